@@ -1,0 +1,28 @@
+"""Files to documents, the library, and the ways of answering. These names are the Python interface."""
+
+from pincite.pipeline.answer import Answer
+from pincite.pipeline.document import Citation, Document
+from pincite.pipeline.errors import DoesNotFit, LibraryError, ModelUnavailable, PinciteError, UnreadableFile
+from pincite.pipeline.indexer import Added
+from pincite.pipeline.library import Library
+from pincite.pipeline.models import Models
+from pincite.pipeline.progress import Progress
+from pincite.pipeline.records import Record
+from pincite.pipeline.settings import Settings
+
+__all__ = [
+    "Added",
+    "Answer",
+    "Citation",
+    "Document",
+    "DoesNotFit",
+    "Library",
+    "LibraryError",
+    "ModelUnavailable",
+    "Models",
+    "PinciteError",
+    "Progress",
+    "Record",
+    "Settings",
+    "UnreadableFile",
+]

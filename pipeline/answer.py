@@ -1,0 +1,50 @@
+"""The one shape in which every door returns an answer."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from pincite.pipeline.document import Citation
+from pincite.pipeline.spans import Span
+from pincite.readers.reading import Usage
+from pincite.readers.window import Scaling
+
+Status = Literal["answered", "not_found", "needs_review", "conflict", "error"]
+Mode = Literal["auto", "rag", "window"]
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much was searched, and how much of that the reader or the checker was shown."""
+
+    documents: int = 0
+    characters: int = 0
+    shown_characters: int = 0
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`answer` is None unless the status is `answered`; `reason` then says why.
+
+    `citations` support an answer, or are the evidence to review. `nearest` goes with `not_found`.
+    """
+
+    id: str | int | None = None
+    question: str = ""
+    status: Status = "error"
+    answer: str | None = None
+    reason: str = ""
+    mode: str | None = None
+    mode_reason: str = ""
+    citations: tuple[Citation, ...] = ()
+    nearest: tuple[Citation, ...] = ()
+    retrieved: tuple[Span, ...] = ()
+    shown: tuple[Span, ...] = ()
+    coverage: Coverage = Coverage()
+    warnings: tuple[str, ...] = ()
+    scaling: Scaling | None = None
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0
+    models: dict[str, str] = field(default_factory=dict)
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)

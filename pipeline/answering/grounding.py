@@ -1,0 +1,58 @@
+"""Tests of a model's words against a document's, made by code."""
+
+import re
+
+from pincite.retrievers.terms import fold, terms
+
+_PIECE = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[$€£¥%]")
+_EMPTY = frozenset(terms("agreement contract party parties hereto hereof both either each other all document"))
+_NEGATION = re.compile(
+    r"(?i)\b(?:not(?! limited| only| less than| later than)|no(?! less than| later than|\.)|never|neither|nor|none"
+    r"|nothing|cannot|prohibit\w*|forbid\w*|non-?(?:refundable|transferr?able|exclusive|assignable|cancell?able))\b|n['’]t\b"
+)
+
+
+def locate(phrase: str, text: str) -> str | None:
+    """The text's own spelling of a phrase that stands in it word for word and figure for figure."""
+    wanted = [fold(piece) for piece in _PIECE.findall(phrase)]
+    if wanted[:1] == ["the"]:
+        wanted = wanted[1:]
+    pieces = list(_PIECE.finditer(text))
+    folded = [fold(piece[0]) for piece in pieces]
+    for first in range(len(pieces) - len(wanted) + 1 if wanted else 0):
+        if folded[first : first + len(wanted)] == wanted:
+            start, end = pieces[first].start(), pieces[first + len(wanted) - 1].end()
+            return _balanced(text, start, end)
+    return None
+
+
+def _balanced(text: str, start: int, end: int) -> str:
+    """With the brackets and quotation marks that the phrase opens or closes."""
+    for _ in range(2):
+        for opening, closing in ("()", "“”", '""'):
+            phrase = text[start:end]
+            unclosed = (
+                phrase.count(opening) % 2 if opening == closing else phrase.count(opening) - phrase.count(closing)
+            )
+            if unclosed > 0 and text[end : end + 1] == closing:
+                end += 1
+            elif unclosed and text[start - 1 : start] == opening:
+                start -= 1
+    return text[start:end]
+
+
+def agree(one: str, other: str) -> bool:
+    """Whether two answers say the same, one perhaps at more length: "Nevada", "the laws of Nevada"."""
+    shorter, longer = sorted((set(terms(one)), set(terms(other))), key=len)
+    same_figures = {term for term in shorter if term[0].isdigit()} <= longer
+    return bool(shorter) and same_figures and len(shorter & longer) >= 0.75 * len(shorter)
+
+
+def is_circular(answer: str, question: str) -> bool:
+    """Whether an answer only gives the question back: "When is it effective?" "The Effective Date"."""
+    offered = " or " in question and len(terms(answer)) > 0 and not set(terms(answer)) & _EMPTY
+    return not offered and not set(terms(answer)) - set(terms(question)) - _EMPTY - {"date", "term", "period"}
+
+
+def is_negative(text: str) -> bool:
+    return _NEGATION.search(text) is not None

@@ -1,0 +1,105 @@
+"""A document's text with everything that can be worked out from it."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from pincite.pipeline.source_map import Box, SourceMap
+from pincite.pipeline.structure.clauses import Clause, enclosing, find_clauses
+from pincite.pipeline.structure.front_matter import FrontMatter, read_front_matter
+from pincite.pipeline.structure.passages import Passage, find_passages
+from pincite.pipeline.structure.sentences import Sentence, split_sentences
+
+_LEAD_FOR_RANKING = 240
+
+
+@dataclass(frozen=True)
+class Citation:
+    """`quote` is always the document's text from `start` to `end`."""
+
+    document: str
+    start: int
+    end: int
+    quote: str
+    page: int | None = None
+    last_page: int | None = None
+    page_label: str | None = None
+    line: int | None = None
+    clause: str | None = None
+    heading: str | None = None
+    boxes: tuple[Box, ...] = ()
+    version: str = ""
+
+    @property
+    def pincite(self) -> str:
+        """As a lawyer writes it: "§8.1(a), p. 14"."""
+        parts = []
+        if self.clause:
+            parts.append("§" * self.clause[0].isdigit() + self.clause)
+        if self.page is None:
+            parts.append(f"line {self.line}")
+        else:
+            pages = f"p. {self.page}" if self.last_page == self.page else f"pp. {self.page}-{self.last_page}"
+            differs = self.page_label not in (None, str(self.page))
+            parts.append(pages + f" (printed {self.page_label})" * differs)
+        return ", ".join(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """`version` is the start of the original file's SHA-256."""
+
+    name: str
+    text: str
+    source_map: SourceMap
+    version: str = ""
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return split_sentences(self.text)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return find_clauses(self.text, self.sentences)
+
+    @cached_property
+    def front_matter(self) -> FrontMatter:
+        return read_front_matter(self.text, self.sentences)
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return find_passages(self.text, self.sentences, self.clauses, self.front_matter)
+
+    def passage_at(self, offset: int) -> Passage:
+        return self.passages[max(bisect_right(self.passages, offset, key=lambda p: p.start) - 1, 0)]
+
+    def words(self, start: int, end: int) -> str:
+        """The text of a span with its white space made plain, for a model to read."""
+        return " ".join(self.text[start:end].split())
+
+    def context(self, passage: Passage) -> str:
+        """What to put before a passage when ranking it: its headings and the gist of its lead-in."""
+        lead = " ".join(self.words(*span) for span in passage.leads)
+        if len(lead) > _LEAD_FOR_RANKING:
+            lead = f"{lead[: _LEAD_FOR_RANKING // 2]} ... {lead[-_LEAD_FOR_RANKING // 2 :]}"
+        return f"{passage.topic}: " * bool(passage.topic) + f"{lead} " * bool(lead)
+
+    def cite(self, start: int, end: int) -> Citation:
+        """The only place where a quote is made."""
+        around = [clause for clause in enclosing(self.clauses, start) if end <= clause.end]
+        heading = next((clause.heading for clause in reversed(around) if clause.heading), None)
+        page, last_page = self.source_map.pages(start, end) or (None, None)
+        return Citation(
+            document=self.name,
+            start=start,
+            end=end,
+            quote=self.text[start:end],
+            page=page,
+            last_page=last_page,
+            page_label=(self.source_map.page_labels[page - 1] or None) if page else None,
+            line=None if page else self.text.count("\n", 0, start) + 1,
+            clause=around[-1].number if around else None,
+            heading=heading or self.source_map.section(start),
+            boxes=tuple(self.source_map.boxes(start, end)),
+            version=self.version,
+        )

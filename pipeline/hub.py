@@ -1,0 +1,65 @@
+"""Find a model on disk, or download it and say so."""
+
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+from huggingface_hub.errors import LocalEntryNotFoundError
+from tqdm import tqdm
+
+from pincite.pipeline.errors import ModelUnavailable
+from pincite.pipeline.progress import Progress
+
+# Safetensors only: the older weight format is a pickle, which can run code.
+_FILES: dict[str, Any] = {
+    "allow_patterns": ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"],
+    "ignore_patterns": ["onnx/*", "openvino/*", "runs/*"],
+}
+
+
+def model_folder(name: str, progress: Progress) -> Path:
+    """A complete copy on disk is used without asking the network anything."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    try:
+        return _on_disk(name) or _download(name, progress)
+    except Exception as error:
+        raise ModelUnavailable(
+            f"{name} is not a folder here and could not be downloaded from huggingface.co"
+            f" ({type(error).__name__}); check the name and the connection, or name a local folder"
+        ) from error
+
+
+def _on_disk(name: str) -> Path | None:
+    try:
+        folder = Path(huggingface_hub.snapshot_download(name, local_files_only=True, **_FILES))
+    except LocalEntryNotFoundError:
+        return None
+    shards = list(folder.glob("*.safetensors"))
+    expected = shards[0].stem.rpartition("-of-")[2] if shards else ""
+    whole = len(shards) >= (int(expected) if expected.isdigit() else 1)
+    return folder if whole and (folder / "config.json").exists() else None
+
+
+def _download(name: str, progress: Progress) -> Path:
+    files = huggingface_hub.snapshot_download(name, dry_run=True, **_FILES)
+    size = sum(file.file_size or 0 for file in files if file.will_download)
+    task = f"Downloading {name}"
+    progress.note(f"{task} ({size / 1e6:,.0f} MB) from huggingface.co. This happens once.")
+
+    class Relay(tqdm):  # type: ignore[type-arg]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **options | {"disable": False})
+
+        def display(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
+            if self.unit == "B":
+                progress.advance(task, min(int(self.n), size - 1), size)
+
+        def close(self) -> None:
+            self.disable = True
+
+    try:
+        return Path(huggingface_hub.snapshot_download(name, tqdm_class=Relay, **_FILES))
+    finally:
+        progress.advance(task, size, size)

@@ -1,0 +1,11 @@
+"""How long work tells its caller what is going on."""
+
+
+class Progress:
+    """Says nothing. The command line overrides both methods."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should read once, such as a download starting."""
+
+    def advance(self, task: str, done: int, total: int) -> None:
+        """`task` is over when `done` reaches `total`."""

@@ -1,0 +1,79 @@
+"""Settings: a profile's defaults, under `pincite.toml`, under what the caller gives."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from pincite.pipeline.errors import PinciteError
+
+SETTINGS_FILE = "pincite.toml"
+READER_AS_CHECKER = "reader"
+
+
+@dataclass(frozen=True)
+class Profile:
+    reader: str
+    embedder: str
+    reranker: str
+    checker: str
+    prompt_budget: int
+
+
+_QWEN_RETRIEVAL = "Qwen/Qwen3-Embedding-0.6B", "Qwen/Qwen3-Reranker-0.6B", READER_AS_CHECKER
+PROFILES = {
+    "cpu": Profile(
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "google/flan-t5-large",
+        4_000,
+    ),
+    "gpu": Profile("Qwen/Qwen3-8B", *_QWEN_RETRIEVAL, 32_000),
+    "multilingual": Profile("Qwen/Qwen3-1.7B", *_QWEN_RETRIEVAL, 4_000),
+}
+
+
+class Settings(BaseModel):
+    """Where a setting is None, the profile or the machine decides."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    profile: Literal["cpu", "gpu", "multilingual"] | None = None
+    """`gpu` where CUDA has the memory for it, else `cpu`."""
+    reader: str | None = None
+    """The chat model that reads and answers: a Hugging Face name or a folder, like the next three."""
+    embedder: str | None = None
+    """The sentence-transformers model. A library is built with one and stays with it."""
+    reranker: str | None = None
+    """The cross-encoder."""
+    checker: str | None = None
+    """A T5-style model that judges evidence, or "reader"."""
+    device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
+    """`cuda` where there is one, else `cpu`."""
+    scaling: Literal["yarn", "linear", "ntk"] = "yarn"
+    """How positions are stretched past the reader's native window."""
+    prompt_budget: int | None = Field(None, ge=500)
+    """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
+    answer_tokens: int = Field(48, ge=1)
+    """The output allowance."""
+    cache_gib: float = Field(4, ge=0)
+    """Memory for the keys and values of material that has been read, so that asking again is cheap."""
+    ocr_languages: str = Field("eng", pattern=r"^\w+(\+\w+)*$")
+    """Tesseract's language codes, joined with "+"."""
+
+    @classmethod
+    def load(cls, file: Path = Path(SETTINGS_FILE), **given: Any) -> "Settings":
+        """The file's settings, if it exists, under those given that are not None."""
+        try:
+            stored = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+            return cls(**stored | {key: value for key, value in given.items() if value is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = "unknown setting" if first["type"] == "extra_forbidden" else first["msg"]
+            key = first["loc"][0]
+            raise PinciteError(f"{f'{file}: ' if key in stored else ''}{key}: {problem}") from None
+        except (ValueError, OSError) as error:
+            raise PinciteError(f"{file}: {error}") from None

@@ -1,0 +1,65 @@
+"""Where each stretch of a document's text stands in the original file."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+# One row for each printed word, in text order. This layout is stored in libraries.
+WORD = np.dtype([("start", "<u4"), ("end", "<u4"), ("page", "<u4"), ("box", "<f4", 4)])
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle in PDF user space (points, origin at bottom left) on a page counted from 1."""
+
+    page: int
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+@dataclass(frozen=True, eq=False)
+class SourceMap:
+    """Word boxes, printed page labels and the outline. Files without pages have only an outline."""
+
+    words: NDArray[np.void] = field(default_factory=lambda: np.empty(0, WORD))
+    page_labels: tuple[str, ...] = ()
+    outline: tuple[tuple[int, str], ...] = ()  # (offset, title), by offset
+
+    def pages(self, start: int, end: int) -> tuple[int, int] | None:
+        """The first and last page under a span."""
+        pages = self._under(start, end)["page"]
+        return (int(pages[0]), int(pages[-1])) if len(pages) else None
+
+    def boxes(self, start: int, end: int) -> list[Box]:
+        """One box for each printed line of the span."""
+        lines: list[Box] = []
+        for word in self._under(start, end):
+            box = Box(int(word["page"]), *(round(float(edge), 2) for edge in word["box"]))
+            if lines and (joined := _join(lines[-1], box)):
+                lines[-1] = joined
+            else:
+                lines.append(box)
+        return lines
+
+    def section(self, offset: int) -> str | None:
+        """The title of the outline entry that the offset stands under."""
+        return next((title for start, title in reversed(self.outline) if start <= offset), None)
+
+    def _under(self, start: int, end: int) -> NDArray[np.void]:
+        first = np.searchsorted(self.words["end"], start, side="right")
+        return self.words[first : np.searchsorted(self.words["start"], end)]
+
+
+def _join(a: Box, b: Box) -> Box | None:
+    """The box around two neighbours on one line, which runs up the page if the text is turned."""
+    across = max(a.left, b.left) - min(a.right, b.right)
+    along = max(a.bottom, b.bottom) - min(a.top, b.top)
+    height, width = b.top - b.bottom, b.right - b.left
+    level = abs(a.top - b.top) + abs(a.bottom - b.bottom) < height / 2 and across < 2 * height
+    plumb = abs(a.left - b.left) + abs(a.right - b.right) < width / 20 and along < width
+    if a.page != b.page or not (level or plumb):
+        return None
+    return Box(a.page, min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top))

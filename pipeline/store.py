@@ -1,0 +1,151 @@
+"""The library's SQLite file. All of Pincite's tables are read and written here."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite.pipeline.document import Document
+from pincite.pipeline.errors import LibraryError
+from pincite.pipeline.migrations import MIGRATIONS, format_version, migrate
+from pincite.pipeline.records import Chunk, Details, Origin, Record
+from pincite.pipeline.source_map import WORD, SourceMap
+from pincite.pipeline.spans import Span
+from pincite.retrievers.bm25 import search_table
+from pincite.retrievers.terms import terms
+
+FILE_NAME = "library.sqlite3"
+_VECTOR = np.dtype("<f2")
+_RECORD = "SELECT id, name, source, sha256, format, extractor, details, first_chunk, chunk_count FROM documents"
+
+
+class Store:
+    """With no folder, the library lives in memory."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._path = folder / FILE_NAME if folder else ":memory:"
+        self.document = lru_cache(maxsize=64)(self._load_document)
+        self._records: dict[int, Record] = {}
+        with self._translated():
+            if folder:
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None, check_same_thread=False)
+            self._db.execute("PRAGMA foreign_keys = ON")
+            self._db.execute("PRAGMA secure_delete = ON")
+            with self.transaction():
+                version = format_version(self._db)
+            if version < len(MIGRATIONS):
+                self._db.execute("PRAGMA journal_mode = WAL")
+                with self.transaction(write=True):
+                    migrate(self._db)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def transaction(self, write: bool = False) -> Iterator[None]:
+        """All or nothing; and for readers, one state of the library whatever others write."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._translated(), self._db:
+            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise LibraryError(f"{self._path}: {error}") from error
+
+    def records(self) -> list[Record]:
+        """Every document, by name."""
+        with self.transaction():
+            ids = [row[0] for row in self._db.execute("SELECT id FROM documents ORDER BY name")]
+            self._records = {i: self._records.get(i) or self._select("id", i)[0] for i in ids}
+        return list(self._records.values())
+
+    def named(self, name: str) -> Record | None:
+        return next(iter(self._select("name", name)), None)
+
+    def read_from(self, source: str) -> Record | None:
+        return next(iter(self._select("source", source)), None)
+
+    def _select(self, column: str, value: str | int) -> list[Record]:
+        return [
+            Record(row[0], Origin(*row[1:6]), Details.model_validate_json(row[6]), range(row[7], row[7] + row[8]))
+            for row in self._db.execute(f"{_RECORD} WHERE {column} = ?", (value,))
+        ]
+
+    def _load_document(self, record: Record) -> Document:
+        text, navigation, words = self._db.execute(
+            "SELECT text, navigation, words FROM contents WHERE document = ?", (record.id,)
+        ).fetchone()
+        labels, outline = json.loads(navigation)
+        source_map = SourceMap(np.frombuffer(words, WORD), tuple(labels), tuple(map(tuple, outline)))
+        return Document(record.name, text, source_map, record.origin.version)
+
+    def original(self, record: Record) -> bytes:
+        query = "SELECT original FROM contents WHERE document = ?"
+        return bytes(self._db.execute(query, (record.id,)).fetchone()[0])
+
+    def vectors(self, record: Record) -> NDArray[np.float32]:
+        rows = self._db.execute("SELECT vector FROM chunks WHERE document = ? ORDER BY id", (record.id,))
+        return np.array([np.frombuffer(row[0], _VECTOR) for row in rows], np.float32)
+
+    def chunks(self, ids: Iterable[int]) -> dict[int, tuple[Span, str]]:
+        """Each chunk's span and wording."""
+        rows = self._db.execute(
+            "SELECT chunks.id, name, start, end, wording FROM chunks JOIN documents ON document = documents.id"
+            " WHERE chunks.id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(ids)),),
+        )
+        return {row[0]: (Span(*row[1:4]), row[4]) for row in rows}
+
+    def match(self, query: Sequence[str], scope: Sequence[Record]) -> dict[int, float]:
+        """BM25 scores by chunk id, best first."""
+        return search_table(self._db, "chunk_terms", query, [record.chunk_ids for record in scope])
+
+    def fact(self, key: str) -> str | None:
+        row = self._db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
+        return row and str(row[0])
+
+    def set_fact(self, key: str, value: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (key, value))
+
+    def put(
+        self,
+        origin: Origin,
+        original: bytes,
+        details: Details,
+        document: Document,
+        chunks: Sequence[Chunk],
+        vectors: NDArray[np.float32],
+    ) -> None:
+        """Store a document, in place of any other of that name."""
+        source_map = document.source_map
+        navigation = json.dumps([source_map.page_labels, source_map.outline])
+        with self.transaction(write=True):
+            self.remove(origin.name)
+            used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
+            first = used[0] + 1 if used else 1
+            row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
+            key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            contents = key, document.text, navigation, source_map.words.tobytes(), original
+            self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", contents)
+            for chunk_id, (chunk, vector) in enumerate(zip(chunks, vectors.astype(_VECTOR), strict=True), first):
+                values = chunk_id, key, chunk.start, chunk.end, chunk.wording, vector.tobytes()
+                self._db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", values)
+                indexed = chunk_id, " ".join(terms(chunk.wording))
+                self._db.execute("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
+
+    def remove(self, name: str) -> bool:
+        with self.transaction(write=True):
+            return self._db.execute("DELETE FROM documents WHERE name = ?", (name,)).rowcount > 0

@@ -1,0 +1,79 @@
+"""Passages: the units that are indexed, ranked and cited. Most are one sentence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pincite.pipeline.structure.clauses import Clause, enclosing
+from pincite.pipeline.structure.front_matter import FrontMatter
+from pincite.pipeline.structure.sentences import LONGEST_SENTENCE, Sentence
+
+_SHORTEST = 60  # Characters. A shorter sentence says little without its neighbour.
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Headings stand in [start, body) and the sentences in [body, end).
+
+    `leads` are the spans that govern it from further up, and `topic` the headings above it.
+    """
+
+    start: int
+    body: int
+    end: int
+    topic: str
+    leads: tuple[tuple[int, int], ...]
+
+
+def find_passages(text: str, sentences: list[Sentence], clauses: list[Clause], front: FrontMatter) -> list[Passage]:
+    """Passages in order. Together they hold every sentence once."""
+    clause_starts = {clause.start for clause in clauses}
+    passages, latest_heading = [], ""
+    for group in _groups(text, sentences, clause_starts):
+        first = next((sentence for sentence in group if not sentence.heading), group[0])
+        start, end = group[0].start, group[-1].end
+        for sentence in group:
+            words = text[sentence.start : sentence.end].strip("#*.: ")
+            if sentence.start in clause_starts and not sentence.heading and sentence.lead is None:
+                latest_heading = ""
+            elif sentence.heading and sum(map(str.isalpha, words)) > 3:
+                latest_heading = "" if sentence.start in clause_starts else " ".join(words.split())
+        above = [clause.heading for clause in enclosing(clauses, first.start) if clause.heading]
+        topic = ". ".join(dict.fromkeys(filter(None, [*above, latest_heading][-2:])))
+        body = first.start
+        if roles := _roles(front, start, end):
+            topic, body = roles, start
+        passages.append(Passage(start, body, end, topic, _leads(sentences, first, start)))
+    return passages
+
+
+def _groups(text: str, sentences: list[Sentence], clause_starts: set[int]) -> Iterator[list[Sentence]]:
+    group: list[Sentence] = []
+    for sentence in sentences:
+        said = sum(s.end - s.start for s in group if not s.heading)
+        dense = bool(group) and text[group[-1].end - 1] in "。！？"  # Chinese needs a third of the characters.
+        new_item = sentence.heading or sentence.start in clause_starts or sentence.lead is not None
+        too_long = bool(group) and sentence.end - group[0].start > LONGEST_SENTENCE + 200
+        if too_long or (said and (new_item or said * (3 if dense else 1) >= _SHORTEST)):
+            yield group
+            group = []
+        group.append(sentence)
+    if group:
+        yield group
+
+
+def _leads(sentences: list[Sentence], sentence: Sentence, start: int) -> tuple[tuple[int, int], ...]:
+    leads = []
+    while sentence.lead is not None and len(leads) < 3:
+        sentence = sentences[sentence.lead]
+        if sentence.start < start:
+            leads.append((sentence.start, sentence.end))
+    return tuple(reversed(leads))
+
+
+def _roles(front: FrontMatter, start: int, end: int) -> str:
+    """A heading for the opening words, which state these things without naming them."""
+    if not front.is_instrument:
+        return ""
+    facts = {"title and name": [front.title], "parties who sign": front.parties, "date": [front.date]}
+    roles = [role for role, stated in facts.items() if any(fact and start <= fact.start < end for fact in stated)]
+    return f"The {', '.join(roles)} of this agreement" if roles else ""

@@ -1,0 +1,35 @@
+"""What a prompt costs in memory, worked out before it is read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+WORKSPACE_BYTES = 2**29  # Activations and the attention mask of one prefill chunk.
+
+
+@dataclass(frozen=True)
+class CacheShape:
+    """A model's key-value cache. Local layers attend only to the last `local_window` tokens."""
+
+    kv_heads: int
+    head_size: int
+    global_layers: int
+    local_layers: int = 0
+    local_window: int = 0
+
+    @classmethod
+    def of(cls, config: Any) -> "CacheShape":
+        text = config.get_text_config()
+        window = getattr(text, "sliding_window", None) or 0
+        uniform = ["sliding_attention" if window else "full_attention"] * text.num_hidden_layers
+        kinds = getattr(text, "layer_types", None) or uniform
+        return cls(
+            kv_heads=getattr(text, "num_key_value_heads", None) or text.num_attention_heads,
+            head_size=getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads,
+            global_layers=kinds.count("full_attention"),
+            local_layers=kinds.count("sliding_attention"),
+            local_window=window,
+        )
+
+    def bytes(self, tokens: int, value_bytes: float = 2, sequences: int = 1) -> int:
+        held = self.global_layers * tokens + self.local_layers * min(tokens, self.local_window)
+        return int(2 * sequences * self.kv_heads * self.head_size * value_bytes * held)

@@ -1,0 +1,65 @@
+"""The options that several commands share, and the library that they open."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from pincite.pipeline import Library
+    from pincite.service.terminal import Terminal
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+library = click.option(
+    "--library",
+    type=click.Path(path_type=Path),
+    default=".pincite",
+    envvar="PINCITE_LIBRARY",
+    metavar="DIR",
+    help="The library's folder.  [default: .pincite, or PINCITE_LIBRARY]",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens locked PDFs. It is not stored.")
+mode = click.option(
+    "--mode",
+    type=click.Choice(["auto", "rag", "window"]),
+    default="auto",
+    help="rag reads the best passages, window the whole documents; auto (the default) chooses.",
+)
+models: Callable[[Any], Any] = _together(
+    click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="A set of models."),
+    *(
+        click.option(f"--{role}", metavar="MODEL", help=f"Another {role}: a Hugging Face name or a folder.")
+        for role in ("reader", "embedder", "reranker", "checker")
+    ),
+)
+scope: Callable[[Any], Any] = _together(
+    click.option(
+        "--document", "-d", "documents", multiple=True, metavar="NAME", help="Only this document. Repeatable."
+    ),
+    click.option("--folder", metavar="FOLDER", help="Only documents whose names lie below this folder."),
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only documents with this tag. Repeatable."),
+)
+
+
+def open_library(folder: Path | None, create: bool = False, **settings: Any) -> tuple["Library", "Terminal"]:
+    """Both are closed when the command ends. With no folder, nothing is stored."""
+    from pincite.pipeline import Library, Settings
+    from pincite.service.terminal import Terminal
+
+    context, terminal = click.get_current_context(), Terminal()
+    context.call_on_close(terminal.close)
+    opened = Library(folder, Settings.load(**settings), progress=terminal, create=create)
+    return context.with_resource(opened), terminal

@@ -1,0 +1,114 @@
+"""Results and progress, printed for a person. A document's text is never markup or an escape."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich import progress as bars
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from pincite.pipeline.answer import Answer
+from pincite.pipeline.document import Citation
+from pincite.pipeline.progress import Progress
+from pincite.pipeline.records import Record
+
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HEADLINES = {
+    "not_found": ("Not found", "bold"),
+    "needs_review": ("Needs review", "bold yellow"),
+    "conflict": ("Conflict", "bold yellow"),
+    "error": ("Error", "bold red"),
+}
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROLS.sub("\ufffd", text), style)
+
+
+class Terminal(Progress):
+    """Results go to standard output; progress and notes go to standard error."""
+
+    def __init__(self) -> None:
+        self._out, self._err = Console(highlight=False), Console(stderr=True, highlight=False)
+        self._bars = bars.Progress(
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(),
+            bars.TaskProgressColumn(),
+            bars.TimeRemainingColumn(),
+            console=self._err,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._tasks: dict[str, bars.TaskID] = {}
+
+    def note(self, message: str) -> None:
+        self._err.print(plain(message), soft_wrap=True)
+
+    def advance(self, task: str, done: int, total: int) -> None:
+        if not self._err.is_terminal:
+            return
+        if done < total and task not in self._tasks:
+            self._tasks[task] = self._bars.add_task(plain(task).plain, total=total, completed=done)
+            self._bars.start()
+        elif done < total:
+            self._bars.update(self._tasks[task], completed=done)
+        elif task in self._tasks:
+            self._bars.remove_task(self._tasks.pop(task))
+            if not self._tasks:
+                self._bars.stop()
+
+    def close(self) -> None:
+        if self._tasks:
+            self._bars.stop()
+
+    def line(self, text: str, style: str = "") -> None:
+        self._out.print(plain(text, style), soft_wrap=True)
+
+    def answer(self, answer: Answer) -> None:
+        if answer.answer is not None:
+            self.line(answer.answer, "bold green")
+        else:
+            headline, style = _HEADLINES[answer.status]
+            self._out.print(Text.assemble((f"{headline}. ", style), plain(answer.reason)))
+        self.quotes(answer.citations)
+        if answer.nearest:
+            self.line("\nNearest passages:")
+            self.quotes(answer.nearest)
+        self.line("")
+        for warning in answer.warnings:
+            self._out.print(plain(f"Note: {warning}", "yellow"))
+        self._out.print(plain(_how(answer), "dim"))
+
+    def quotes(self, citations: Iterable[Citation]) -> None:
+        for citation in citations:
+            heading = f" ({citation.heading})" if citation.heading else ""
+            self._out.print(Padding(plain(f"“{' '.join(citation.quote.split())}”"), (1, 2, 0, 2), expand=False))
+            self.line(f"  — {citation.document}, {citation.pincite}{heading}", "cyan")
+
+    def documents(self, records: Sequence[Record]) -> None:
+        table = Table(box=None, pad_edge=False)
+        for heading in ("Name", "Size", "Title and parties", "Date"):
+            table.add_column(heading, overflow="fold")
+        for record in records:
+            details = record.details
+            about = plain("\n".join(filter(None, (details.title, "; ".join(details.parties)))))
+            for note in (*details.notes, *(f"tag: {tag}" for tag in details.tags)):
+                about.append_text(plain("\n" * bool(about) + note, "yellow"))
+            size = f"{details.pages:,} pp." if details.pages else f"{details.characters:,} chars"
+            table.add_row(plain(record.name), size, about, plain(details.date or ""))
+        self._out.print(table)
+
+
+def _how(answer: Answer) -> str:
+    coverage, scaling = answer.coverage, answer.scaling
+    documents = f"{coverage.documents:,} document{'s' * (coverage.documents != 1)}"
+    parts = [
+        f"{answer.mode} mode",
+        f"searched {documents}, read {coverage.shown_characters:,} of {coverage.characters:,} characters",
+    ]
+    if scaling and scaling.method != "none":
+        method = {"yarn": "YaRN", "ntk": "NTK"}.get(scaling.method, scaling.method)
+        parts.append(f"{answer.usage.prompt_tokens:,} tokens under {method} factor {scaling.factor:g}")
+    return " · ".join([*parts, f"{answer.seconds:.0f} s"])

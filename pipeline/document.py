@@ -6,8 +6,10 @@ from functools import cached_property
 
 from pincite.pipeline.source_map import Box, SourceMap
 from pincite.pipeline.structure.clauses import Clause, enclosing, find_clauses
+from pincite.pipeline.structure.definitions import Definition, find_definitions
 from pincite.pipeline.structure.front_matter import FrontMatter, read_front_matter
 from pincite.pipeline.structure.passages import Passage, find_passages
+from pincite.pipeline.structure.references import number_clauses
 from pincite.pipeline.structure.sentences import Sentence, split_sentences
 
 _LEAD_FOR_RANKING = 240
@@ -61,6 +63,14 @@ class Document:
     @cached_property
     def clauses(self) -> list[Clause]:
         return find_clauses(self.text, self.sentences)
+
+    @cached_property
+    def numbered(self) -> dict[str, Clause]:
+        return number_clauses(self.clauses)
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        return find_definitions(self.text, self.sentences)
 
     @cached_property
     def front_matter(self) -> FrontMatter:

@@ -142,6 +142,7 @@ class Indexer:
     ) -> tuple[Details, Document, list[Chunk], NDArray[np.float32]]:
         document = Document(origin.name, extraction.text, extraction.source_map, origin.version)
         front = document.front_matter
+        second_clause = next((c.start for c in document.clauses if c.number == "2" and c.heading), len(document.text))
         details = Details(
             characters=len(document.text),
             pages=len(document.source_map.page_labels) or None,
@@ -153,7 +154,8 @@ class Indexer:
             unread_pages=extraction.unread_pages,
             notes=extraction.notes,
             ocr=self._ocr,
-            opening=document.words(0, 2 * _OPENING)[:_OPENING],
+            instrument=front.is_instrument,
+            opening=document.words(0, min(second_clause, 2 * _OPENING))[:_OPENING],
         )
         chunks = list(self._chunks(document))
         return details, document, chunks, self._embed(origin.name, chunks)

@@ -21,8 +21,9 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
-from pincite.pipeline.search import Searcher
+from pincite.pipeline.retrieval.search import Searcher
 from pincite.pipeline.settings import Settings
+from pincite.pipeline.spans import Span
 from pincite.pipeline.store import FILE_NAME, Store
 
 
@@ -104,8 +105,7 @@ class Library:
             ranking = self._searcher.search(Question(query), self._scope(documents, folder, tags))
             if ranking.doubt:
                 self.models.progress.note(ranking.doubt)
-            spans = (hit.span for hit in ranking.hits[:limit])
-            return [self._store.document(self._named(s.document)).cite(s.start, s.end) for s in spans]
+            return [self._cite(hit.span) for hit in ranking.hits[:limit]]
 
     def ask(
         self,
@@ -169,6 +169,11 @@ class Library:
             self._indexer.refresh()
             with self._store.transaction():
                 yield
+
+    def _cite(self, chunk: Span) -> Citation:
+        """Without the headings that open the chunk, which the citation names anyway."""
+        document = self._store.document(self._named(chunk.document))
+        return document.cite(max(chunk.start, document.passage_at(chunk.start).body), chunk.end)
 
     def _named(self, name: str) -> Record:
         if record := self._store.named(name):

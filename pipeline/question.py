@@ -59,8 +59,7 @@ class Question:
         substantive = [sentence for sentence in sentences if _subject_terms(sentence)]
         frames = (
             label is None
-            or (len(label[1].split()) > 2
-            and not _subject_terms(label[1]))
+            or (len(label[1].split()) > 2 and not _subject_terms(label[1]))
             or label[1].lower() in ("question", "q", "claim", "statement")
         )
         return "" if frames or not label else label[1], substantive or sentences

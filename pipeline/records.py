@@ -1,6 +1,6 @@
 """What the library holds about each document."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -21,7 +21,8 @@ class Details(BaseModel):
     unread_pages: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
     ocr: str = ""  # The OCR languages that were at hand when it was read.
-    opening: str = ""  # The text's first words, which say whose document it is.
+    instrument: bool = False  # A contract or the like, not an article or a report.
+    opening: str = ""  # The text's first words, up to its second clause. They say whose document it is.
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,19 @@ class Origin:
 
 @dataclass(frozen=True)
 class Record:
+    """Ids are never reused, so within a library the id alone tells records apart."""
+
     id: int
-    origin: Origin
-    details: Details
-    chunk_ids: range
+    origin: Origin = field(hash=False)
+    details: Details = field(compare=False)
+    chunk_ids: range = field(compare=False)
 
     @property
     def name(self) -> str:
         return self.origin.name
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self.origin) | self.details.model_dump(exclude={"ocr", "opening"})
+        return asdict(self.origin) | self.details.model_dump(exclude={"ocr", "instrument", "opening"})
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pincite.pipeline.errors import PinciteError
 
 SETTINGS_FILE = "pincite.toml"
 READER_AS_CHECKER = "reader"
+Stage = Literal["routing", "bm25", "vectors", "reranker", "exact", "neighbours", "links"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Settings(BaseModel):
     """The output allowance."""
     cache_gib: float = Field(4, ge=0)
     """Memory for the keys and values of material that has been read, so that asking again is cheap."""
+    without: frozenset[Stage] = frozenset()
+    """Stages of retrieval to leave out, so as to measure what each contributes."""
     ocr_languages: str = Field("eng", pattern=r"^\w+(\+\w+)*$")
     """Tesseract's language codes, joined with "+"."""
 

@@ -113,6 +113,19 @@ class Store:
         """BM25 scores by chunk id, best first."""
         return search_table(self._db, "chunk_terms", query, [record.chunk_ids for record in scope])
 
+    def holding(self, wanted: Sequence[str], scope: Sequence[Record]) -> dict[int, int]:
+        """The chunks that have all of the terms, each with its document's id."""
+        rows = self._db.execute(
+            "SELECT id, document FROM chunk_terms JOIN chunks ON id = chunk_terms.rowid WHERE chunk_terms MATCH ?",
+            (" AND ".join(f'"{term}"' for term in wanted) or '""',),
+        )
+        ids = {record.id for record in scope}
+        return {chunk: document for chunk, document in rows if document in ids}
+
+    def chunks_within(self, record: Record, start: int, end: int) -> list[int]:
+        query = "SELECT id FROM chunks WHERE document = ? AND start < ? AND end > ? ORDER BY id"
+        return [row[0] for row in self._db.execute(query, (record.id, end, start))]
+
     def fact(self, key: str) -> str | None:
         row = self._db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
         return row and str(row[0])

@@ -12,7 +12,8 @@ from pincite.pipeline.errors import DoesNotFit
 from pincite.pipeline.models import Models, Role
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
-from pincite.pipeline.search import Hit, Ranking, Searcher
+from pincite.pipeline.retrieval.ranker import Hit
+from pincite.pipeline.retrieval.search import Ranking, Searcher
 from pincite.pipeline.spans import merge
 from pincite.pipeline.store import Store
 from pincite.readers.reading import Usage

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.formats.docx import read_docx
 from pincite.pipeline.formats.extraction import MOST_BYTES, MOST_CHARACTERS, Extraction, ReadOptions
+from pincite.pipeline.formats.html import read_html
 from pincite.pipeline.formats.pdf import read_pdf
 from pincite.pipeline.formats.plain import read_markdown, read_text
 
@@ -30,6 +32,8 @@ FORMATS = {
     kind.name: kind
     for kind in (
         Format("pdf", (".pdf",), read_pdf, 1),
+        Format("docx", (".docx", ".docm"), read_docx, 1),
+        Format("html", (".html", ".htm", ".xhtml"), read_html, 1),
         Format("text", (".txt", ".text"), read_text, 1),
         Format("markdown", (".md", ".markdown"), read_markdown, 1),
     )

@@ -22,6 +22,7 @@ MARKER = re.compile(
     re.VERBOSE,
 )
 _FOLLOWING = re.compile(r"[\s*]{0,80}(.?)", re.DOTALL)
+_CITED_HEADING = re.compile(r" \([A-Z][^()]{2,80}\)(?: [a-z]|[,;])")  # "Section 8.1 (Caps) does not apply"
 _ROMAN = re.compile(r"(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
 
 
@@ -59,7 +60,7 @@ def marker_at(text: str, position: int) -> Marker | None:
     if number := match["decimal"]:
         if match["stop"] == ")":
             return Marker(f"({number})", (("1)", int(number.split(".")[-1])),), end)
-        if continues or (text[end : end + 1] == "(" and match["named"]):
+        if continues or (text[end : end + 1] == "(" and match["named"]) or _CITED_HEADING.match(text, end):
             return None
         bare = not (match["named"] or match["stop"] or "." in number)
         return Marker(number, (("decimal", int(number.split(".")[-1])),), end, bare)

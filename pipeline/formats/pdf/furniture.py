@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from pincite.pipeline.formats.pdf.lines import Run, find_lines
@@ -73,7 +74,7 @@ def find_furniture(pages: list[list[Run]]) -> Furniture:
 def _outermost(lines: list[list[Run]]) -> list[list[Run]]:
     """The first few lines, up to the last wide gap among them: furniture stands off from the text."""
     count = 0
-    for index, (line, following) in enumerate(zip(lines[:_EDGE_LINES], lines[1:], strict=False), 1):
+    for index, (line, following) in enumerate(pairwise(lines[: _EDGE_LINES + 1]), 1):
         if abs(line[0].middle - following[0].middle) > 1.6 * min(line[0].height, following[0].height):
             count = index
     return lines[:count]

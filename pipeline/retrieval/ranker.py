@@ -1,13 +1,14 @@
-"""Rank a scope's chunks for a question: BM25 and vectors, fused, then the cross-encoder."""
+"""Rank a scope's chunks for a query: BM25 and vectors, fused, then the cross-encoder."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.literals import exact_matches
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import Store
 from pincite.retrievers.fusion import best_first, reciprocal_rank_fusion
@@ -17,64 +18,40 @@ if TYPE_CHECKING:
 
 DEPTH = 200
 RERANKED = 30
-RETRIEVED_CHARACTERS = 10_000
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`score` orders hits. The others are None where that model did not judge the chunk."""
+    """`relevance` is the cross-encoder's logit, where it judged the chunk."""
 
     span: Span
-    wording: str
-    score: float
-    similarity: float | None = None
     relevance: float | None = None
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """`question` and `scope` are what was searched. With a `doubt`, the hits are only guesses."""
-
-    question: Question
-    scope: Sequence[Record]
-    hits: list[Hit]
-    doubt: str = ""
-
-    @property
-    def retrieved(self) -> tuple[Span, ...]:
-        """The best hits, to a depth of RETRIEVED_CHARACTERS."""
-        depths = accumulate(hit.span.length for hit in self.hits)
-        return tuple(
-            hit.span
-            for hit, depth in zip(self.hits, depths, strict=True)
-            if depth - hit.span.length < RETRIEVED_CHARACTERS
-        )
-
-
-class Searcher:
+class Ranker:
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
+        self._without = models.settings.without
         self._vectors: VectorIndex | None = None
         self._loaded: dict[int, range] = {}
 
-    def search(self, question: Question, scope: Sequence[Record]) -> Ranking:
-        return Ranking(question, scope, self.rank(question, scope))
-
-    def rank(self, question: Question, scope: Sequence[Record]) -> list[Hit]:
+    def rank(self, query: Question, scope: Sequence[Record], reranked: int = RERANKED) -> list[Hit]:
         scope = [record for record in scope if record.chunk_ids]
-        lexical = list(self._store.match(question.terms, scope))[:DEPTH]
-        similarity = self._nearest(question.wording, scope)
-        fused = reciprocal_rank_fusion([lexical, similarity])
-        chunks = self._store.chunks(fused)
-        relevance = self._rerank(question.wording, {i: chunks[i][1] for i in list(fused)[:RERANKED]})
+        lexical = [] if "bm25" in self._without else list(self._store.match(query.terms, scope))[:DEPTH]
+        fused = reciprocal_rank_fusion([lexical, self._nearest(query.wording, scope)])
+        exact = Counter[int]() if "exact" in self._without else exact_matches(query.text, scope, self._store)
+        candidates = _exact_first(fused, exact)[: 2 * DEPTH]
+        chunks = self._store.chunks(candidates)
+        relevance = self._rerank(query.wording, {i: chunks[i][1] for i in candidates[:reranked]})
         scores = reciprocal_rank_fusion([fused, relevance])
-        return [Hit(*chunks[i], score, similarity.get(i), relevance.get(i)) for i, score in scores.items()]
+        return [Hit(chunks[i][0], relevance.get(i)) for i in _exact_first(scores, exact) if i in chunks]
 
     def _nearest(self, query: str, scope: Sequence[Record]) -> dict[int, float]:
-        if not scope or not self._models.reads("embedder", query):
+        if not scope or "vectors" in self._without or not self._models.reads("embedder", query):
             return {}
         vector = self._models.embedder.embed([query], "query")[0]
-        return self._index(scope).search(vector, [record.chunk_ids for record in scope], DEPTH)
+        nearest = self._index(scope).search(vector, [record.chunk_ids for record in scope], DEPTH)
+        return {key: cosine for key, cosine in nearest.items() if cosine}  # Zero marks text that was not embedded.
 
     def _index(self, scope: Sequence[Record]) -> "VectorIndex":
         """FAISS holds copies of the stored vectors, loaded as documents are first searched."""
@@ -91,8 +68,12 @@ class Searcher:
         return self._vectors
 
     def _rerank(self, query: str, wordings: dict[int, str]) -> dict[int, float]:
-        if not wordings or not self._models.reads("reranker", query):
+        if not wordings or "reranker" in self._without or not self._models.reads("reranker", query):
             return {}
         readable = {i: text for i, text in wordings.items() if self._models.reads("reranker", text)}
         scores = self._models.reranker.score(query, list(readable.values()))
         return best_first(dict(zip(readable, scores, strict=True)))
+
+
+def _exact_first(scores: dict[int, float], exact: Counter[int]) -> list[int]:
+    return sorted(scores.keys() | exact.keys(), key=lambda key: (-exact[key], -scores.get(key, 0), key))

@@ -1,0 +1,106 @@
+"""Who and what each document is about, indexed by word."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.mentions import GENERIC
+from pincite.pipeline.store import Store
+from pincite.retrievers.bm25 import idf
+from pincite.retrievers.terms import stem, words
+
+# How surely a word identifies a document, by where it stands there.
+HEADLINE = 1.0  # In the title, a party's name or the file name.
+OPENING = 0.9
+INITIALS = 0.6
+BODY = 0.7  # Approached as mentions grow in number.
+TRUSTED = 0.4  # Three mentions. A document that names a company once or twice is not that company's.
+
+_CAPITALISED = re.compile(r"\b[A-Z][\w'’-]*(?: (?:(?:of|for|and|&|the) )*[A-Z][\w'’-]*)+")
+_LOWER_CASE = re.compile(r"(?<![\w@./-])[a-z]+(?![\w@]|\.\w)")
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_LONGEST_TITLE = 12  # Words.
+
+
+class Catalogue:
+    def __init__(self, store: Store, scope: Sequence[Record]) -> None:
+        self._store, self.scope = store, scope
+        self._postings: defaultdict[str, dict[int, float]] = defaultdict(dict)
+        self._titles: defaultdict[tuple[str, ...], list[Record]] = defaultdict(list)
+        self._ordinary = set(GENERIC)
+        self._party_heads: set[str] = set()
+        self.strengths = lru_cache(maxsize=1024)(self._strengths)
+        for record in scope:
+            self._enter(record)
+
+    def _enter(self, record: Record) -> None:
+        details, path = record.details, PurePosixPath(record.name)
+        file_name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", str(path.with_suffix("")))
+        headline = " ".join((details.title or "", *details.parties, file_name, path.stem))
+        for strength, found in (
+            (INITIALS, _initials(details.opening)),
+            (OPENING, words(details.opening) + _closed_up(details.opening)),
+            (HEADLINE, words(headline) + _closed_up(headline)),
+        ):
+            for word in found:
+                self._postings[stem(word)][record.id] = strength
+        self._ordinary.update(_LOWER_CASE.findall(details.opening))
+        for party in details.parties:
+            self._party_heads.update([word for word in words(party) if word not in GENERIC][:1])
+        title = tuple(words(_QUALIFIER.sub("", details.title or "")))
+        if not details.instrument and len(title) <= _LONGEST_TITLE and not GENERIC.issuperset(title):
+            self._titles[title].append(record)
+
+    def is_party(self, word: str) -> bool:
+        """Whether the word starts a party's name and has no everyday use in these documents."""
+        return word in self._party_heads and not self.is_ordinary(word)
+
+    def is_name(self, word: str) -> bool:
+        """Whether some document opens with the word, and none has an everyday use for it."""
+        return stem(word) in self._postings and not self.is_ordinary(word)
+
+    def is_ordinary(self, word: str) -> bool:
+        return word in self._ordinary
+
+    def _strengths(self, word: str) -> dict[int, float]:
+        """By document id, how surely the word identifies each document that holds it."""
+        mentions = Counter(self._store.holding([stem(word)], self.scope).values())
+        in_body = {key: BODY * count / (count + 2) for key, count in mentions.items()}
+        listed = self._postings.get(stem(word), {})
+        return in_body | {key: max(strength, in_body.get(key, 0)) for key, strength in listed.items()}
+
+    def scores(self, name: Sequence[str]) -> Counter[int]:
+        """Rare words count for more. The best possible score is 1."""
+        found = [self.strengths(word) for word in name]
+        weights = [idf(max(sum(s >= INITIALS for s in each.values()), 1), len(self.scope)) for each in found]
+        scores: Counter[int] = Counter()
+        for strengths, weight in zip(found, weights, strict=True):
+            scores.update({key: strength * weight / sum(weights) for key, strength in strengths.items()})  # type: ignore[misc]
+        return scores
+
+    def titled_in(self, text: str) -> list[tuple[tuple[str, ...], list[Record]]]:
+        """The articles and reports whose whole title stands in the text, longest titles first served."""
+        said, capitalised = words(text), set(words(" ".join(re.findall(r"\b[^\Wa-z]\w*", text))))
+        found, position = [], 0
+        while position < len(said):
+            phrases = (tuple(said[position:end]) for end in range(position + _LONGEST_TITLE, position, -1))
+            title = next((phrase for phrase in phrases if phrase in self._titles), ())
+            if title and (len(title) > 2 or title[0] in capitalised):
+                found.append((title, self._titles[title]))
+            position += len(title) or 1
+        return found
+
+
+def _closed_up(text: str) -> list[str]:
+    """Names as people shorten them: "hillrom" for Hill-Rom, "bluewater" for Blue Water."""
+    return ["".join(words(" ".join(pair))) for pair in re.findall(r"\b(?=([A-Z]\w+)[ -]([A-Z]\w+))", text)]
+
+
+def _initials(text: str) -> Iterator[str]:
+    """ "lse" for the London School of Economics."""
+    for phrase in _CAPITALISED.findall(text):
+        letters = "".join(word[0] for word in words(phrase) if word not in ("of", "for", "and", "the"))
+        yield from (letters[i : i + size] for size in range(3, 7) for i in range(len(letters) - size + 1))

@@ -1,0 +1,176 @@
+"""The words by which a question names documents and parties. Nothing here knows the library."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pincite.retrievers.terms import STOP_WORDS, fold, words
+
+# What each kind of document calls itself.
+KINDS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("agreement", "contract", "document", "deal"), ()),
+    **{kind: (kind,) for kind in "addendum amendment deed indenture memorandum merger policy undertaking".split()},
+    **dict.fromkeys(("licence", "license"), ("licence", "license")),
+    "lease": ("lease", "tenancy"),
+    "mou": ("mou", "memorandum"),
+    "msa": ("msa", "master"),
+    "nda": ("nda", "disclosure", "nondisclosure", "confidentiality"),
+    "sow": ("sow", "statement"),
+}
+SUFFIXES = frozenset("ag bv co company corp corporation gmbh inc limited llc llp lp ltd nv plc pte pty sa".split())
+_ROLES = """acquirer agent borrower buyer client consultant contractor counterparty customer discloser disclosing
+    distributor employee employer landlord lender lessee lessor licensee licensor parent parties party provider
+    purchaser receiving recipient seller supplier target tenant third vendor""".split()
+_DESCRIPTIONS = """acquisition confidential confidentiality current disclosure executed existing latest mutual non
+    nondisclosure one original privacy signed two way""".split()
+# Words that may stand in a reference without telling one company's document from another's.
+GENERIC = frozenset((*KINDS, *SUFFIXES, *_ROLES, *_DESCRIPTIONS, *STOP_WORDS))
+_INTRODUCERS = frozenset(
+    """according across against check compare concerning consider considering given inside may must per re read
+    regarding review see shall take under using versus vs within""".split()
+)
+_NO_PART = STOP_WORDS | _INTRODUCERS | {"all", "both", "each", "every", "no", "not", "other"}
+_TOKEN = re.compile(r"([^\W_]+(?:[&.-][^\W_]+)*)(?:(\.?[\"”'’]?['’]s\b|(?<=s)['’](?=\s))|\.?[\"”]|)")
+_QUOTED = re.compile(r"[\"“][^\"“”]{1,100}[\"”]|(?<!\w)['‘][^'‘’]{1,100}['’](?!\w)")
+_TIGHT = re.compile(r"[\s\"“”'‘’]*(?:[&/+]\s*)?")
+_LINK = re.compile(
+    r"(?i)[\s,(]+(?:(?:that\s+)?(?:we\s+)?(?:signed|made|have|entered\s+into)\s+)?(?:by\s+and\s+)?"
+    r"(between|among|with|involving|of|for|from|by)\s"
+)
+
+
+@dataclass(frozen=True)
+class Token:
+    """`proper` is set by capitals or quotation marks, but not by the capital that opens a sentence."""
+
+    text: str
+    start: int
+    end: int
+    gap: str  # What stands between this and the token before.
+    proper: bool
+    quoted: bool
+    possessive: bool
+
+    @property
+    def word(self) -> str:
+        return fold(self.text).replace(".", "")
+
+    @property
+    def kind(self) -> str | None:
+        singular = self.word.removesuffix("s").replace("policie", "policy")
+        return singular if singular in KINDS else None
+
+    @property
+    def is_function_word(self) -> bool:
+        return self.word in _NO_PART and not self.quoted and not (self.text.isupper() and len(self.text) > 1)
+
+    @property
+    def follows_closely(self) -> bool:
+        return bool(_TIGHT.fullmatch(self.gap.lstrip(".,") if self.word in SUFFIXES else self.gap))
+
+
+Name = tuple[Token, ...]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A phrase such as "Acme's supply agreement" or "the lease between Acme and Birch".
+
+    `modifiers` stand before the kind, and may be a name or a description. `joint` names share one document.
+    """
+
+    start: int
+    end: int
+    kind: Token
+    modifiers: Name
+    names: tuple[Name, ...]
+    joint: bool
+
+
+def tokenize(text: str) -> list[Token]:
+    quotes = [quote.span() for quote in _QUOTED.finditer(text)]
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        gap = text[tokens[-1].end if tokens else 0 : match.start()]
+        quoted = any(start < match.start() < end for start, end in quotes)
+        opens = not tokens or bool(re.search(r"[.?!:;]\s", gap))
+        capitals = any(letter.isupper() for letter in match[1][opens and not match[2] :])
+        tokens.append(Token(match[1], *match.span(), gap, capitals or quoted, quoted, bool(match[2])))
+    return tokens
+
+
+def telling_words(name: Sequence[Token]) -> list[str]:
+    """A name's words without those that any name may have."""
+    kept = (token for token in name if token.word not in GENERIC)
+    return [word for token in kept for word in words(token.text) if word not in GENERIC]
+
+
+def find_references(text: str, tokens: Sequence[Token], is_name: Callable[[str], bool]) -> list[Reference]:
+    """In order and without overlap. `is_name` recognises names that were typed in lower case."""
+    references: list[Reference] = []
+    for index, token in enumerate(tokens):
+        following = tokens[index + 1] if index + 1 < len(tokens) else None
+        taken = references[-1].end if references else 0
+        if not token.kind or token.start < taken or (following and following.kind and following.follows_closely):
+            continue
+        first = index
+        while first and tokens[first].follows_closely and not tokens[first - 1].is_function_word:
+            first -= 1
+        if first and tokens[first - 1].text.lower() in ("a", "an", "any") and tokens[first - 1].start >= taken:
+            continue  # "Is there an Escrow Agreement?" asks for a thing, and names no document.
+        before = [each for each in tokens[first:index] if each.start >= taken]
+        owned = max((i + 1 for i, each in enumerate(before) if each.possessive), default=0)
+        link = _LINK.match(text, token.end)
+        joint = bool(link) and link is not None and link[1].lower() in ("between", "among")
+        after = list(_listed([each for each in tokens if link and each.start >= link.end()], is_name))
+        names = (tuple(before[:owned]), *after) if owned else tuple(after)
+        end = after[-1][-1].end if after else token.end
+        references.append(Reference([*before, token][0].start, end, token, tuple(before[owned:]), names, joint))
+    return references
+
+
+def _listed(tokens: Sequence[Token], is_name: Callable[[str], bool]) -> Iterator[Name]:
+    """The names in "Acme, Inc., Birch and the Bank of Avon", up to the first word that is none."""
+    name: list[Token] = []
+    last = False
+    for index, token in enumerate(tokens):
+        ahead = [each for each in tokens[index + 1 : index + 3] if each.word != "the"][:1]
+        if index and not token.follows_closely and not (token.quoted and tokens[index - 1].quoted):
+            if last or token.gap.strip(" .\"“”'‘’") != "," or (token.is_function_word and token.word != "and"):
+                break
+            yield tuple(name)
+            name = []
+        if token.word in ("and", "of", "the") and not token.quoted:
+            if not ahead or ahead[0].is_function_word or not (ahead[0].proper or is_name(ahead[0].word)):
+                break
+            if token.word == "and":
+                if last:
+                    break
+                if name:
+                    yield tuple(name)
+                name, last = [], True
+        elif not token.is_function_word and (token.proper or token.word in SUFFIXES or is_name(token.word)):
+            name.append(token)
+        else:
+            break
+    if name:
+        yield tuple(name)
+
+
+def find_names(tokens: Sequence[Token], is_name: Callable[[str], bool]) -> list[Name]:
+    """Runs of capitalised words, wherever they stand."""
+    runs: list[list[Token]] = []
+    for token in tokens:
+        if token.is_function_word or not (token.proper or is_name(token.word)):
+            continue
+        previous = runs[-1][-1] if runs else None
+        if (
+            previous
+            and previous.end + len(token.gap) == token.start
+            and token.follows_closely
+            and not previous.possessive
+        ):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    return [tuple(run) for run in runs]

@@ -1,0 +1,87 @@
+"""A whole search: route the question, rank in each document that it names, and follow links."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, zip_longest
+
+from pincite.pipeline.models import Models
+from pincite.pipeline.question import Question
+from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.catalogue import Catalogue
+from pincite.pipeline.retrieval.links import linked_spans
+from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
+from pincite.pipeline.retrieval.routing import Route, route
+from pincite.pipeline.spans import Span
+from pincite.pipeline.store import Store
+
+RETRIEVED_CHARACTERS = 10_000
+_FOLLOWED = 3  # The hits whose links are followed,
+_LINKS_EACH = 2
+_LINKS_AFTER = 8  # and the hits that stay ahead of the clauses and definitions that they bring.
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`question` and `scope` are what was searched, after routing. See `Route` for the rest."""
+
+    question: Question
+    scope: Sequence[Record]
+    hits: list[Hit]
+    groups: Sequence[Sequence[Record]] = ()
+    doubt: str = ""
+    strangers: Sequence[str] = ()
+
+    @property
+    def retrieved(self) -> tuple[Span, ...]:
+        """The best hits, to a depth of RETRIEVED_CHARACTERS."""
+        depths = accumulate((hit.span.length for hit in self.hits), initial=0)
+        return tuple(hit.span for hit, depth in zip(self.hits, depths, strict=False) if depth < RETRIEVED_CHARACTERS)
+
+
+class Searcher:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store, self._without = store, models.settings.without
+        self.ranker = Ranker(store, models)
+        self._catalogue: Catalogue | None = None
+
+    def catalogue(self, scope: Sequence[Record]) -> Catalogue:
+        if self._catalogue is None or self._catalogue.scope != scope:
+            self._catalogue = Catalogue(self._store, scope)
+        return self._catalogue
+
+    def search(self, question: Question, scope: Sequence[Record]) -> Ranking:
+        text = question.text
+        found = Route(text, text) if "routing" in self._without else route(text, self.catalogue(scope))
+        query = Question(found.query)
+        share = max(RERANKED // max(len(found.groups) + found.open, 1), 10)
+        rankings = [self.ranker.rank(query, group, share) for group in [*found.groups, *[scope] * found.open]]
+        hits = _distinct(hit for tier in zip_longest(*rankings) for hit in tier if hit)
+        searched = scope if found.open else list(dict.fromkeys(r for group in found.groups for r in group))
+        if "links" not in self._without:
+            hits = self._with_links(hits, query, scope)
+        reached = {hit.span.document for hit in hits}.difference(record.name for record in searched)
+        searched = [*searched, *(record for record in scope if record.name in reached)]
+        asked = replace(question, text=found.question)
+        return Ranking(asked, searched, hits, found.groups, found.doubt, found.strangers)
+
+    def _with_links(self, hits: list[Hit], query: Question, scope: Sequence[Record]) -> list[Hit]:
+        records = {record.name: record for record in scope}
+        inside: list[Hit] = []
+        named: list[Record] = []
+        for hit in hits[:_FOLLOWED]:
+            record = records[hit.span.document]
+            document = self._store.document(record)
+            for span in linked_spans(document, hit.span.start, hit.span.end)[:_LINKS_EACH]:
+                first = self._store.chunks_within(record, span.start, span.end)[:2]
+                inside += [Hit(chunk) for chunk, _ in self._store.chunks(first).values()]
+            titled = self.catalogue(scope).titled_in(document.words(hit.span.start, hit.span.end))
+            named += [other for _, others in titled for other in others if other != record]
+        outside = self.ranker.rank(query, list(dict.fromkeys(named)), 10)[:_FOLLOWED] if named else []
+        return _distinct([*hits[:_FOLLOWED], *outside, *hits[:_LINKS_AFTER], *inside, *hits])
+
+
+def _distinct(hits: Iterable[Hit]) -> list[Hit]:
+    first: dict[Span, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.span, hit)
+    return list(first.values())

@@ -1,0 +1,41 @@
+"""Cross-references: "Section 8.1(a)", "clauses 4 and 5", "Exhibit B", "第三条"."""
+
+import re
+from collections.abc import Iterator
+
+from pincite.pipeline.structure.clauses import Clause
+
+_NUMBER = r"\d{1,3}(?:\.\d{1,2})*(?:\s?\(\w{1,4}\))*"
+_REFERENCE = re.compile(
+    rf"(?:(?i:\b(?:sub-?)?(?:sections?|clauses?|paragraphs?|sec\.))|§§?)\s*(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or)\s+{_NUMBER})*)"
+    rf"|(?P<kind>(?i:\b(?:article|exhibit|schedule|annex|appendix|attachment)))\s+(?P<label>{_NUMBER}|[IVXL]+\b|[A-Z]\b)"
+    r"|(?P<chinese>第[〇零一二三四五六七八九十百\d]+[章节条])"
+)
+_ELSEWHERE = re.compile(r"\s+of\s+(?!(?i:this|the\s+agreement|article|exhibit|schedule|these)\b)")
+
+
+def cited_numbers(text: str, own_only: bool = False) -> Iterator[str]:
+    """Clause numbers in the form that `Clause.number` has. "Section 409A of the Code" is not one's own."""
+    for match in _REFERENCE.finditer(text):
+        if own_only and _ELSEWHERE.match(text, match.end()):
+            continue
+        if match["numbers"]:
+            yield from ("".join(number.split()) for number in re.findall(_NUMBER, match["numbers"]))
+        elif match["kind"] and "." in match["label"] and match["kind"].lower() == "article":
+            yield "".join(match["label"].split())
+        else:
+            yield match["chinese"] or f"{match['kind'].title()} {match['label']}"
+
+
+def number_clauses(clauses: list[Clause]) -> dict[str, Clause]:
+    """By number. A table of contents repeats the numbers, so of two clauses the longer is meant."""
+    numbered = {clause.number: clause for clause in sorted(clauses, key=lambda clause: clause.end - clause.start)}
+    articles = {number.removeprefix("Article "): clause for number, clause in numbered.items()}
+    return articles | numbered
+
+
+def resolve(number: str, numbered: dict[str, Clause]) -> Clause | None:
+    """The clause, or the nearest above it where an item such as "(ii)" runs on in the text."""
+    while number not in numbered and number.endswith(")"):
+        number = number[: number.rindex("(")]
+    return numbered.get(number) or numbered.get(number.removeprefix("Article "))

@@ -1,0 +1,115 @@
+import pytest
+
+from pincite.pipeline import UnreadableFile
+from tests.samples import docx, read
+
+
+def run(text, properties=""):
+    return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def paragraph(inner, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{inner if inner.startswith('<') else run(inner)}</w:p>"
+
+
+def item(text, level, listed=1, properties=""):
+    return paragraph(text, f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{listed}"/></w:numPr>{properties}')
+
+
+def numbering(*levels):
+    """List 2 counts on with list 1, and list 3 starts again."""
+    rules = "".join(
+        f'<w:lvl w:ilvl="{i}"><w:start w:val="1"/><w:numFmt w:val="{style}"/><w:lvlText w:val="{text}"/>{"".join(more)}</w:lvl>'
+        for i, (style, text, *more) in enumerate(levels)
+    )
+    restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride>'
+    lists = (f'<w:num w:numId="{i}"><w:abstractNumId w:val="0"/>{restart * (i == 3)}</w:num>' for i in (1, 2, 3))
+    return f'<w:abstractNum w:abstractNumId="0">{rules}</w:abstractNum>{"".join(lists)}'
+
+
+LEGAL = numbering(("decimal", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)"), ("lowerRoman", "(%4)"))
+
+
+def shown(body, **parts):
+    return read("docx", docx(body, **parts)).text.strip().split("\n\n")
+
+
+def test_numbers_count_restart_and_continue():
+    levels = [(0, 1), (1, 1), (2, 1), (3, 1), (3, 1), (2, 1), (1, 1), (2, 1), (0, 2), (0, 3), (0, 3)]
+    texts = shown("".join(item("x", *each) for each in levels), numbering=LEGAL)
+    assert [text.split()[0] for text in texts] == "1. 1.1 (a) (i) (ii) (b) 1.2 (a) 2. 1. 2.".split()
+
+
+def test_numbers_come_from_styles_and_legal_levels_use_digits():
+    rules = numbering(("chineseCounting", "第%1条"), ("decimal", "%1.%2", '<w:pStyle w:val="Sub"/><w:isLgl/>'))
+    styles = (
+        '<w:style w:styleId="Top"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
+        '<w:style w:styleId="Sub"><w:basedOn w:val="Top"/></w:style>'
+    )
+    body = "".join(paragraph("x", f'<w:pStyle w:val="{style}"/>') for style in ("Top", "Top", "Top", "Sub"))
+    assert shown(body, numbering=rules, styles=styles)[2:] == ["第三条 x", "3.1 x"]
+
+
+def test_a_tracked_file_reads_as_its_accepted_twin():
+    gone = "<w:del><w:r><w:delText>30</w:delText></w:r></w:del>"
+    tracked = (
+        item(f"<w:moveFrom>{run('Moved.')}</w:moveFrom>", 0, properties="<w:rPr><w:moveFrom/></w:rPr>")
+        + item(f"{run('Pay in ')}{gone}", 0, properties="<w:rPr><w:del/></w:rPr>")
+        + item(f"<w:ins>{run('45')}</w:ins>{run(' days.')}", 0)
+        + item(f"<w:moveTo>{run('Moved.')}</w:moveTo>", 0)
+        + f"<w:tbl><w:tr><w:trPr><w:del/></w:trPr><w:tc>{item('Row', 0)}</w:tc></w:tr></w:tbl>"
+    )
+    changed, accepted = (
+        read("docx", docx(b, numbering=LEGAL)) for b in (tracked, item("Pay in 45 days.", 0) + item("Moved.", 0))
+    )
+    assert changed.text == accepted.text == "1. Pay in 45 days.\n\n2. Moved.\n"
+    assert (changed.tracked_changes, accepted.tracked_changes) == (True, False)
+
+
+def test_controls_boxes_notes_and_headers_are_read_once():
+    box = f"<w:txbxContent>{paragraph('Boxed.')}</w:txbxContent>"
+    body = paragraph(
+        f"<w:sdt><w:sdtContent>{run('Acme')}</w:sdtContent></w:sdt>{run(' hidden', '<w:vanish/>')}"
+        '<w:r><w:footnoteReference w:id="7"/></w:r>'
+        f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+    )
+    notes = f'<w:footnote w:id="7">{paragraph("Noted.")}</w:footnote><w:footnote w:id="8">{paragraph("Orphan.")}</w:footnote>'
+    texts = shown(body, footnotes=notes, header=paragraph("Draft"), footer=paragraph("Page 1 of 2"))
+    assert texts == ["Acme[1]", "Boxed.", "[1] Noted.", "Draft"]
+
+
+def test_a_field_shows_its_result_not_its_code():
+    begin, separate, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end"))
+    inner = f"{begin}<w:r><w:instrText>REF a</w:instrText></w:r>{separate}{run('code')}{end}"
+    assert shown(paragraph(f"{run('See ')}{begin}{inner}{separate}{run('8.1')}{end}{run('.')}")) == ["See 8.1."]
+
+
+def test_a_table_reads_row_by_row():
+    rows = (
+        "".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in row)
+        for row in (("Item", "Fee", "Tax"), ("Rye", "", "$5"))
+    )
+    assert shown(f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in rows)}</w:tbl>") == [
+        "Item | Fee | Tax\nRye |  | $5"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password, or in the old .doc format"),
+        (docx(paragraph("Cut short"))[:-40], "damaged"),
+        (docx("<w:p>"), "damaged"),
+        (docx("<w:sdt>" * 300 + "</w:sdt>" * 300), "nested deeper"),
+        (docx(paragraph("Start") + "<w:altChunk/>"), "embedded file"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(data, cause):
+    with pytest.raises(UnreadableFile, match=cause):
+        read("docx", data)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("pincite.pipeline.formats.docx.package.MOST_UNPACKED_BYTES", 2**20)
+    with pytest.raises(UnreadableFile, match="limit of 1 MiB"):
+        read("docx", docx(paragraph("x" * 2**21)))

@@ -1,0 +1,38 @@
+import pytest
+
+from pincite.pipeline import UnreadableFile
+from tests.samples import read
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (
+            "<title>T</title><script>x()</script><p>Net&nbsp;<b>30</b>\n days<p style='display: none'>Secret</p>",
+            "Net 30 days",
+        ),
+        ("<p>Pay <del>10</del><ins>20</ins> now</p>", "Pay 20 now"),
+        ("<ol type=a start=2><li><p>Rye</p><li>Oats<ol type=i><li>Cut</ol></ol>", "b. Rye\n\nc. Oats\n\ni. Cut"),
+        ("<table><tr><td>Fee<td>&nbsp;<td>$<td>(5<td>)<tr><td>Tax<td><td>$<td>2<td></table>", "Fee | $(5)\nTax | $2"),
+        ("<table><tr><td>8.1</td><td>The Buyer shall pay.</td></tr></table>", "8.1 The Buyer shall pay."),
+        (
+            "<p>The Buyer shall</p><p>- 12 -</p><hr><p>Table of Contents</p><p>not assign.</p>",
+            "The Buyer shall not assign.",
+        ),
+        ("<html><body><p>First.</p></body></html><html><body><p>Second.</p></body></html>", "First.\n\nSecond."),
+        ("<pre>Line one\nLine two</pre>", "Line one\nLine two"),
+        ("<font>" * 1000 + "Deep in unclosed tags.", "Deep in unclosed tags."),
+    ],
+)
+def test_html_reads_as_a_browser_shows_it(markup, text):
+    assert read("html", markup.encode()).text == text + "\n"
+
+
+def test_windows_1252_with_an_xml_declaration():
+    markup = '<?xml version="1.0" encoding="windows-1252"?><html><body><p>The Buyer’s fee is “€5” a day.</p>'
+    assert read("html", markup.encode("cp1252")).text == "The Buyer’s fee is “€5” a day.\n"
+
+
+def test_nesting_past_the_limit_is_refused_not_cut():
+    with pytest.raises(UnreadableFile, match="nested deeper"):
+        read("html", b"<p>Start.</p>" + b"<div>" * 3000 + b"End.")

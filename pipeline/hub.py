@@ -5,7 +5,7 @@ from typing import Any
 
 import huggingface_hub
 from huggingface_hub.errors import LocalEntryNotFoundError
-from tqdm import tqdm
+from tqdm.asyncio import tqdm_asyncio
 
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.progress import Progress
@@ -47,12 +47,13 @@ def _download(name: str, progress: Progress) -> Path:
     task = f"Downloading {name}"
     progress.note(f"{task} ({size / 1e6:,.0f} MB) from huggingface.co. This happens once.")
 
-    class Relay(tqdm):  # type: ignore[type-arg]
+    class Relay(tqdm_asyncio):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
-            super().__init__(*args, **options | {"disable": False})
+            options["disable"] = False
+            super().__init__(*args, **options)
 
-        def display(self, *_: Any, **__: Any) -> None:  # type: ignore[override]
+        def display(self, *_: Any, **__: Any) -> None:
             if self.unit == "B":
                 progress.advance(task, min(int(self.n), size - 1), size)
 

@@ -52,17 +52,12 @@ class Question:
     def _parts(self) -> tuple[str, list[str]]:
         """A leading label, as in "Term: how long?", and the sentences that have a subject."""
         text = " ".join(self.text.split())
-        label = _LABEL.match(text)
-        if label and _POLAR.match(text) and _subject_terms(label[1]):
-            label = None  # The colon belongs to the question.
-        sentences = [s for s in _SENTENCE.split(text[label.end() if label else 0 :]) if s]
-        substantive = [sentence for sentence in sentences if _subject_terms(sentence)]
-        frames = (
-            label is None
-            or (len(label[1].split()) > 2 and not _subject_terms(label[1]))
-            or label[1].lower() in ("question", "q", "claim", "statement")
-        )
-        return "" if frames or not label else label[1], substantive or sentences
+        found = _LABEL.match(text)
+        if found and _POLAR.match(text) and _subject_terms(found[1]):
+            found = None  # The colon belongs to the question.
+        sentences = [s for s in _SENTENCE.split(text[found.end() if found else 0 :]) if s]
+        label = found[1] if found and not _only_introduces(found[1]) else ""
+        return label, [sentence for sentence in sentences if _subject_terms(sentence)] or sentences
 
     @property
     def label(self) -> str:
@@ -117,3 +112,10 @@ class Question:
 
 def _subject_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term not in _FRAMING]
+
+
+def _only_introduces(label: str) -> bool:
+    """As "Question" and "Is the following true" do, but not "Parties"."""
+    return label.lower() in ("question", "q", "claim", "statement") or (
+        label.count(" ") > 1 and not _subject_terms(label)
+    )

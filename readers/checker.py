@@ -37,6 +37,11 @@ class Checker:
         ask = f'Based on the paragraph above can we conclude that "{claim}"?\n\nOPTIONS:\n- ' + "\n- ".join(replies)
         return [Verdict(yes, no) for yes, _, no in self._shares(passages, ask, replies)]
 
+    def concerns(self, passages: Sequence[str], topic: str) -> list[float]:
+        """How likely each passage is to be about the topic."""
+        ask = f'Is the paragraph above about "{topic}"?\n\nOPTIONS:\n- Yes\n- No'
+        return [yes for yes, _ in self._shares(passages, ask, ("Yes", "No"))]
+
     def answerable(self, passages: Sequence[str], question: str) -> list[float]:
         """How likely each passage is to hold the answer."""
         odds = self.judge.odds([_open_request(passage, question) for passage in passages], [_REFUSAL])

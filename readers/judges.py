@@ -68,7 +68,7 @@ class T5Judge:
                 states.append(self._model.encoder(torch.tensor([ids], device=self._model.device))[0][0])
             masks = [state.new_ones(len(state), dtype=torch.long) for state in states]
             yield {
-                "encoder_outputs": BaseModelOutput(pad_sequence(states, batch_first=True)),  # type: ignore[arg-type]
+                "encoder_outputs": BaseModelOutput(pad_sequence(states, batch_first=True)),
                 "attention_mask": pad_sequence(masks, batch_first=True),
             }
 

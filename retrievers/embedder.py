@@ -19,7 +19,7 @@ class Embedder:
         self._model = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": dtype})
         self._prompts = dict(self._model.prompts)
         if "e5-" in Path(name).name.lower() and not self._prompts.get("query"):
-            self._prompts = _E5_PROMPTS
+            self._prompts.update(_E5_PROMPTS)
         self.dimensions = int(self._model.get_embedding_dimension() or 0)
 
     def fits(self, text: str, role: str = "document") -> bool:
@@ -36,4 +36,5 @@ class Embedder:
         by_piece = dict(zip(distinct, np.asarray(encoded, np.float32), strict=True))
         vectors = np.array([np.mean([by_piece[p] for p in pieces], axis=0) for pieces in split], np.float32)
         vectors = vectors.reshape(len(texts), self.dimensions)
-        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 
-def reciprocal_rank_fusion(rankings: Iterable[Iterable[int]], damping: int = 10) -> dict[int, float]:
+def reciprocal_rank_fusion(rankings: Iterable[Iterable[int]], damping: int = 4) -> dict[int, float]:
     """Scores by id, best first (Cormack, Clarke and Büttcher, 2009).
 
     The paper damps with 60, for lists of a thousand. Here only the first few hits are ever read.

@@ -28,8 +28,9 @@ class VectorIndex:
         mask = np.zeros(allowed.max() + 1, bool)
         mask[allowed] = True
         bitmap = np.packbits(mask, bitorder="little")  # FAISS borrows this; it must outlive the search.
-        selector = faiss.IDSelectorBitmap(bitmap)
-        scores, ids = self._index.search(query[None], depth, params=faiss.SearchParameters(sel=selector))
+        selector, parameters = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap)), faiss.SearchParameters()
+        parameters.sel = selector
+        scores, ids = self._index.search(query[None], depth, params=parameters)
         return {int(i): float(score) for i, score in zip(ids[0], scores[0], strict=True) if i >= 0}
 
 

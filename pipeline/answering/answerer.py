@@ -34,13 +34,18 @@ class Answerer:
         legible = [each for each in ranked if self._legible(each.words)]
         if ranking.doubt:
             finding, ran, why = Finding("needs_review", tuple(ranked[:3]), reason=ranking.doubt), "rag", ""
-        elif ranked and (ranked[0] not in legible or not self._legible(ranking.question.text)):
+        elif not ranked:
+            finding, ran, why = Finding("not_found"), "rag", ""
+        elif ranked[0] not in legible or not self._legible(ranking.question.text):
             reason = "These models cannot read this language; the cited sentence is the best match."
             finding, ran, why = Finding("needs_review", (ranked[0],), reason=reason), "rag", ""
         else:
             finding, ran, why = self._run(Inquiry(ranking.question, legible, self._models), ranking.scope, mode)
         if finding.status == "not_found" and (gap := self._gap(ranking, ranked)):
             finding = replace(finding, status="needs_review", evidence=tuple(ranked[:3]), reason=gap)
+        if finding.status == "answered" and ranking.strangers:
+            reason = f"The question names {ranking.strangers[0]}, which the document never does."
+            finding = replace(finding, status="needs_review", answer=None, reason=reason)
         shown = merge(finding.shown)
         coverage = Coverage(len(ranking.scope), _size(ranking.scope), sum(span.length for span in shown))
         absent = finding.status == "not_found"

@@ -18,6 +18,16 @@ class Evidence:
     relevance: float | None = field(default=None, compare=False)
 
     @property
+    def is_near(self) -> bool:
+        """The reranker takes it for an answer, so the question cannot be called "not found"."""
+        return self.relevance is not None and self.relevance >= -1
+
+    @property
+    def is_remote(self) -> bool:
+        """The reranker all but rules it out, so a faint opinion of the checker's means nothing."""
+        return self.relevance is not None and self.relevance < -7
+
+    @property
     def spans(self) -> list[Span]:
         joined: list[Span] = []
         for start, end in (*self.passage.leads, (self.passage.body, self.passage.end)):

@@ -1,5 +1,6 @@
 """Open questions. An answer is words of a passage that the reader and the checker both picked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,10 +23,19 @@ class Opinion:
     answerable: float
     extract: str | None
 
+    @property
+    def confidence(self) -> float:
+        return _confidence(self.evidence, self.answerable)
+
+
+def _confidence(evidence: Evidence, answerable: float) -> float:
+    """The checker's log-odds, lowered where the reranker doubts the passage."""
+    return math.log(max(answerable, 1e-3) / max(1 - answerable, 1e-3)) + min(evidence.relevance or 0, 0) / 4
+
 
 def screen(question: Question, candidates: Sequence[Evidence], checker: Checker) -> list[Opinion]:
     odds = dict(zip(candidates, checker.answerable([each.text for each in candidates], question.direct), strict=True))
-    sure = [each for each in candidates if odds[each] >= SURE]
+    sure = [each for each in candidates if odds[each] >= SURE and _confidence(each, odds[each]) > 0]
     extracts = dict(zip(sure, checker.extract([each.text for each in sure], question.direct), strict=True))
     opinions = []
     for each in candidates:
@@ -42,7 +52,7 @@ def confirm_reply(reply: str | None, opinions: Sequence[Opinion]) -> Finding:
     sure = [opinion for opinion in opinions if opinion.extract]
     agreeing = [opinion for opinion in sure if reply and agree(reply, opinion.extract or "")]
     if reply and agreeing:
-        best = max(agreeing, key=lambda opinion: opinion.answerable >= CERTAIN)
+        best = max(agreeing, key=lambda opinion: opinion.confidence)
         if rival := next((other for other in sure if _contests(other, best)), None):
             reason = f'The passages give different answers: "{_wording(reply, best)}" and "{_wording("", rival)}".'
             apart = rival.evidence.document is not best.evidence.document
@@ -50,7 +60,9 @@ def confirm_reply(reply: str | None, opinions: Sequence[Opinion]) -> Finding:
                 "conflict" if apart else "needs_review", (best.evidence, rival.evidence), reason=reason, shown=shown
             )
         return Finding("answered", (best.evidence,), _wording(reply, best), shown=shown)
-    close = [opinion for opinion in opinions if opinion.answerable >= CLOSE]
+    close = [
+        o for o in opinions if o.extract or o.evidence.is_near or (o.answerable >= CLOSE and not o.evidence.is_remote)
+    ]
     if not close:
         return Finding("not_found", shown=shown)
     close.sort(key=lambda opinion: opinion.extract is None)
@@ -64,7 +76,8 @@ def confirm_reply(reply: str | None, opinions: Sequence[Opinion]) -> Finding:
 
 def _contests(other: Opinion, best: Opinion) -> bool:
     differs = not agree(other.extract or "", best.extract or "")
-    return differs and other.answerable >= max(CERTAIN, best.answerable - 0.05)
+    apart = other.evidence.document is not best.evidence.document
+    return differs and other.answerable >= CERTAIN and other.confidence >= best.confidence - (3 if apart else 1)
 
 
 def _wording(reply: str, opinion: Opinion) -> str:

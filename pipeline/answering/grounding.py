@@ -5,7 +5,10 @@ import re
 from pincite.retrievers.terms import fold, terms
 
 _PIECE = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[$€£¥%]")
-_EMPTY = frozenset(terms("agreement contract party parties hereto hereof both either each other all document"))
+_EMPTY = frozenset(
+    terms("agreement contract party parties hereto hereof both either each other all document b companies")
+)
+_STYLING = frozenset(terms("commonwealth law state"))
 _NEGATION = re.compile(
     r"(?i)\b(?:not(?! limited| only| less than| later than)|no(?! less than| later than|\.)|never|neither|nor|none"
     r"|nothing|cannot|prohibit\w*|forbid\w*|non-?(?:refundable|transferr?able|exclusive|assignable|cancell?able))\b|n['’]t\b"
@@ -43,7 +46,7 @@ def _balanced(text: str, start: int, end: int) -> str:
 
 def agree(one: str, other: str) -> bool:
     """Whether two answers say the same, one perhaps at more length: "Nevada", "the laws of Nevada"."""
-    shorter, longer = sorted((set(terms(one)), set(terms(other))), key=len)
+    shorter, longer = sorted((set(terms(each)) - _STYLING or set(terms(each)) for each in (one, other)), key=len)
     same_figures = {term for term in shorter if term[0].isdigit()} <= longer
     return bool(shorter) and same_figures and len(shorter & longer) >= 0.75 * len(shorter)
 

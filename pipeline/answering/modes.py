@@ -7,16 +7,18 @@ from pincite.pipeline.answering.claims import ROUND, confirm_choice, decide_clai
 from pincite.pipeline.answering.evidence import Evidence, Finding
 from pincite.pipeline.answering.extracts import Opinion, confirm_reply, screen
 from pincite.pipeline.answering.grounding import agree, locate
+from pincite.pipeline.answering.particulars import read_particular
 from pincite.pipeline.answering.prompts import NOT_STATED, reading_prompt
 from pincite.pipeline.document import Document
 from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
+from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.spans import Span
 from pincite.readers.reading import Prompt, Reading
 from pincite.readers.window import Overflow
 
 CHECKED = 2 * ROUND
-_RAG_SHARE = 5  # Passages past the checked few are packed up to this fraction of the prompt budget.
+_RAG_SHARE = 7  # Passages past the checked few are packed up to this fraction of the prompt budget.
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,14 @@ class Inquiry:
         """The checker looks first: where it finds nothing to confirm, the reader has nothing to add."""
         if self.question.is_polar:
             return decide_claim(self.question, self.ranked[:CHECKED], self.models.checker)
+        documents = {each.document.name: each.document for each in self.ranked}
+        alone = self.ranked[0].document if len(documents) == 1 and not self.question.choices else None
+        if alone and (particular := read_particular(self.question, alone, self.models.checker)):
+            return particular
         opinions = [] if self.question.choices else self._screen()
         sure = [opinion.evidence for opinion in opinions if opinion.extract]
         if not sure and not self.question.choices:
             return confirm_reply(None, opinions)
-        documents = {each.document.name: each.document for each in self.ranked}
         return self._read(self._pack(sure or self.ranked[:ROUND], documents), documents, opinions)
 
     def by_window(self, documents: Mapping[str, Document]) -> Finding:
@@ -62,8 +67,8 @@ class Inquiry:
 
     def _pack(self, needed: Sequence[Evidence], documents: Mapping[str, Document]) -> list[Span]:
         """The passages that must be read, then the next best for as long as there is room."""
-        budget, spans = self.models.prompt_budget, []
-        for each in dict.fromkeys([*needed, *self.ranked]):
+        budget, spans = self.models.prompt_budget, list[Span]()
+        for each in dict.fromkeys([*needed, *self._linked(needed[0]), *self.ranked]):
             more = [*spans, *each.spans, Span(each.document.name, each.passage.start, each.passage.end)]
             tokens = self.models.reader.count(self.prompt(more, documents))
             if tokens <= (budget if each in needed else budget // _RAG_SHARE):
@@ -73,6 +78,13 @@ class Inquiry:
             elif each not in needed:
                 break
         return spans
+
+    def _linked(self, evidence: Evidence) -> list[Evidence]:
+        if "links" in self.models.settings.without:
+            return []
+        document, passage = evidence.document, evidence.passage
+        links = linked_spans(document, passage.start, passage.end)[:2]
+        return [Evidence(document, document.passage_at(link.start)) for link in links]
 
     def _read(self, spans: Sequence[Span], documents: Mapping[str, Document], opinions: list[Opinion]) -> Finding:
         reading = self.models.reader.read(

@@ -54,7 +54,7 @@ def read_html(data: bytes, options: ReadOptions) -> Extraction:
     # The parser ends the page at these tags, where a browser reads on; a filing may hold several.
     markup = re.sub(r"(?i)</(?:body|html)\s*>|[\ue000-\ue002\xad\u200b]", "", decode(data))
     root = etree.fromstring(markup.encode(), parser)
-    if any(error.level_name == "FATAL" for error in parser.error_log):  # type: ignore[attr-defined]
+    if any(error.level_name == "FATAL" for error in parser.error_log):
         raise UnreadableFile("damaged, or nested deeper than 2,048 levels")
     if root is None:
         return Extraction("")

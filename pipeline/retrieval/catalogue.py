@@ -78,7 +78,7 @@ class Catalogue:
         weights = [idf(max(sum(s >= INITIALS for s in each.values()), 1), len(self.scope)) for each in found]
         scores: Counter[int] = Counter()
         for strengths, weight in zip(found, weights, strict=True):
-            scores.update({key: strength * weight / sum(weights) for key, strength in strengths.items()})  # type: ignore[misc]
+            scores.update({key: strength * weight / sum(weights) for key, strength in strengths.items()})
         return scores
 
     def titled_in(self, text: str) -> list[tuple[tuple[str, ...], list[Record]]]:

@@ -30,7 +30,11 @@ _INTRODUCERS = frozenset(
     regarding review see shall take under using versus vs within""".split()
 )
 _NO_PART = STOP_WORDS | _INTRODUCERS | {"all", "both", "each", "every", "no", "not", "other"}
-_TOKEN = re.compile(r"([^\W_]+(?:[&.-][^\W_]+)*)(?:(\.?[\"”'’]?['’]s\b|(?<=s)['’](?=\s))|\.?[\"”]|)")
+# A word, then a possessive ending, a closing quotation mark, or a full stop that ends no sentence.
+_TOKEN = re.compile(
+    r"([^\W_]+(?:[&.-][^\W_]+)*)"
+    r"(?:(\.?[\"”'’]?['’]s\b|(?<=s)['’](?=\s(?!and\b)))|\.?[\"”]|\.?['’](?!\w)|\.(?=,|\s+[a-z(]))?"
+)
 _QUOTED = re.compile(r"[\"“][^\"“”]{1,100}[\"”]|(?<!\w)['‘][^'‘’]{1,100}['’](?!\w)")
 _TIGHT = re.compile(r"[\s\"“”'‘’]*(?:[&/+]\s*)?")
 _LINK = re.compile(

@@ -1,5 +1,7 @@
 """Rank a scope's chunks for a query: BM25 and vectors, fused, then the cross-encoder."""
 
+import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 DEPTH = 200
 RERANKED = 30
+_LENT = 0.25
+_CONTENTS_ENTRY = re.compile(r"[A-Za-z][ .|]+(?:[A-Z]-)?\d{1,3} (?:(?i:section|article) [\dIVX]|\d+\.\d+\.? [A-Z|])")
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,13 @@ class Ranker:
         lexical = [] if "bm25" in self._without else list(self._store.match(query.terms, scope))[:DEPTH]
         fused = reciprocal_rank_fusion([lexical, self._nearest(query.wording, scope)])
         exact = Counter[int]() if "exact" in self._without else exact_matches(query.text, scope, self._store)
-        candidates = _exact_first(fused, exact)[: 2 * DEPTH]
-        chunks = self._store.chunks(candidates)
+        chunks = self._store.chunks(_exact_first(fused, exact)[: 2 * DEPTH])
+        exact.subtract({i: 100 for i, (_, wording) in chunks.items() if _is_contents(wording)})
+        candidates = [i for i in _exact_first(fused, exact) if i in chunks]
         relevance = self._rerank(query.wording, {i: chunks[i][1] for i in candidates[:reranked]})
         scores = reciprocal_rank_fusion([fused, relevance])
+        if len(scope) == 1 and "neighbours" not in self._without:  # Across documents, variety serves better.
+            scores = _with_neighbours({i: score for i, score in scores.items() if i in chunks})
         return [Hit(chunks[i][0], relevance.get(i)) for i in _exact_first(scores, exact) if i in chunks]
 
     def _nearest(self, query: str, scope: Sequence[Record]) -> dict[int, float]:
@@ -73,6 +80,21 @@ class Ranker:
         readable = {i: text for i, text in wordings.items() if self._models.reads("reranker", text)}
         scores = self._models.reranker.score(query, list(readable.values()))
         return best_first(dict(zip(readable, scores, strict=True)))
+
+
+def _with_neighbours(scores: dict[int, float]) -> dict[int, float]:
+    """A provision runs over several sentences, so each lends some of its score to those beside it."""
+    lent = dict(scores)
+    for key, score in scores.items():
+        for step in (-2, -1, 1, 2):
+            if key + step in lent:
+                lent[key + step] += _LENT * score / abs(step)
+    return lent | dict.fromkeys(list(scores)[:1], math.inf)  # The best hit is never overtaken by its setting.
+
+
+def _is_contents(wording: str) -> bool:
+    """A table of contents has every heading's words and no provision."""
+    return len(_CONTENTS_ENTRY.findall(wording)) >= 3
 
 
 def _exact_first(scores: dict[int, float], exact: Counter[int]) -> list[int]:

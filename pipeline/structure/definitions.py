@@ -13,9 +13,7 @@ _POINTS_ON = re.compile(r"(?i)\W*(?:shall\s+)?ha(?:s|ve)\s+the\s+meanings?")
 _NAMES = re.compile(
     r"(?i)(?:[(（][^()（）]{0,80}|(?:referred\s+to\s+as|called|known\s+as)(?:\s+(?:the|an?))?\s*|简称)$"
 )
-_UNQUOTED = re.compile(
-    r"(?:\S{1,6}\s+)??\**([A-Z][\w-]*(?:\s(?:of\s)?[A-Z][\w-]*){0,4})\**:?\s+(?:shall\s+)?means?\b"
-)
+_UNQUOTED = re.compile(r"(?:\S{1,6}\s+)??\**([A-Z][\w-]*(?:\s(?:of\s)?[A-Z][\w-]*){0,4})\**:?\s+(?:shall\s+)?means?\b")
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _FILING_LABEL = re.compile(r"(?i)\W*(?:exhibit|ex-|execution|confidential\W*$|dr
 _BETWEEN = re.compile(r"(?i)\b(?:between|among(?:st)?)\b[:,\s]*")
 _NAME_WORD = r"(?:[^\W\d_a-z]|\d+[A-Z]|[a-z]{1,2}[A-Z])[\w&'’.+/-]*"
 _NAME = re.compile(
-    rf"(?:\(?\w\)\s+|\d\.\s+)?(?:the )?({_NAME_WORD}(?:(?: (?:&|of|for|de))? (?!AND\b|And\b){_NAME_WORD}){{0,9}}"
+    rf"(?:\(?\w\)\s+|\d\.\s+)?(?:the )?({_NAME_WORD}(?:(?: (?:&|of|for|de))? {{1,2}}(?!AND\b|And\b){_NAME_WORD}){{0,9}}"
     r"(?:,? (?i:inc|llc|l\.l\.c|ltd|limited|l\.?p|llp|n\.a|plc|s\.a|gmbh|co|corp)\b\.?)*)"
 )
 _NEXT_PARTY = re.compile(r"(?i)(?:[);][\s,;]+|\s(?=and\b)|\n\s*)(?:and\b[:,]?\s*)?")
@@ -41,6 +41,12 @@ DATE = re.compile(
     r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})|\d{4}\s?年\s?\d\d?\s?月\s?\d\d?\s?日",
     re.IGNORECASE,
 )
+_ANOTHER_DOCUMENT = re.compile(  # "... to the Supply Agreement dated"
+    r"(?i)\b(?:to|into|under|amends?|of)\s+(?:(?:the|that|an?)\s+)?(?!this\b)(?:[\w&-]+\s+){0,6}(?:agreement|contract|lease)"
+    r"\b(?:\W+(?:between|by)\b.{0,100}?)?\W+(?:originally\s+)?(?:dated|effective|made|entered\s+into)(?:\s+(?:as\s+of|on))?\s*$",
+    re.DOTALL,
+)
+_RECITALS = re.compile(r"WHEREAS|Whereas|RECITALS|BACKGROUND")
 _DATED = re.compile(r"(?i)\b(?:dated?|as of|made|entered|effective|executed|updated)\b|签订|日期")
 
 
@@ -79,7 +85,7 @@ def _title(text: str) -> Fact | None:
     short = [line for line in lines[:8] if len(line[0]) < 100 and not re.search(r"[a-z]\.$|。|:$", line[0])]
     for line in short:
         names_a_kind = re.search(rf"\b(?:{_KIND})\b|(?:合同|协议)书?\s*$", line[0])
-        if names_a_kind and not re.search(r"(?i)^this\b|\b(?:is|between|dated)\b|: ", line[0]):
+        if names_a_kind and not re.search(r"(?i)^this\b|page \d|\b(?:is|between|dated)\b|: ", line[0]):
             return _fact(line)
     phrases = (m for m in _TITLE.finditer(top, 0, 1000) if " " in m[0] or m[0].isupper())
     named = next((m for m in phrases if not re.search(r"[a-z]{3} ?$", top[: m.start()].removesuffix("This "))), None)
@@ -123,7 +129,9 @@ def _names(text: str, start: int, end: int) -> tuple[Fact, ...]:
 
 def _date(text: str, opening_words: int) -> Fact | None:
     for start, end in ((0, _TOP), (max(opening_words - 400, 0), opening_words + 1000)):
-        for date in DATE.finditer(text, start, end):
-            if _DATED.search(text, max(date.start() - 50, 0), date.start()):
+        recitals = _RECITALS.search(text, start, end)  # They date other events.
+        for date in DATE.finditer(text, start, recitals.start() if recitals else end):
+            before = text[max(date.start() - 150, 0) : date.start()]
+            if _DATED.search(before[-50:]) and not _ANOTHER_DOCUMENT.search(before):
                 return _fact(date)
     return None

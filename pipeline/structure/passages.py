@@ -62,7 +62,7 @@ def _groups(text: str, sentences: list[Sentence], clause_starts: set[int]) -> It
 
 
 def _leads(sentences: list[Sentence], sentence: Sentence, start: int) -> tuple[tuple[int, int], ...]:
-    leads = []
+    leads: list[tuple[int, int]] = []
     while sentence.lead is not None and len(leads) < 3:
         sentence = sentences[sentence.lead]
         if sentence.start < start:

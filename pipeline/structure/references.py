@@ -7,7 +7,8 @@ from pincite.pipeline.structure.clauses import Clause
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*(?:\s?\(\w{1,4}\))*"
 _REFERENCE = re.compile(
-    rf"(?:(?i:\b(?:sub-?)?(?:sections?|clauses?|paragraphs?|sec\.))|§§?)\s*(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or)\s+{_NUMBER})*)"
+    rf"(?:(?i:\b(?:sub-?)?(?:sections?|clauses?|paragraphs?|sec\.))|§§?)\s*"
+    rf"(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or)\s+{_NUMBER})*)"
     rf"|(?P<kind>(?i:\b(?:article|exhibit|schedule|annex|appendix|attachment)))\s+(?P<label>{_NUMBER}|[IVXL]+\b|[A-Z]\b)"
     r"|(?P<chinese>第[〇零一二三四五六七八九十百\d]+[章节条])"
 )

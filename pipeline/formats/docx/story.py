@@ -110,7 +110,7 @@ class Story:
 def _within(container: Element, *tags: str) -> Iterator[Element]:
     """The outermost elements with these tags, through wrappers such as insertions and content controls."""
     # Alternate content says the same thing once for new programs and again for old ones.
-    for child in container[:1] if container.tag == "AlternateContent" else container:
+    for child in list(container)[:1] if container.tag == "AlternateContent" else container:
         if child.tag in tags:
             yield child
         elif child.tag not in _UNSEEN:

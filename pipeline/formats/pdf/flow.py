@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.pipeline.formats.pdf.lines import Run, find_lines
+from pincite.pipeline.formats.pdf.words import Rectangle
 from pincite.pipeline.source_map import WORD
 from pincite.pipeline.structure.markers import MARKER, marker_at
 
@@ -48,7 +49,7 @@ def flow(regions: list[Region]) -> tuple[str, NDArray[np.void]]:
         for word in run.words[1:-1]  # A line's first and last words may be halves.
     }
     parts: list[str] = []
-    rows = []
+    rows: list[tuple[int, int, int, Rectangle]] = []
     length = 0
     for joint, placed in _with_joints(regions):
         for index, word in enumerate(placed.run.words):

@@ -19,7 +19,8 @@ def item(text, level, listed=1, properties=""):
 def numbering(*levels):
     """List 2 counts on with list 1, and list 3 starts again."""
     rules = "".join(
-        f'<w:lvl w:ilvl="{i}"><w:start w:val="1"/><w:numFmt w:val="{style}"/><w:lvlText w:val="{text}"/>{"".join(more)}</w:lvl>'
+        f'<w:lvl w:ilvl="{i}"><w:start w:val="1"/><w:numFmt w:val="{style}"/>'
+        f'<w:lvlText w:val="{text}"/>{"".join(more)}</w:lvl>'
         for i, (style, text, *more) in enumerate(levels)
     )
     restart = '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride>'
@@ -71,9 +72,10 @@ def test_controls_boxes_notes_and_headers_are_read_once():
     body = paragraph(
         f"<w:sdt><w:sdtContent>{run('Acme')}</w:sdtContent></w:sdt>{run(' hidden', '<w:vanish/>')}"
         '<w:r><w:footnoteReference w:id="7"/></w:r>'
-        f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+        f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice>"
+        f"<mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
     )
-    notes = f'<w:footnote w:id="7">{paragraph("Noted.")}</w:footnote><w:footnote w:id="8">{paragraph("Orphan.")}</w:footnote>'
+    notes = "".join(f'<w:footnote w:id="{i}">{paragraph(t)}</w:footnote>' for i, t in ((7, "Noted."), (8, "Orphan.")))
     texts = shown(body, footnotes=notes, header=paragraph("Draft"), footer=paragraph("Page 1 of 2"))
     assert texts == ["Acme[1]", "Boxed.", "[1] Noted.", "Draft"]
 

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from pincite.service.cli import main
+from tests.samples import CONTRACT, lines, pdf
+
+
+@pytest.fixture
+def pincite(models, monkeypatch):
+    """Runs a command on the models that are already loaded."""
+
+    def loaded(settings, progress):
+        monkeypatch.setattr(models, "progress", progress)
+        return models
+
+    monkeypatch.setattr("pincite.pipeline.library.Models", loaded)
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_help_does_not_import_torch():
+    code = (
+        "import sys; from pincite.service.cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
+    )
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert "Commands:" in printed
+    assert "torch" not in printed.split()
+
+
+def test_add_list_text_search_remove(pincite, tmp_path):
+    (tmp_path / "empty.pdf").touch()
+    added = pincite("add", "empty.pdf", CONTRACT)
+    assert (added.exit_code, added.stderr) == (1, "empty.pdf: not added: the file is empty\n")
+    assert [row["title"] for row in json.loads(pincite("list", "--json").stdout)] == ["Supply Agreement"]
+    assert pincite("text", CONTRACT.name).stdout_bytes == CONTRACT.read_bytes()
+    assert "§3.3" in pincite("search", "late payment interest", "-n", 1).stdout
+    assert pincite("remove", CONTRACT.name).exit_code == 0
+    assert "library is empty" in pincite("search", "interest").stderr
+
+
+def test_ask_prints_answer_quote_and_page_and_stores_nothing(pincite, tmp_path):
+    pages = lines("The Buyer shall pay each invoice."), lines("6.2 This Agreement is governed by the laws of Nevada.")
+    (tmp_path / "a.pdf").write_bytes(pdf(*pages))
+    printed = pincite("ask", "Which law governs this agreement?", "a.pdf").stdout
+    assert "Nevada" in printed.splitlines()[0]
+    assert "a.pdf, §6.2, p. 2" in printed
+    assert not (tmp_path / ".pincite").exists()
+
+
+def test_a_documents_text_is_never_markup_or_an_escape(pincite, tmp_path):
+    (tmp_path / "a.txt").write_text("The [bold]rent[/red] is \x1b[2J due.")
+    pincite("add", "a.txt")
+    printed = pincite("search", "rent").stdout
+    assert "[bold]rent[/red]" in printed
+    assert "\x1b" not in printed
+
+
+def test_a_model_that_cannot_be_had_gives_one_line(tmp_path):
+    (tmp_path / "hollow").mkdir()
+    result = CliRunner().invoke(main, ["add", str(CONTRACT), "--embedder", "hollow"], catch_exceptions=False)
+    assert result.exit_code == 1
+    assert result.stderr.count("\n") == 1
+    assert "does not load as the embedder" in result.stderr

@@ -83,8 +83,9 @@ class Terminal(Progress):
 
     def quotes(self, citations: Iterable[Citation]) -> None:
         for citation in citations:
+            self.line("")
             heading = f" ({citation.heading})" if citation.heading else ""
-            self._out.print(Padding(plain(f"“{' '.join(citation.quote.split())}”"), (1, 2, 0, 2), expand=False))
+            self._out.print(Padding(plain(f"“{' '.join(citation.quote.split())}”"), (0, 2), expand=False))
             self.line(f"  — {citation.document}, {citation.pincite}{heading}", "cyan")
 
     def documents(self, records: Sequence[Record]) -> None:

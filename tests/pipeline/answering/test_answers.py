@@ -7,7 +7,7 @@ import pytest
 from pincite.pipeline import DoesNotFit
 from pincite.readers.reading import Reading, Usage
 from pincite.readers.window import Scaling
-from tests.samples import CONTRACT, agreement
+from tests.samples import agreement
 
 LAW = "Which law governs this agreement?"
 
@@ -22,12 +22,14 @@ def reply_with(models, monkeypatch):
 
 
 @pytest.mark.parametrize("mode", ["rag", "window"])
-def test_an_answer_quotes_its_clause_by_offsets(contract, mode):
-    answer = contract.ask(LAW, mode=mode)
+def test_an_answer_quotes_its_clause_by_offsets(shelve, library, mode):
+    text = "6.1 The Buyer shall pay each invoice on receipt.\n\n6.2 This Agreement is governed by the laws of Nevada."
+    shelve({"a.txt": text})
+    answer = library.ask(LAW, mode=mode)
     (citation,) = answer.citations
     assert (answer.status, answer.mode, citation.clause) == ("answered", mode, "6.2")
     assert "Nevada" in answer.answer
-    assert CONTRACT.read_text("utf-8")[citation.start : citation.end] == citation.quote
+    assert text[citation.start : citation.end] == citation.quote
     assert any(span.start <= citation.start and citation.end <= span.end for span in answer.shown)
 
 
@@ -88,7 +90,8 @@ def test_a_scope_past_the_longest_window_is_refused_with_a_way_out(shelve, libra
         library.ask(LAW, mode="window")
 
 
-def test_a_bad_row_in_a_batch_is_an_error_row(contract, tmp_path):
+def test_a_bad_row_in_a_batch_is_an_error_row(contract, tmp_path, reply_with):
+    reply_with("Nevada")
     rows = [{"id": "a", "question": LAW}, {"id": "b"}, {"id": "c", "question": LAW, "document": "none.txt"}]
     (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, rows)), encoding="utf-16")
     assert contract.batch("in.jsonl", "out.jsonl") == {"answered": 1, "error": 2}

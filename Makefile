@@ -8,7 +8,7 @@ demo: install
 	$(BIN)/pincite ask "Which law governs this agreement?" examples/supply-agreement.md
 
 test: install
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -rs
 
 lint: install
 	$(BIN)/ruff check .

@@ -2,7 +2,14 @@
 
 from pincite.pipeline.answer import Answer
 from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.errors import DoesNotFit, LibraryError, ModelUnavailable, PinciteError, UnreadableFile
+from pincite.pipeline.errors import (
+    DoesNotFit,
+    LibraryError,
+    ModelUnavailable,
+    PinciteError,
+    ServerError,
+    UnreadableFile,
+)
 from pincite.pipeline.indexer import Added
 from pincite.pipeline.library import Library
 from pincite.pipeline.models import Models
@@ -23,6 +30,7 @@ __all__ = [
     "PinciteError",
     "Progress",
     "Record",
+    "ServerError",
     "Settings",
     "UnreadableFile",
 ]

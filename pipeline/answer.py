@@ -9,7 +9,21 @@ from pincite.readers.reading import Usage
 from pincite.readers.window import Scaling
 
 Status = Literal["answered", "not_found", "needs_review", "conflict", "error"]
-Mode = Literal["auto", "rag", "window"]
+Mode = Literal["auto", "rag", "window", "staged"]
+EntryKind = Literal["finding", "calculation", "link", "sweep", "superseded", "open", "conflict"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One step of the ledger. `sources` are the ids of the earlier entries that it came from."""
+
+    id: int
+    kind: EntryKind
+    question: str
+    value: str | None
+    citations: tuple[Citation, ...] = ()
+    sources: tuple[int, ...] = ()
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -23,7 +37,7 @@ class Coverage:
 
 @dataclass(frozen=True)
 class Answer:
-    """`answer` is None unless the status is `answered`; `reason` then says why.
+    """`answer` is None unless the status is `answered`; `reason` says why, or gives a calculation.
 
     `citations` support an answer, or are the evidence to review. `nearest` goes with `not_found`.
     """
@@ -37,6 +51,7 @@ class Answer:
     mode_reason: str = ""
     citations: tuple[Citation, ...] = ()
     nearest: tuple[Citation, ...] = ()
+    ledger: tuple[Entry, ...] = ()
     retrieved: tuple[Span, ...] = ()
     shown: tuple[Span, ...] = ()
     coverage: Coverage = Coverage()

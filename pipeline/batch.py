@@ -1,7 +1,8 @@
 """Question files: one JSON object on each line."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pincite.pipeline.answer import Answer
 from pincite.pipeline.errors import PinciteError, UnreadableFile
 from pincite.pipeline.formats.plain import decode
+from pincite.pipeline.question import Question
 
 
 class Row(BaseModel):
@@ -19,6 +21,10 @@ class Row(BaseModel):
     question: str
     document: str | None = None
     choices: list[str] | None = None
+
+    @property
+    def asked(self) -> Question:
+        return Question(self.question, tuple(self.choices or ()))
 
 
 def read_rows(path: Path) -> list[Row | Answer]:
@@ -34,6 +40,13 @@ def read_rows(path: Path) -> list[Row | Answer]:
         cause = rows[0].reason if rows and isinstance(rows[0], Answer) else "it is empty"
         raise PinciteError(f"{path} holds no question ({cause}); each line needs a JSON object with id and question")
     return rows
+
+
+def in_groups(rows: Sequence[Row | Answer], size: int) -> Iterator[list[Row | Answer]]:
+    """Runs of rows about one document, in order."""
+    for _, alike in groupby(rows, lambda row: row.document if isinstance(row, Row) else None):
+        run = list(alike)
+        yield from (run[first : first + size] for first in range(0, len(run), size))
 
 
 def open_output(path: Path, questions: Path) -> TextIO:
@@ -56,6 +69,11 @@ def _parse(text: str) -> Iterator[Row | Answer]:
             first = error.errors()[0]
             where = "".join(f"{key}: " for key in first["loc"][:1])
             yield Answer(id=_id_of(line), reason=f"line {number}: {where}{first['msg']}")
+            continue
+        try:
+            _ = row.asked
+        except PinciteError as error:
+            yield Answer(id=row.id, reason=f"line {number}: {error}")
             continue
         if seen.setdefault(row.id, number) == number:
             yield row

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pincite.pipeline.source_map import Box, SourceMap
+from pincite.pipeline.structure.changes import Change, read_change
 from pincite.pipeline.structure.clauses import Clause, enclosing, find_clauses
 from pincite.pipeline.structure.definitions import Definition, find_definitions
 from pincite.pipeline.structure.front_matter import FrontMatter, read_front_matter
@@ -31,6 +32,7 @@ class Citation:
     heading: str | None = None
     boxes: tuple[Box, ...] = ()
     version: str = ""
+    superseded: bool = False
 
     @property
     def pincite(self) -> str:
@@ -79,6 +81,11 @@ class Document:
     @cached_property
     def passages(self) -> list[Passage]:
         return find_passages(self.text, self.sentences, self.clauses, self.front_matter)
+
+    @cached_property
+    def changes(self) -> dict[Passage, Change]:
+        read = ((passage, read_change(self.words(passage.body, passage.end))) for passage in self.passages)
+        return {passage: change for passage, change in read if change}
 
     def passage_at(self, offset: int) -> Passage:
         return self.passages[max(bisect_right(self.passages, offset, key=lambda p: p.start) - 1, 0)]

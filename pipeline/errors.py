@@ -17,5 +17,9 @@ class ModelUnavailable(PinciteError):
     """A model can be neither found on disk nor downloaded, or does not load."""
 
 
+class ServerError(PinciteError):
+    """The model server failed one request, or gave a reply that cannot be trusted."""
+
+
 class DoesNotFit(PinciteError):
     """A question or its material is longer than a model can read."""

@@ -24,10 +24,25 @@ def model_folder(name: str, progress: Progress) -> Path:
     try:
         return _on_disk(name) or _download(name, progress)
     except Exception as error:
-        raise ModelUnavailable(
-            f"{name} is not a folder here and could not be downloaded from huggingface.co"
-            f" ({type(error).__name__}); check the name and the connection, or name a local folder"
-        ) from error
+        raise _unavailable(name, error) from error
+
+
+def config_folder(name: str) -> Path:
+    """A folder with the model's config.json. No weights are fetched."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    try:
+        held = huggingface_hub.try_to_load_from_cache(name, "config.json")
+        return Path(held if isinstance(held, str) else huggingface_hub.hf_hub_download(name, "config.json")).parent
+    except Exception as error:
+        raise _unavailable(name, error) from error
+
+
+def _unavailable(name: str, error: Exception) -> ModelUnavailable:
+    return ModelUnavailable(
+        f"{name} is not a folder here and could not be downloaded from huggingface.co"
+        f" ({type(error).__name__}); check the name and the connection, or name a local folder"
+    )
 
 
 def _on_disk(name: str) -> Path | None:

@@ -13,7 +13,7 @@ from typing import Any, Self, get_args
 
 from pincite.pipeline.answer import Answer, Mode
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batch import Row, open_output, read_rows
+from pincite.pipeline.batch import Row, in_groups, open_output, read_rows
 from pincite.pipeline.document import Citation, Document
 from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError, UnreadableFile
 from pincite.pipeline.indexer import Added, Indexer, find_files
@@ -25,6 +25,8 @@ from pincite.pipeline.retrieval.search import Searcher
 from pincite.pipeline.settings import Settings
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import FILE_NAME, Store
+
+_READ_TOGETHER = 16  # Questions on one window.
 
 
 class Library:
@@ -119,8 +121,6 @@ class Library:
         password: str | None = None,
     ) -> Answer:
         """Answer from the library, or from `paths`, which are read but not stored."""
-        if mode not in get_args(Mode):
-            raise PinciteError(f"unknown mode {mode!r}; the modes are {', '.join(get_args(Mode))}")
         asked = Question(question, tuple(choices))
         if paths:
             with self._turn, Library(None, models=self.models) as passing:
@@ -129,8 +129,7 @@ class Library:
                     raise UnreadableFile("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
                 return passing.ask(question, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags)
         with self._reading():
-            answerer = Answerer(self._store, self._searcher, self.models)
-            return answerer.answer(asked, self._scope(documents, folder, tags), mode)
+            return self._answerer(self._scope(documents, folder, tags), mode).answer(asked)
 
     def batch(
         self, questions: str | Path, output: str | Path, *, mode: Mode = "auto", retrieve_only: bool = False
@@ -138,30 +137,46 @@ class Library:
         """Write one JSON line for each question, as it is answered. Returns a count of each status."""
         rows = read_rows(Path(questions))
         with self._reading():
-            self._scope()  # What would fail every row fails now, before the output is touched.
+            self._answerer(self._scope(), mode)  # What would fail every row fails now, before the output is touched.
         counts: Counter[str] = Counter()
         with open_output(Path(output), Path(questions)) as out:
-            for done, row in enumerate(rows):
-                self.models.progress.advance("Answering", done, len(rows))
-                result = self._answer_row(row, mode, retrieve_only) if isinstance(row, Row) else row.as_dict()
-                counts[result.get("status", "retrieved")] += 1
-                print(json.dumps(result, ensure_ascii=False), file=out, flush=True)
-        self.models.progress.advance("Answering", len(rows), len(rows))
+            self.models.progress.advance("Answering", 0, len(rows))
+            for group in in_groups(rows, _READ_TOGETHER if mode == "window" else 1):
+                for result in self._answer_rows(group, mode, retrieve_only):
+                    counts[result.get("status", "retrieved")] += 1
+                    print(json.dumps(result, ensure_ascii=False), file=out, flush=True)
+                    self.models.progress.advance("Answering", counts.total(), len(rows))
         return counts
 
-    def _answer_row(self, row: Row, mode: Mode, retrieve_only: bool) -> dict[str, Any]:
-        documents = [row.document] if row.document else []
-        try:
-            if retrieve_only:
-                with self._reading():
-                    ranking = self._searcher.search(Question(row.question), self._scope(documents))
-                return {"id": row.id, "retrieved": [asdict(span) for span in ranking.retrieved]}
-            answer = self.ask(row.question, mode=mode, choices=row.choices or (), documents=documents)
-        except ModelUnavailable:
-            raise
-        except PinciteError as error:
-            answer = Answer(question=row.question, reason=str(error))
-        return replace(answer, id=row.id).as_dict()
+    def _answer_rows(self, rows: Sequence[Row | Answer], mode: Mode, retrieve_only: bool) -> Iterator[dict[str, Any]]:
+        """The rows have one `document`."""
+        answerer = None
+        with self._reading():
+            for row in rows:
+                if isinstance(row, Answer):
+                    yield row.as_dict()
+                    continue
+                try:
+                    scope = self._scope([row.document] if row.document else [])
+                    if retrieve_only:
+                        retrieved = self._searcher.search(row.asked, scope).retrieved
+                        yield {"id": row.id, "retrieved": [asdict(span) for span in retrieved]}
+                        continue
+                    if answerer is None:
+                        answerer = self._answerer(scope, mode)
+                        if len(rows) > 1:
+                            answerer.read_ahead([each.asked for each in rows if isinstance(each, Row)])
+                    answer = answerer.answer(row.asked)
+                except ModelUnavailable:
+                    raise
+                except PinciteError as error:
+                    answer = Answer(question=row.question, reason=str(error))
+                yield replace(answer, id=row.id).as_dict()
+
+    def _answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
+        if mode not in get_args(Mode):
+            raise PinciteError(f"unknown mode {mode!r}; the modes are {', '.join(get_args(Mode))}")
+        return Answerer(self._store, self._searcher, self.models, scope, mode)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 Imports of torch and its kin wait until then too: they take seconds.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -12,17 +13,20 @@ from typing import TYPE_CHECKING, Any, Literal
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.settings import PROFILES, READER_AS_CHECKER, Profile, Settings
-from pincite.readers.checker import Checker
+from pincite.readers.checker import Checker, ReaderJudge
+from pincite.readers.reading import Reader
 from pincite.retrievers.terms import is_latin, is_readable
 
 if TYPE_CHECKING:
     import torch
 
-    from pincite.readers.embedded import EmbeddedReader
+    from pincite.readers.plan import Plan
+    from pincite.readers.served import ServedReader
     from pincite.retrievers.embedder import Embedder
     from pincite.retrievers.reranker import Reranker
 
 Role = Literal["reader", "embedder", "reranker", "checker"]
+_SERVER_MARGIN = 64  # Tokens, for the JSON around a reply.
 _GPU_PROFILE_BYTES = 23 * 10**9  # 18.8 GB of weights, and a cache for a prompt of the full budget.
 
 
@@ -52,9 +56,14 @@ class Models:
 
     @property
     def prompt_budget(self) -> int:
-        return self.settings.prompt_budget or self.profile.prompt_budget
+        budget = self.settings.prompt_budget or self.profile.prompt_budget
+        if self.settings.server:
+            budget = min(budget, self._served.longest - self.settings.answer_tokens - _SERVER_MARGIN)
+        return min(budget, self.settings.effective_length or budget)
 
     def name(self, role: Role) -> str:
+        if role == "reader" and self.settings.server:
+            return self._served.name
         name = str(getattr(self.settings, role) or getattr(self.profile, role))
         if role == "checker" and name == READER_AS_CHECKER:
             return self.name("reader")
@@ -75,7 +84,21 @@ class Models:
             return Reranker(folder, self.device, self._dtype)
 
     @cached_property
-    def reader(self) -> "EmbeddedReader":
+    def _served(self) -> "ServedReader":
+        from pincite.readers.connection import Connection, ServerFailed
+        from pincite.readers.served import ServedReader
+
+        url = self.settings.server or ""
+        try:
+            connection = Connection(url, self.settings.server_seconds, os.environ.get("PINCITE_SERVER_KEY"))
+            return ServedReader(connection, self.settings.reader)
+        except ServerFailed as failure:
+            raise ModelUnavailable(f"the server at {url} cannot be used: {failure}") from None
+
+    @cached_property
+    def reader(self) -> Reader:
+        if self.settings.server:
+            return self._served
         from pincite.readers.embedded import EmbeddedReader
 
         with self._loading("reader") as folder:
@@ -85,16 +108,35 @@ class Models:
 
     @cached_property
     def checker(self) -> Checker:
-        from pincite.readers.judges import ReaderJudge, T5Judge
-
         if self.name("checker") == self.name("reader"):
             return Checker(ReaderJudge(self.reader))
+        from pincite.readers.t5 import T5Judge
+
         with self._loading("checker") as folder:
             return Checker(T5Judge(folder, self.device, self._dtype))
 
+    def plan(
+        self, tokens: int, output: int | None = None, concurrency: int = 1, cache_type: str | None = None
+    ) -> "Plan":
+        """What the reader would need for such requests on this machine. No weights are loaded."""
+        from transformers import AutoConfig
+
+        from pincite.pipeline.hub import config_folder
+        from pincite.readers.hardware import free_memory
+        from pincite.readers.plan import Load, make_plan
+
+        settings, name = self.settings, self.settings.reader or self.profile.reader
+        cache_type = cache_type or str(self._dtype).removeprefix("torch.")
+        load = Load(tokens, settings.answer_tokens if output is None else output, concurrency, cache_type)
+        with _loaded_as(name, "reader"):
+            config, free = AutoConfig.from_pretrained(config_folder(name)), free_memory(self.device)
+            return make_plan(
+                name, config, load, settings.scaling, self._dtype.itemsize, free, settings.effective_length
+            )
+
     def reads(self, role: Role, text: str) -> bool:
         """Whether the model's vocabulary covers the text's script."""
-        if is_latin(text):
+        if is_latin(text) or (self.settings.server and self.name(role) == self.name("reader")):
             return True
         if role not in self._tokenizers:
             from transformers import AutoTokenizer
@@ -114,11 +156,16 @@ class Models:
         from pincite.pipeline.hub import model_folder
 
         name = self.name(role)
-        folder = model_folder(name, self.progress)
-        try:
-            yield folder
-        except ModelUnavailable:
-            raise
-        except Exception as error:  # The loaders raise many kinds for a folder that is no such model.
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise ModelUnavailable(f"{name} does not load as the {role}: {cause}") from error
+        with _loaded_as(name, role):
+            yield model_folder(name, self.progress)
+
+
+@contextmanager
+def _loaded_as(name: str, role: Role) -> Iterator[None]:
+    try:
+        yield
+    except ModelUnavailable:
+        raise
+    except Exception as error:  # The loaders raise many kinds for a folder that is no such model.
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise ModelUnavailable(f"{name} does not load as the {role}: {cause}") from error

@@ -52,12 +52,18 @@ class Settings(BaseModel):
     """The cross-encoder."""
     checker: str | None = None
     """A T5-style model that judges evidence, or "reader"."""
+    server: str | None = Field(None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
+    """A vLLM or llama-server URL. The reader then runs there, and passages are sent to it."""
+    server_seconds: float = Field(600, gt=0)
+    """The time limit of one request to the server, retries included."""
     device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
     """`cuda` where there is one, else `cpu`."""
     scaling: Literal["yarn", "linear", "ntk"] = "yarn"
     """How positions are stretched past the reader's native window."""
     prompt_budget: int | None = Field(None, ge=500)
     """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
+    effective_length: int | None = Field(None, ge=500)
+    """The longest prompt that the reader was measured to use well. `rag` and `auto` stay within it."""
     answer_tokens: int = Field(48, ge=1)
     """The output allowance."""
     cache_gib: float = Field(4, ge=0)
@@ -76,7 +82,8 @@ class Settings(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             problem = "unknown setting" if first["type"] == "extra_forbidden" else first["msg"]
-            key = first["loc"][0]
+            if (key := first["loc"][0]) == "server":
+                problem = "give a URL such as http://127.0.0.1:8000, without a password"
             raise PinciteError(f"{f'{file}: ' if key in stored else ''}{key}: {problem}") from None
         except (ValueError, OSError) as error:
             raise PinciteError(f"{file}: {error}") from None

@@ -16,8 +16,8 @@ class Span:
     def length(self) -> int:
         return self.end - self.start
 
-    def overlaps(self, other: "Span") -> bool:
-        return self.document == other.document and self.start < other.end and other.start < self.end
+    def holds(self, other: "Span") -> bool:
+        return self.document == other.document and self.start <= other.start and other.end <= self.end
 
 
 def merge(spans: Iterable[Span], gap: int = 0) -> list[Span]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pincite.readers.window import Overflow
+
 WORKSPACE_BYTES = 2**29  # Activations and the attention mask of one prefill chunk.
 
 
@@ -29,6 +31,15 @@ class CacheShape:
             local_layers=kinds.count("sliding_attention"),
             local_window=window,
         )
+
+    def require(self, tokens: int, value_bytes: float, free: int, sequences: int = 1, held: int = 0) -> None:
+        """The one test of memory, for plans and readers alike. `held` tokens are in the cache already."""
+        needed = self.bytes(tokens, value_bytes, sequences) - self.bytes(held, value_bytes) + WORKSPACE_BYTES
+        if needed > free:
+            raise Overflow(
+                f"{sequences * tokens:,} tokens need {needed / 2**30:.1f} GiB for the key-value cache and"
+                f" workspace, but {max(free, 0) / 2**30:.1f} GiB are free"
+            )
 
     def bytes(self, tokens: int, value_bytes: float = 2, sequences: int = 1) -> int:
         held = self.global_layers * tokens + self.local_layers * min(tokens, self.local_window)

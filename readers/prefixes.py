@@ -11,7 +11,7 @@ from pincite.readers.window import Scaling
 
 @dataclass(eq=False)
 class Prefix:
-    """`cache` holds the keys and values of exactly `ids`, made under `scaling`."""
+    """`cache` starts with the keys and values of `ids`, made under `scaling`. `take` cuts off the rest."""
 
     scaling: Scaling
     ids: list[int]
@@ -31,7 +31,7 @@ class Prefixes:
 
     def take(self, ids: list[int], scaling: Scaling) -> Prefix | None:
         """The longest stored start of `ids`. It is the caller's until it is handed to `keep`."""
-        usable = [(_shared(prefix.ids, ids), prefix) for prefix in self._kept if prefix.scaling == scaling]
+        usable = [(shared_length(prefix.ids, ids), prefix) for prefix in self._kept if prefix.scaling == scaling]
         shared, best = max(reversed(usable), key=lambda pair: pair[0], default=(0, None))
         if best is None or not shared:
             return None
@@ -45,7 +45,7 @@ class Prefixes:
 
     def keep(self, prefix: Prefix) -> None:
         # A sliding or recurrent layer has already dropped what an earlier position would need.
-        if all(type(layer).__name__ == "DynamicLayer" for layer in prefix.cache.layers):
+        if prefix.ids and all(type(layer).__name__ == "DynamicLayer" for layer in prefix.cache.layers):
             self._kept.append(prefix)
         while sum(kept.bytes for kept in self._kept) > self._most_bytes:
             # Short prompts go first: they are cheap to read again, and seldom asked twice.
@@ -59,5 +59,5 @@ def _first(states: torch.Tensor, tokens: int) -> torch.Tensor:
     return states[..., :tokens, :]
 
 
-def _shared(a: list[int], b: list[int]) -> int:
+def shared_length(a: list[int], b: list[int]) -> int:
     return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))

@@ -4,18 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from pincite.readers.window import Scaling, Window
+from pincite.readers.window import Scaling
 
 OnProgress = Callable[[int, int], None]  # (done, total)
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """Chat turns. The question ends the last one, so that all before it can come from a cache."""
+    """Chat turns. The question ends the last one, so that all before it can come from a cache.
+
+    With `choices`, the reply is held to one of them.
+    """
 
     instructions: str
     request: str
     examples: tuple[tuple[str, str], ...] = ()
+    choices: tuple[str, ...] = ()
 
     def messages(self) -> list[dict[str, str]]:
         turns = [("system", self.instructions)]
@@ -26,10 +30,20 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Usage:
+    """`cached_tokens` are among the `prompt_tokens`. A sum keeps the wait of its first reading."""
+
     prompt_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
-    seconds_to_first_token: float = 0.0
+    seconds_to_first_token: float | None = None
+
+    def __add__(self, later: "Usage") -> "Usage":
+        return Usage(
+            self.prompt_tokens + later.prompt_tokens,
+            self.cached_tokens + later.cached_tokens,
+            self.output_tokens + later.output_tokens,
+            later.seconds_to_first_token if self.seconds_to_first_token is None else self.seconds_to_first_token,
+        )
 
 
 @dataclass(frozen=True)
@@ -44,16 +58,14 @@ class Reading:
 
 class Reader(Protocol):
     @property
-    def window(self) -> Window: ...
+    def longest(self) -> int:
+        """The most tokens that a prompt and its reply may have together."""
 
     def count(self, prompt: Prompt) -> int:
         """Prompt tokens, chat template included."""
 
-    def read(
-        self,
-        prompt: Prompt,
-        allowance: int,
-        choices: Sequence[str] = (),
-        on_progress: OnProgress | None = None,
-    ) -> Reading:
-        """The reply, which is one of `choices` if there are any. Raises Overflow and never cuts."""
+    def read(self, prompts: Sequence[Prompt], allowance: int, on_progress: OnProgress | None = None) -> list[Reading]:
+        """A reply to each prompt. What they share is read once. Raises Overflow and never cuts."""
+
+    def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
+        """For each prompt, the probability that the reply starts as each of these does, in either case."""

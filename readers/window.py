@@ -16,10 +16,10 @@ class Overflow(Exception):
 
 @dataclass(frozen=True)
 class Scaling:
-    """`method` is "none", one of ours, or the name of one that the model came with."""
+    """`method` is "none", one of ours, one that the model came with, or "server", whose factor is unknown."""
 
     method: str
-    factor: float
+    factor: float | None
     window: int
 
 
@@ -66,15 +66,16 @@ class Window:
 
 def rope_parameters(shipped: dict[str, Any], scaling: Scaling, head_size: int) -> dict[str, Any]:
     """The model's rotary settings with the scaling merged in. Replacing them would lose the base."""
+    factor = scaling.factor or 1.0
     if scaling.method == "yarn":
-        native = round(scaling.window / scaling.factor)
+        native = round(scaling.window / factor)
         return shipped | {
             "rope_type": "yarn",
-            "factor": scaling.factor,
+            "factor": factor,
             "original_max_position_embeddings": native,
         }
     if scaling.method == "linear":
-        return shipped | {"rope_type": "linear", "factor": scaling.factor}
+        return shipped | {"rope_type": "linear", "factor": factor}
     rotary_size = int(head_size * shipped.get("partial_rotary_factor", 1))
-    stretch = math.pow(scaling.factor, rotary_size / (rotary_size - 2))
+    stretch = math.pow(factor, rotary_size / (rotary_size - 2))
     return shipped | {"rope_theta": shipped["rope_theta"] * stretch}

@@ -158,6 +158,7 @@ def search(
 @main.command()
 @click.argument("question")
 @click.argument("paths", nargs=-1, type=_PATHS)
+@click.option("--explain", is_flag=True, help="Also print the ledger: each step, and what it rests on.")
 @click.option("--choice", "choices", multiple=True, help="An allowed answer. Repeatable.")
 @options.mode
 @options.scope
@@ -168,6 +169,7 @@ def search(
 def ask(
     question: str,
     paths: tuple[Path, ...],
+    explain: bool,
     choices: tuple[str, ...],
     mode: "Mode",
     documents: tuple[str, ...],
@@ -186,7 +188,7 @@ def ask(
     if as_json:
         _print_json(answer.as_dict())
     else:
-        terminal.answer(answer)
+        terminal.answer(answer, explain)
 
 
 @main.command()
@@ -229,6 +231,42 @@ def rebuild(library: Path, as_json: bool, **settings: Any) -> None:
         _print_json({"rebuilt": count})
     else:
         terminal.line(f"{count} rebuilt.")
+
+
+@main.command()
+@click.argument("model", required=False)
+@click.option(
+    "--tokens", "--length", default=8000, type=click.IntRange(1, 10**9), show_default=True, help="Prompt tokens."
+)
+@click.option("--output", type=click.IntRange(0, 10**9), help="The output allowance.  [default: answer_tokens]")
+@click.option("--concurrency", default=1, type=click.IntRange(1, 10**6), show_default=True, help="Requests at once.")
+@click.option(
+    "--cache-type", type=click.Choice(["bfloat16", "float16", "float32", "fp8"]), help="[default: the weights' type]"
+)
+@click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="Plan for this profile's reader.")
+@click.option("--reader", metavar="MODEL", help="The same as MODEL.")
+@click.option("--scaling", type=click.Choice(["yarn", "linear", "ntk"]), help="How to stretch the window.")
+@options.as_json
+def plan(
+    model: str | None,
+    reader: str | None,
+    tokens: int,
+    output: int | None,
+    concurrency: int,
+    cache_type: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Work out what a length needs on MODEL, whether it fits here, and how to serve it.
+
+    Only the model's config.json is fetched.
+    """
+    opened, terminal = open_library(None, reader=model or reader, **settings)
+    planned = opened.models.plan(tokens, output, concurrency, cache_type)
+    if as_json:
+        _print_json(asdict(planned))
+    else:
+        terminal.plan(planned)
 
 
 def _report(results: "list[Added]", terminal: "Terminal") -> None:

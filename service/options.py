@@ -34,12 +34,14 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens locked PDFs. It is not stored.")
 mode = click.option(
     "--mode",
-    type=click.Choice(["auto", "rag", "window"]),
+    type=click.Choice(["auto", "rag", "window", "staged"]),
     default="auto",
-    help="rag reads the best passages, window the whole documents; auto (the default) chooses.",
+    help="rag reads the best passages, window the whole documents, staged step by step; auto (the default) chooses.",
 )
 models: Callable[[Any], Any] = _together(
     click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="A set of models."),
+    click.option("--server", metavar="URL", help="Read through vLLM or llama-server. Passages are sent there."),
+    click.option("--scaling", type=click.Choice(["yarn", "linear", "ntk"]), help="How to stretch the reader's window."),
     *(
         click.option(f"--{role}", metavar="MODEL", help=f"Another {role}: a Hugging Face name or a folder.")
         for role in ("reader", "embedder", "reranker", "checker")

@@ -1,18 +1,25 @@
 """Results and progress, printed for a person. A document's text is never markup or an escape."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from rich import progress as bars
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
+from rich.tree import Tree
 
-from pincite.pipeline.answer import Answer
+from pincite.pipeline.answer import Answer, Entry
 from pincite.pipeline.document import Citation
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
+from pincite.readers.window import Scaling
+
+if TYPE_CHECKING:
+    from pincite.readers.plan import Plan
 
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEADLINES = {
@@ -66,9 +73,11 @@ class Terminal(Progress):
     def line(self, text: str, style: str = "") -> None:
         self._out.print(plain(text, style), soft_wrap=True)
 
-    def answer(self, answer: Answer) -> None:
+    def answer(self, answer: Answer, explain: bool = False) -> None:
         if answer.answer is not None:
             self.line(answer.answer, "bold green")
+            if answer.reason:
+                self.line(answer.reason)
         else:
             headline, style = _HEADLINES[answer.status]
             self._out.print(Text.assemble((f"{headline}. ", style), plain(answer.reason)))
@@ -76,6 +85,9 @@ class Terminal(Progress):
         if answer.nearest:
             self.line("\nNearest passages:")
             self.quotes(answer.nearest)
+        if explain:
+            self.line("")
+            self._out.print(_ledger(answer))
         self.line("")
         for warning in answer.warnings:
             self._out.print(plain(f"Note: {warning}", "yellow"))
@@ -86,7 +98,30 @@ class Terminal(Progress):
             self.line("")
             heading = f" ({citation.heading})" if citation.heading else ""
             self._out.print(Padding(plain(f"“{' '.join(citation.quote.split())}”"), (0, 2), expand=False))
-            self.line(f"  — {citation.document}, {citation.pincite}{heading}", "cyan")
+            self.line(f"  — {citation.document}, {citation.pincite}{heading}{_status(citation)}", "cyan")
+
+    def plan(self, plan: "Plan") -> None:
+        load, shape = plan.load, plan.shape
+        local = f" and {shape.local_layers} with a window of {shape.local_window:,}" * bool(shape.local_layers)
+        rows = {
+            "Model": plan.model,
+            "Load": f"{load.concurrency} x ({load.tokens:,} + {load.output:,}) tokens",
+            "Trained length": f"{plan.trained:,}",
+            "Declared length": f"{plan.declared:,}",
+            "Runnable here": f"{plan.runnable:,}",
+            "Effective length": f"{plan.effective:,}" if plan.effective else "not measured",
+            "Scaling": _scaling(plan.scaling) if plan.scaling else "none reaches this length",
+            "KV cache": f"{_gib(plan.kv_bytes)} in {load.cache_type}",
+            "": f"{shape.kv_heads} KV heads of {shape.head_size}, {shape.global_layers} global layers{local}",
+            "Weights": _gib(plan.weight_bytes),
+            "Workspace": _gib(plan.workspace_bytes),
+            "Free memory": _gib(plan.free_bytes),
+            "Fits here": "yes" if plan.fits else f"no: with the weights loaded, {plan.problem}",
+        }
+        for name, value in rows.items():
+            self.line(f"{name:<18}{value}")
+        if plan.vllm_command:
+            self.line(f"\n{plan.vllm_command}")
 
     def documents(self, records: Sequence[Record]) -> None:
         table = Table(box=None, pad_edge=False)
@@ -102,6 +137,46 @@ class Terminal(Progress):
         self._out.print(table)
 
 
+def _ledger(answer: Answer) -> Tree:
+    """Each entry stands above those that it came from."""
+    entries, drawn = {entry.id: entry for entry in answer.ledger}, set[int]()
+
+    def draw(parent: Tree, entry: Entry) -> None:
+        if entry.id in drawn:
+            parent.add(plain(f"[{entry.id}] see above", "dim"))
+            return
+        drawn.add(entry.id)
+        label = plain(f"[{entry.id}] {entry.kind}: {entry.question} ") + plain(entry.value or "", "bold")
+        label += plain(f"\n{entry.remark}" * bool(entry.remark), "italic")
+        for citation in entry.citations:
+            label += plain(f"\n{citation.document}, {citation.pincite}: ", "cyan")
+            label += plain(textwrap.shorten(citation.quote, 110, placeholder=" …"), "dim")
+        branch = parent.add(label)
+        for source in entry.sources:
+            draw(branch, entries[source])
+
+    tree = Tree(plain(f"Ledger. {answer.mode_reason}", "bold"))
+    for entry in reversed(answer.ledger):
+        if entry.id not in drawn:
+            draw(tree, entry)
+    return tree
+
+
+def _status(citation: Citation) -> str:
+    return ", superseded" * citation.superseded
+
+
+def _gib(size: int) -> str:
+    return f"{round(size / 2**30, 3):,g} GiB"
+
+
+def _scaling(scaling: Scaling) -> str:
+    if scaling.factor is None:
+        return f"the server's window of {scaling.window:,}"
+    method = {"yarn": "YaRN", "ntk": "NTK"}.get(scaling.method, scaling.method)
+    return method if method == "none" else f"{method} factor {scaling.factor:g}"
+
+
 def _how(answer: Answer) -> str:
     coverage, scaling = answer.coverage, answer.scaling
     documents = f"{coverage.documents:,} document{'s' * (coverage.documents != 1)}"
@@ -110,6 +185,7 @@ def _how(answer: Answer) -> str:
         f"searched {documents}, read {coverage.shown_characters:,} of {coverage.characters:,} characters",
     ]
     if scaling and scaling.method != "none":
-        method = {"yarn": "YaRN", "ntk": "NTK"}.get(scaling.method, scaling.method)
-        parts.append(f"{answer.usage.prompt_tokens:,} tokens under {method} factor {scaling.factor:g}")
+        parts.append(_scaling(scaling))
+    if (usage := answer.usage).prompt_tokens:
+        parts.append(f"{usage.prompt_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens} out")
     return " · ".join([*parts, f"{answer.seconds:.0f} s"])

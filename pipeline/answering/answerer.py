@@ -1,156 +1,187 @@
-"""Choose a mode, run it, and hold its finding to the rules that every answer obeys."""
+"""Take a question through search, its mode and any revisions, and hold the finding to the rules."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from pincite.pipeline.answer import Answer, Coverage, Mode
-from pincite.pipeline.answering.evidence import Evidence, Finding
-from pincite.pipeline.answering.modes import CHECKED, Inquiry, whole
-from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.errors import DoesNotFit
+from pincite.pipeline.answering.evidence import Evidence, Finding, cite
+from pincite.pipeline.answering.figures import add
+from pincite.pipeline.answering.history import answer_as_revised
+from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.modes import Modes, characters
+from pincite.pipeline.answering.revisions import Revision, revisions_in
+from pincite.pipeline.answering.stages import Stages
+from pincite.pipeline.answering.steps import Steps, split_question
+from pincite.pipeline.answering.trail import Trail
+from pincite.pipeline.errors import DoesNotFit, ServerError
 from pincite.pipeline.models import Models, Role
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.ranker import Hit
+from pincite.pipeline.retrieval.families import bases_of, in_order, is_amendment
 from pincite.pipeline.retrieval.search import Ranking, Searcher
 from pincite.pipeline.spans import merge
 from pincite.pipeline.store import Store
-from pincite.readers.reading import Usage
+from pincite.readers.connection import ServerFailed
+from pincite.readers.reading import Prompt, Reading, Usage
 from pincite.readers.window import Overflow
 
 _CANDIDATES = 40
-_MOST_CHARACTERS_A_TOKEN = 8  # Past this a scope is known not to fit, without loading all of it.
+_ROLES: tuple[Role, ...] = ("embedder", "reranker", "reader", "checker")
 
 
 class Answerer:
-    def __init__(self, store: Store, searcher: Searcher, models: Models) -> None:
-        self._store, self._searcher, self._models = store, searcher, models
+    """Answers in one mode from one scope, within one state of the library."""
 
-    def answer(self, question: Question, scope: Sequence[Record], mode: Mode) -> Answer:
-        started = time.perf_counter()
-        ranking = self._searcher.search(question, scope)
-        ranked = self._evidence(ranking.hits[:_CANDIDATES], ranking.scope)
-        legible = [each for each in ranked if self._legible(each.words)]
-        if ranking.doubt:
-            finding, ran, why = Finding("needs_review", tuple(ranked[:3]), reason=ranking.doubt), "rag", ""
-        elif not ranked:
-            finding, ran, why = Finding("not_found"), "rag", ""
-        elif ranked[0] not in legible or not self._legible(ranking.question.text):
-            reason = "These models cannot read this language; the cited sentence is the best match."
-            finding, ran, why = Finding("needs_review", (ranked[0],), reason=reason), "rag", ""
-        else:
-            finding, ran, why = self._run(Inquiry(ranking.question, legible, self._models), ranking.scope, mode)
-        if finding.status == "not_found" and (gap := self._gap(ranking, ranked)):
-            finding = replace(finding, status="needs_review", evidence=tuple(ranked[:3]), reason=gap)
-        if finding.status == "answered" and ranking.strangers:
-            reason = f"The question names {ranking.strangers[0]}, which the document never does."
-            finding = replace(finding, status="needs_review", answer=None, reason=reason)
-        shown = merge(finding.shown)
-        coverage = Coverage(len(ranking.scope), _size(ranking.scope), sum(span.length for span in shown))
-        absent = finding.status == "not_found"
-        roles: tuple[Role, ...] = ("embedder", "reranker", "reader", "checker")
+    def __init__(self, store: Store, searcher: Searcher, models: Models, scope: Sequence[Record], mode: Mode) -> None:
+        self._store, self._searcher, self._models, self._scope = store, searcher, models, scope
+        self._mode = mode
+        self._rankings: dict[Question, Ranking] = {}
+        self._ahead: dict[Prompt, Reading] = {}
+
+    def read_ahead(self, questions: Sequence[Question]) -> None:
+        """Read the window for several questions together. A failure is met again by the question it belongs to."""
+        with suppress(Overflow, ServerFailed):
+            reader, prompts = self._models.reader, []
+            for ranking in map(self._search, questions):
+                if not ranking.doubt and ranking.scope == self._scope:
+                    inquiry, documents = self._inquiry(ranking, Trail()), self._modes(ranking).documents(reader.longest)
+                    prompts.append(inquiry.prompt(inquiry.whole(documents), documents))
+            allowance, progress = self._models.settings.answer_tokens, self._models.progress
+            readings = reader.read(prompts, allowance, lambda *counts: progress.advance("Reading", *counts))
+            self._ahead = dict(zip(prompts, readings, strict=True))
+
+    def answer(self, question: Question) -> Answer:
+        started, trail, ranking = time.perf_counter(), Trail(), self._search(question)
+        inquiry = self._inquiry(ranking, trail)
+        try:
+            steps = None if ranking.doubt else split_question(ranking.question)
+            finding = self._in_steps(inquiry, steps, ranking.scope) if steps else self._settle(inquiry, ranking)
+        except Overflow as overflow:
+            wide = "use --mode rag or staged, fewer documents, or a reader with a longer window"
+            raise DoesNotFit(
+                f"{overflow}; {wide if self._mode == 'window' else 'shorten the question or raise that limit'}"
+            ) from None
+        except ServerFailed as failure:
+            raise ServerError(f"the server at {self._models.settings.server} failed: {failure}") from None
+        shown, absent = merge(trail.shown), finding.status == "not_found"
+        old = tuple(replace(citation, superseded=True) for citation in cite(finding.superseded))
         return Answer(
             question=question.text,
             status=finding.status,
             answer=finding.answer,
             reason="All of the scope was searched, and no passage came close." if absent else finding.reason,
-            mode=ran,
-            mode_reason=why or "Nothing was read: the passages are offered for review.",
-            citations=_cite(finding.evidence),
-            nearest=_cite(ranked[:2] if absent else ()),
+            mode=trail.mode or "rag",
+            mode_reason=trail.why or "No model needed to read.",
+            citations=cite(finding.evidence) + old,
+            nearest=cite(inquiry.ranked[:2] if absent else ()),
+            ledger=tuple(trail.entries),
             retrieved=ranking.retrieved,
             shown=tuple(shown),
-            coverage=coverage,
-            warnings=tuple(_warnings(ranking.scope, finding)),
-            scaling=finding.reading.scaling if finding.reading else None,
-            usage=finding.reading.usage if finding.reading else Usage(),
+            coverage=Coverage(len(ranking.scope), characters(ranking.scope), sum(span.length for span in shown)),
+            warnings=tuple(self._warnings(ranking.scope, finding)),
+            scaling=max((reading.scaling for reading in trail.readings), key=lambda s: s.window, default=None),
+            usage=sum((reading.usage for reading in trail.readings), Usage()),
             seconds=round(time.perf_counter() - started, 2),
-            models={role: self._models.name(role) for role in roles},
+            models={role: self._models.name(role) for role in _ROLES},
         )
 
-    def _run(self, inquiry: Inquiry, scope: Sequence[Record], mode: Mode) -> tuple[Finding, str, str]:
-        """The finding, the mode that made it, and why that mode ran."""
-        try:
-            if mode == "window":
-                return inquiry.by_window(self._load_for_window(scope)), mode, "It was asked for."
-            finding = inquiry.by_retrieval()
-        except Overflow as overflow:
-            way_out = "use --mode rag, fewer documents, or a reader with a longer window"
-            raise DoesNotFit(
-                f"{overflow}; {way_out if mode == 'window' else 'shorten the question or raise that limit'}"
-            ) from None
-        if mode == "rag":
-            return finding, mode, "It was asked for."
-        if finding.status != "needs_review" or inquiry.question.is_polar:
-            return finding, "rag", "Reading the best passages is cheapest, and more would not change the outcome."
-        budget = self._models.prompt_budget
-        if _size(scope) < _MOST_CHARACTERS_A_TOKEN * budget:
-            documents = self._load(scope)
-            if self._models.reader.count(inquiry.prompt(whole(documents), documents)) <= budget:
-                return (
-                    inquiry.by_window(documents),
-                    "window",
-                    "The best passages did not settle it, and the whole scope fits the budget.",
-                )
-        return finding, "rag", f"The whole scope is past the budget of {budget:,} prompt tokens."
+    def _search(self, question: Question) -> Ranking:
+        if question not in self._rankings:
+            self._rankings[question] = self._searcher.search(question, self._scope)
+        return self._rankings[question]
 
-    def _load(self, scope: Sequence[Record]) -> dict[str, Document]:
-        return {record.name: self._store.document(record) for record in scope}
+    def _modes(self, ranking: Ranking) -> Modes:
+        return Modes(self._mode, Stages(self._store, self._searcher, ranking.scope))
 
-    def _load_for_window(self, scope: Sequence[Record]) -> dict[str, Document]:
-        longest = self._models.reader.window.longest
-        if _size(scope) > 10 * _MOST_CHARACTERS_A_TOKEN * longest:
-            raise Overflow(f"the scope has {_size(scope):,} characters, but the reader holds {longest:,} tokens")
-        return self._load(scope)
-
-    def _evidence(self, hits: Sequence[Hit], scope: Sequence[Record]) -> list[Evidence]:
-        records = {record.name: record for record in scope}
-        found = []
-        for hit in hits:
+    def _inquiry(self, ranking: Ranking, trail: Trail) -> Inquiry:
+        records, found = {record.name: record for record in ranking.scope}, []
+        for hit in ranking.hits[:_CANDIDATES]:
             document = self._store.document(records[hit.span.document])
             found.append(Evidence(document, document.passage_at(hit.span.start), hit.relevance))
-        return list(dict.fromkeys(found))
+        inquiry = Inquiry(ranking.question, (), self._models, trail, ahead=self._ahead)
+        return replace(inquiry, ranked=list(filter(inquiry.admits, dict.fromkeys(found))))
 
-    def _legible(self, text: str) -> bool:
-        return self._models.reads("checker", text) and self._models.reads("reader", text)
+    def _in_steps(self, inquiry: Inquiry, steps: Steps, scope: Sequence[Record]) -> Finding:
+        rankings = (self._searcher.search(question, scope) for question in steps.questions)
+        findings = [self._settle(self._inquiry(ranking, inquiry.trail), ranking) for ranking in rankings]
+        if self._mode in ("auto", "staged"):
+            inquiry.trail.ran("staged", "The question has several steps.")
+        evidence = tuple(each for finding in findings for each in finding.evidence)
+        joined = Finding(
+            "answered", evidence, superseded=tuple(each for finding in findings for each in finding.superseded)
+        )
+        sources = [finding.entry for finding in findings]
+        if unsettled := [q.text for q, finding in zip(steps.questions, findings, strict=True) if not finding.answer]:
+            absent = all(finding.status == "not_found" for finding in findings)
+            return inquiry.record(
+                Finding("not_found") if absent else joined.unsettled(f"One step is open: {unsettled[0]}"), sources
+            )
+        if steps.sign is None:
+            return inquiry.record(
+                replace(joined, answer="; ".join(finding.answer or "" for finding in findings)), sources
+            )
+        if len({(finding.evidence, finding.answer) for finding in findings}) < len(findings):
+            return inquiry.record(joined.unsettled("Two steps led to the very same figure."), sources)
+        return reduce(
+            lambda so_far, step: add(inquiry, so_far, step, steps.sign or 1) if so_far.answer else so_far, findings
+        )
 
-    def _gap(self, ranking: Ranking, ranked: Sequence[Evidence]) -> str:
-        """Why "not found" would claim too much, if it would."""
-        if unread := [record.name for record in ranking.scope if record.details.unread_pages]:
-            return f"Nothing was found, but parts of {_some(unread)} could not be read."
-        foreign = [r.name for r in ranking.scope if not self._legible(r.details.opening)]
-        foreign += [each.document.name for each in ranked[:CHECKED] if not self._legible(each.words)]
-        if foreign:
-            return f"Nothing was found, but these models cannot read the language of {_some(foreign)}."
-        return ""
+    def _settle(self, inquiry: Inquiry, ranking: Ranking) -> Finding:
+        nearest = Finding("needs_review", tuple(inquiry.ranked[:3]))
+        if ranking.doubt:
+            return inquiry.record(nearest.unsettled(ranking.doubt))
+        finding = answer_as_revised(inquiry, list(self._revisions(inquiry, ranking.scope)), self._modes(ranking).run)
+        if finding.status == "not_found" and (gap := _gap(inquiry, ranking.scope)):
+            return inquiry.record(nearest.unsettled(gap), (finding.entry,))
+        if finding.status == "answered" and ranking.strangers:
+            reason = f"The question names {ranking.strangers[0]}, which the document never does."
+            return inquiry.record(finding.unsettled(reason), (finding.entry,))
+        return finding
+
+    def _revisions(self, inquiry: Inquiry, scope: Sequence[Record]) -> Iterator[Revision]:
+        """Those in the documents with the best passages, and in all that amend them."""
+        leading = {each.document.name for each in inquiry.ranked[: 2 * CHECKED]}
+        family = {
+            amendment: frozenset(base.name for base in bases)
+            for amendment, bases in self._searcher.catalogue(self._scope).amendments.items()
+            if any(base in scope and leading & {base.name, amendment.name} for base in bases)
+        }
+        plain = [record for record in scope if record.name in leading and record not in family]
+        for record in plain:
+            found = revisions_in(self._store.document(record), frozenset(each.name for each in plain), 0)
+            # An amendment whose base is not at hand is read as it stands, but a step is still no total.
+            yield from (each for each in found if each.adjusts or not is_amendment(record))
+        for bases in dict.fromkeys(family.values()):
+            for turn, records in enumerate(in_order([record for record in family if family[record] == bases]), 1):
+                for record in records:
+                    yield from revisions_in(self._store.document(record), bases, turn, sure=len(bases) == 1)
+
+    def _warnings(self, scope: Sequence[Record], finding: Finding) -> Iterator[str]:
+        names = {each.document.name for each in finding.evidence}
+        for record in scope:
+            if record.name in names or record.details.unread_pages:
+                yield from (f"{record.name}: {note}" for note in record.details.notes)
+        everything = self._store.records()
+        for other in everything if len(everything) > len(self._scope) else ():
+            if is_amendment(other) and other not in self._scope:
+                bases = [base for base in bases_of(other, everything) if base in scope]
+                yield from (f"{other.name} amends {base.name}, but the filters leave it out" for base in bases)
 
 
-def _size(scope: Sequence[Record]) -> int:
-    return sum(record.details.characters for record in scope)
+def _gap(inquiry: Inquiry, scope: Sequence[Record]) -> str:
+    """Why "not found" would claim too much, if it would."""
+    if unread := [record.name for record in scope if record.details.unread_pages]:
+        return f"Nothing was found, but parts of {_some(unread)} could not be read."
+    foreign = [record.name for record in scope if not inquiry.reads(record.details.opening)]
+    foreign += [each.document.name for each in inquiry.ranked[:CHECKED] if not inquiry.reads(each.words)]
+    if foreign or not inquiry.reads(inquiry.question.text):
+        return f"Nothing was found, but these models cannot read the language of {_some(foreign) or 'the question'}."
+    return ""
 
 
 def _some(names: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(names))
     return ", ".join(distinct[:3]) + f" and {len(distinct) - 3:,} more" * (len(distinct) > 3)
-
-
-def _cite(evidence: Sequence[Evidence]) -> tuple[Citation, ...]:
-    citations = dict.fromkeys(citation for each in evidence for citation in each.citations())
-    return tuple(
-        inner
-        for inner in citations
-        if not any(
-            outer is not inner
-            and outer.document == inner.document
-            and outer.start <= inner.start
-            and inner.end <= outer.end
-            for outer in citations
-        )
-    )
-
-
-def _warnings(scope: Sequence[Record], finding: Finding) -> list[str]:
-    cited = {each.document.name for each in finding.evidence}
-    noted = [r for r in scope if r.name in cited or r.details.unread_pages]
-    return [f"{record.name}: {note}" for record in noted for note in record.details.notes]

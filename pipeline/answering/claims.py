@@ -50,7 +50,7 @@ def decide_claim(question: Question, candidates: Sequence[Evidence], checker: Ch
         return Finding("answered", (refuting[0],), question.choice_for(False), shown=shown)
     close.sort(key=lambda each: -_confidence(each, judged[each], candidates.index(each)))
     doubted = [each for each in candidates[:2] if judged[each].contradicts >= 0.7 and not each.is_remote]
-    relevant = [each for each in judged if (each.relevance or 0) >= PLAINLY_RELEVANT]
+    relevant = [each for each in judged if (each.relevance or 0) >= PLAINLY_RELEVANT or each.is_headed(question)]
     if bearing := list(dict.fromkeys([*refuting, *close, *doubted, *relevant]))[:3]:
         reason = "These passages bear on the question, but none settles it."
         return Finding("needs_review", tuple(bearing), reason=reason, shown=shown)

@@ -1,12 +1,14 @@
 """Passages as the checker sees them, and what was concluded from them."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from pincite.pipeline.answer import Status
 from pincite.pipeline.document import Citation, Document
+from pincite.pipeline.question import Question
 from pincite.pipeline.spans import Span
 from pincite.pipeline.structure.passages import Passage
-from pincite.readers.reading import Reading
+from pincite.retrievers.terms import terms
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class Evidence:
     def is_near(self) -> bool:
         """The reranker takes it for an answer, so the question cannot be called "not found"."""
         return self.relevance is not None and self.relevance >= -1
+
+    def is_headed(self, question: Question) -> bool:
+        """Whether the question has all the words of the clause's own heading."""
+        heading = set(terms(self.passage.topic.rpartition(". ")[2]))
+        return bool(heading) and heading.issubset(question.terms)
 
     @property
     def is_remote(self) -> bool:
@@ -45,9 +52,6 @@ class Evidence:
         """The words under their heading."""
         return f"{self.passage.topic}. " * bool(self.passage.topic) + self.words
 
-    def citations(self) -> list[Citation]:
-        return [self.document.cite(span.start, span.end) for span in self.spans]
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -58,8 +62,22 @@ class Finding:
     answer: str | None = None
     reason: str = ""
     shown: tuple[Span, ...] = ()
-    reading: Reading | None = None
+    superseded: tuple[Evidence, ...] = ()
+    entry: int | None = None  # In the ledger.
+
+    def unsettled(self, reason: str) -> "Finding":
+        return replace(self, status="needs_review", answer=None, reason=reason)
 
 
-def spans_of(evidence: "list[Evidence] | tuple[Evidence, ...]") -> tuple[Span, ...]:
+def cite(evidence: Sequence[Evidence]) -> tuple[Citation, ...]:
+    """Each stretch once, and none that lies within another."""
+    spans = dict.fromkeys((each.document, span) for each in evidence for span in each.spans)
+    return tuple(
+        document.cite(inner.start, inner.end)
+        for document, inner in spans
+        if not any(outer != inner and outer.holds(inner) for _, outer in spans)
+    )
+
+
+def spans_of(evidence: Sequence[Evidence]) -> tuple[Span, ...]:
     return tuple(span for each in evidence for span in each.spans)

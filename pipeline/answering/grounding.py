@@ -2,6 +2,8 @@
 
 import re
 
+from pincite.pipeline.quantities import find_quantities, sole_quantity
+from pincite.pipeline.structure.front_matter import DATE
 from pincite.retrievers.terms import fold, terms
 
 _PIECE = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[$€£¥%]")
@@ -9,6 +11,7 @@ _EMPTY = frozenset(
     terms("agreement contract party parties hereto hereof both either each other all document b companies")
 )
 _STYLING = frozenset(terms("commonwealth law state"))
+_EDGE = re.compile(r"(?i)\b(?:(commenc|begin|start|effective|from\b)|expir|end(?:s|ing)?\b|terminat|until|through\b)")
 _NEGATION = re.compile(
     r"(?i)\b(?:not(?! limited| only| less than| later than)|no(?! less than| later than|\.)|never|neither|nor|none"
     r"|nothing|cannot|prohibit\w*|forbid\w*|non-?(?:refundable|transferr?able|exclusive|assignable|cancell?able))\b|n['’]t\b"
@@ -44,8 +47,20 @@ def _balanced(text: str, start: int, end: int) -> str:
     return text[start:end]
 
 
+def with_units(phrase: str, text: str) -> str:
+    """A phrase of the text, widened where it cuts a quantity short: "$5" of "$5 million"."""
+    places = [match.span() for match in re.finditer(rf"(?<![\d.,]){re.escape(phrase)}(?![.,]?\d)", text)]
+    if not places:
+        return phrase
+    start, end = places[0]
+    cut = [s for s in find_quantities(text) if s.start < end and start < s.end and s.quantity.unit != "date"]
+    return text[min([start, *(s.start for s in cut)]) : max([end, *(s.end for s in cut)])]
+
+
 def agree(one: str, other: str) -> bool:
     """Whether two answers say the same, one perhaps at more length: "Nevada", "the laws of Nevada"."""
+    if (first := sole_quantity(one)) and (second := sole_quantity(other)) and first.unit == second.unit:
+        return first.equals(second)
     shorter, longer = sorted((set(terms(each)) - _STYLING or set(terms(each)) for each in (one, other)), key=len)
     same_figures = {term for term in shorter if term[0].isdigit()} <= longer
     return bool(shorter) and same_figures and len(shorter & longer) >= 0.75 * len(shorter)
@@ -55,6 +70,13 @@ def is_circular(answer: str, question: str) -> bool:
     """Whether an answer only gives the question back: "When is it effective?" "The Effective Date"."""
     offered = " or " in question and len(terms(answer)) > 0 and not set(terms(answer)) & _EMPTY
     return not offered and not set(terms(answer)) - set(terms(question)) - _EMPTY - {"date", "term", "period"}
+
+
+def mistakes_an_end(answer: str, question: str, text: str) -> bool:
+    """Whether a starting date is given for an ending, or the reverse. Small models take the only date in sight."""
+    asked = {bool(match[1]) for match in _EDGE.finditer(question)}
+    said = [bool(match[1]) for match in _EDGE.finditer(text.partition(answer)[0][-80:])]
+    return len(asked) == 1 and bool(said and DATE.search(answer)) and said[-1] not in asked
 
 
 def is_negative(text: str) -> bool:

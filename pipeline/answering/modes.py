@@ -1,131 +1,72 @@
-"""The modes: what the reader is shown, and how its reply is checked."""
+"""The modes, and how `auto` widens from the cheapest."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from pincite.pipeline.answering.claims import ROUND, confirm_choice, decide_claim
-from pincite.pipeline.answering.evidence import Evidence, Finding
-from pincite.pipeline.answering.extracts import Opinion, confirm_reply, screen
-from pincite.pipeline.answering.grounding import agree, locate
-from pincite.pipeline.answering.particulars import read_particular
-from pincite.pipeline.answering.prompts import NOT_STATED, reading_prompt
+from pincite.pipeline.answer import Mode
+from pincite.pipeline.answering.evidence import Finding
+from pincite.pipeline.answering.inquiry import Inquiry
+from pincite.pipeline.answering.stages import Stages, follow_terms
 from pincite.pipeline.document import Document
-from pincite.pipeline.models import Models
-from pincite.pipeline.question import Question
-from pincite.pipeline.retrieval.links import linked_spans
-from pincite.pipeline.spans import Span
-from pincite.readers.reading import Prompt, Reading
+from pincite.pipeline.records import Record
 from pincite.readers.window import Overflow
 
-CHECKED = 2 * ROUND
-_RAG_SHARE = 7  # Passages past the checked few are packed up to this fraction of the prompt budget.
+_MOST_CHARACTERS_A_TOKEN = 8  # Past this a scope is known not to fit, without loading all of it.
+_SWEPT_FOR_A_TOKEN = 125  # Characters. The reranker reads about so many in the time the reader takes for four tokens.
+_MOST_SWEPT = 5_000_000
 
 
 @dataclass(frozen=True)
-class Inquiry:
-    """One question with its ranked evidence, best first."""
+class Modes:
+    mode: Mode
+    stages: Stages
 
-    question: Question
-    ranked: Sequence[Evidence]
-    models: Models
+    def run(self, inquiry: Inquiry) -> Finding:
+        if self.mode == "auto":
+            return self._widening(inquiry)
+        inquiry.trail.ran(self.mode, "It was asked for.")
+        if self.mode == "rag":
+            return inquiry.by_retrieval()
+        if self.mode == "window":
+            return inquiry.by_window(self.documents(inquiry.models.reader.longest))
+        finding = self.stages.by_chain(inquiry) or inquiry.by_retrieval()
+        if finding.status in ("needs_review", "not_found"):
+            finding = self.stages.by_sweep(inquiry, finding, _MOST_SWEPT)
+        return follow_terms(inquiry, finding)
 
-    def by_retrieval(self) -> Finding:
-        """The checker looks first: where it finds nothing to confirm, the reader has nothing to add."""
-        if self.question.is_polar:
-            return decide_claim(self.question, self.ranked[:CHECKED], self.models.checker)
-        documents = {each.document.name: each.document for each in self.ranked}
-        alone = self.ranked[0].document if len(documents) == 1 and not self.question.choices else None
-        if alone and (particular := read_particular(self.question, alone, self.models.checker)):
-            return particular
-        opinions = [] if self.question.choices else self._screen()
-        sure = [opinion.evidence for opinion in opinions if opinion.extract]
-        if not sure and not self.question.choices:
-            return confirm_reply(None, opinions)
-        return self._read(self._pack(sure or self.ranked[:ROUND], documents), documents, opinions)
+    def documents(self, longest: int) -> dict[str, Document]:
+        if (size := characters(self.stages.scope)) > 10 * _MOST_CHARACTERS_A_TOKEN * longest:
+            raise Overflow(f"the scope has {size:,} characters, but the reader holds {longest:,} tokens")
+        return {record.name: self.stages.store.document(record) for record in self.stages.scope}
 
-    def by_window(self, documents: Mapping[str, Document]) -> Finding:
-        return self._read(whole(documents), documents, [])
-
-    def prompt(self, spans: Sequence[Span], documents: Mapping[str, Document]) -> Prompt:
-        return reading_prompt(spans, documents, self._asked, self._options)
-
-    @property
-    def _asked(self) -> str:
-        return self.question.text if self.question.is_polar else self.question.direct
-
-    @property
-    def _options(self) -> tuple[str, ...]:
-        choices = self.question.choices or (("Yes", "No") if self.question.is_polar else ())
-        return (*choices, NOT_STATED) if choices else ()
-
-    def _screen(self) -> list[Opinion]:
-        opinions: list[Opinion] = []
-        for first in range(0, CHECKED, ROUND):
-            if not any(opinion.extract for opinion in opinions):
-                opinions += screen(self.question, self.ranked[first : first + ROUND], self.models.checker)
-        return opinions
-
-    def _pack(self, needed: Sequence[Evidence], documents: Mapping[str, Document]) -> list[Span]:
-        """The passages that must be read, then the next best for as long as there is room."""
-        budget, spans = self.models.prompt_budget, list[Span]()
-        for each in dict.fromkeys([*needed, *self._linked(needed[0]), *self.ranked]):
-            more = [*spans, *each.spans, Span(each.document.name, each.passage.start, each.passage.end)]
-            tokens = self.models.reader.count(self.prompt(more, documents))
-            if tokens <= (budget if each in needed else budget // _RAG_SHARE):
-                spans = more
-            elif not spans:
-                raise Overflow(f"the best passage alone takes {tokens:,} tokens, and prompt_budget is {budget:,}")
-            elif each not in needed:
-                break
-        return spans
-
-    def _linked(self, evidence: Evidence) -> list[Evidence]:
-        if "links" in self.models.settings.without:
-            return []
-        document, passage = evidence.document, evidence.passage
-        links = linked_spans(document, passage.start, passage.end)[:2]
-        return [Evidence(document, document.passage_at(link.start)) for link in links]
-
-    def _read(self, spans: Sequence[Span], documents: Mapping[str, Document], opinions: list[Opinion]) -> Finding:
-        reading = self.models.reader.read(
-            self.prompt(spans, documents),
-            self.models.settings.answer_tokens,
-            self._options,
-            lambda done, total: self.models.progress.advance("Reading", done, total),
-        )
-        finding = self._check(reading, documents, opinions)
-        return replace(finding, shown=(*spans, *finding.shown), reading=reading)
-
-    def _check(self, reading: Reading, documents: Mapping[str, Document], opinions: list[Opinion]) -> Finding:
-        question, checker = self.question, self.models.checker
-        reply = None if reading.text.lower().startswith(NOT_STATED) else reading.text
-        if question.is_polar:
-            finding = decide_claim(question, self.ranked[:CHECKED], checker)
-            if finding.status == "answered" and finding.answer != reply:
-                return replace(
-                    finding, status="needs_review", answer=None, reason="The reader and the checker do not agree."
-                )
+    def _widening(self, inquiry: Inquiry) -> Finding:
+        trail, budget = inquiry.trail, inquiry.models.prompt_budget
+        if chained := self.stages.by_chain(inquiry):
+            trail.ran("staged", "The evidence runs from one document to another.")
+            return chained
+        trail.ran("rag", "Reading the best passages is cheapest, and more would not change the outcome.")
+        finding = inquiry.by_retrieval()
+        if (followed := follow_terms(inquiry, finding)) is not finding:
+            trail.ran("staged", "The answer led on to a definition.")
+        # A claim is judged passage by passage, so a wider reading would add nothing.
+        if (
+            finding.status != "needs_review"
+            or inquiry.question.is_polar
+            or not inquiry.reads(finding.evidence[0].words)
+        ):
+            return followed
+        if characters(self.stages.scope) < _MOST_CHARACTERS_A_TOKEN * budget:
+            documents = self.documents(budget)
+            if inquiry.models.reader.count(inquiry.prompt(inquiry.whole(documents), documents)) <= budget:
+                trail.ran("window", "The best passages did not settle it, and the whole scope fits the budget.")
+                wider = inquiry.by_window(documents, (finding.entry,))
+                return finding if wider.status == "not_found" else wider
+        if characters(self.stages.scope) > _SWEPT_FOR_A_TOKEN * budget:
+            trail.ran("rag", f"The scope is too large to read or sweep within a budget of {budget:,} prompt tokens.")
             return finding
-        if question.choices:
-            return confirm_choice(question, reply, self.ranked[:ROUND], checker)
-        opinions = opinions or self._screen()
-        if not reading.finished:
-            reason = f"The reader's reply ran past {self.models.settings.answer_tokens} tokens (answer_tokens)."
-            finding = confirm_reply(None, opinions)
-            return replace(
-                finding, status="needs_review", reason=reason, evidence=finding.evidence or tuple(self.ranked[:3])
-            )
-        if reply and not any(agree(reply, opinion.extract or "") for opinion in opinions):
-            seen = {opinion.evidence for opinion in opinions}
-            holding = [each for each in self._holding(reply, documents) if each not in seen][:ROUND]
-            opinions = [*opinions, *screen(question, holding, checker)]
-        return confirm_reply(reply, opinions)
-
-    def _holding(self, reply: str, documents: Mapping[str, Document]) -> list[Evidence]:
-        """Passages in which the reply stands, the best ranked first. Retrieval may have missed them."""
-        everything = (Evidence(document, passage) for document in documents.values() for passage in document.passages)
-        return [each for each in dict.fromkeys([*self.ranked, *everything]) if locate(reply, each.words)]
+        trail.ran("staged", f"The best passages did not settle it, and the scope is past {budget:,} prompt tokens.")
+        return self.stages.by_sweep(inquiry, finding, _SWEPT_FOR_A_TOKEN * budget)
 
 
-def whole(documents: Mapping[str, Document]) -> list[Span]:
-    return [Span(name, 0, len(document.text)) for name, document in documents.items()]
+def characters(scope: Sequence[Record]) -> int:
+    return sum(record.details.characters for record in scope)

@@ -41,4 +41,4 @@ def reading_prompt(
         words = documents[span.document].text[span.start : span.end]
         lines += filter(None, (" ".join(line.split()) for line in words.split("\n")))
         previous = span.document
-    return Prompt(_INSTRUCTIONS, _request("\n".join(lines).strip(), question, choices), _EXAMPLES)
+    return Prompt(_INSTRUCTIONS, _request("\n".join(lines).strip(), question, choices), _EXAMPLES, tuple(choices))

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
+from pincite.pipeline.numbers import SMALL, TENS
+
 _ROMAN = dict(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
 )
-_CARDINALS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen""".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _IRREGULAR = {
     "one": "first",
     "two": "second",
@@ -41,10 +40,8 @@ def _chinese(number: int, digits: str = "零一二三四五六七八九", units:
 
 def _cardinal(number: int) -> str:
     if number < 20:
-        return _CARDINALS[number - 1]
-    return (
-        _TENS[number // 10 - 2] + f"-{_CARDINALS[number % 10 - 1]}" * bool(number % 10) if number < 100 else str(number)
-    )
+        return SMALL[number - 1]
+    return TENS[number // 10 - 2] + f"-{SMALL[number % 10 - 1]}" * bool(number % 10) if number < 100 else str(number)
 
 
 def _ordinal_text(number: int) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.families import bases_of, is_amendment
 from pincite.pipeline.retrieval.mentions import GENERIC
 from pincite.pipeline.store import Store
 from pincite.retrievers.bm25 import idf
@@ -50,9 +51,10 @@ class Catalogue:
         self._ordinary.update(_LOWER_CASE.findall(details.opening))
         for party in details.parties:
             self._party_heads.update([word for word in words(party) if word not in GENERIC][:1])
-        title = tuple(words(_QUALIFIER.sub("", details.title or "")))
-        if not details.instrument and len(title) <= _LONGEST_TITLE and not GENERIC.issuperset(title):
-            self._titles[title].append(record)
+        plain = _QUALIFIER.sub("", details.title or "")
+        for title in {tuple(words(plain)), tuple(words(plain.partition(",")[0]))}:
+            if len(title) <= _LONGEST_TITLE and not GENERIC.issuperset(title):
+                self._titles[title].append(record)
 
     def is_party(self, word: str) -> bool:
         """Whether the word starts a party's name and has no everyday use in these documents."""
@@ -72,6 +74,9 @@ class Catalogue:
         listed = self._postings.get(stem(word), {})
         return in_body | {key: max(strength, in_body.get(key, 0)) for key, strength in listed.items()}
 
+    def rarity(self, term: str) -> float:
+        return idf(len(set(self._store.holding([term], self.scope).values())), len(self.scope))
+
     def scores(self, name: Sequence[str]) -> Counter[int]:
         """Rare words count for more. The best possible score is 1."""
         found = [self.strengths(word) for word in name]
@@ -81,8 +86,17 @@ class Catalogue:
             scores.update({key: strength * weight / sum(weights) for key, strength in strengths.items()})
         return scores
 
+    @cached_property
+    def amendments(self) -> dict[Record, list[Record]]:
+        """Each amendment, with the documents that it may amend."""
+        return {record: bases_of(record, self.scope) for record in self.scope if is_amendment(record)}
+
+    def with_amendments(self, records: Sequence[Record]) -> list[Record]:
+        later = (amendment for amendment, bases in self.amendments.items() if any(base in records for base in bases))
+        return list(dict.fromkeys([*records, *later]))
+
     def titled_in(self, text: str) -> list[tuple[tuple[str, ...], list[Record]]]:
-        """The articles and reports whose whole title stands in the text, longest titles first served."""
+        """The documents whose whole title stands in the text, longest titles first served."""
         said, capitalised = words(text), set(words(" ".join(re.findall(r"\b[^\Wa-z]\w*", text))))
         found, position = [], 0
         while position < len(said):

@@ -176,7 +176,7 @@ def _without(text: str, start: int, end: int, kind: str, dispensable: bool) -> s
 def _by_names(found: Route, catalogue: Catalogue) -> None:
     """Names without a word such as "agreement": "How long must Acme keep the records?"."""
     text, several = found.question, len(catalogue.scope) > 1
-    titled = [records for _, records in catalogue.titled_in(text)] if several else []
+    titled = [rs for _, rs in catalogue.titled_in(text) if several and not any(r.details.instrument for r in rs)]
     groups: list[list[Record]] = []
     for name in reversed(find_names(tokenize(text), catalogue.is_party)):
         telling = telling_words(name)
@@ -198,8 +198,8 @@ def _by_names(found: Route, catalogue: Catalogue) -> None:
                 )
     shared = [record for record in groups[0] if all(record in group for group in groups)] if groups else []
     groups = [shared] if shared else groups or _by_chinese_names(found, catalogue.scope if several else [])
-    found.open = not groups
-    found.groups = groups or titled or found.groups
+    found.open = not groups or bool(titled)
+    found.groups = titled or groups or found.groups
     if found.strangers and several and not titled and not found.doubt:
         found.doubt = f"No document searched mentions {found.strangers[0]}."
     if titled:

@@ -8,6 +8,7 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.catalogue import Catalogue
+from pincite.pipeline.retrieval.families import same_parties
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
 from pincite.pipeline.retrieval.routing import Route, route
@@ -53,6 +54,7 @@ class Searcher:
         text = question.text
         found = Route(text, text) if "routing" in self._without else route(text, self.catalogue(scope))
         query = Question(found.query)
+        found.groups = [self.catalogue(scope).with_amendments(group) for group in found.groups]
         share = max(RERANKED // max(len(found.groups) + found.open, 1), 10)
         rankings = [self.ranker.rank(query, group, share) for group in [*found.groups, *[scope] * found.open]]
         hits = _distinct(hit for tier in zip_longest(*rankings) for hit in tier if hit)
@@ -75,9 +77,17 @@ class Searcher:
                 first = self._store.chunks_within(record, span.start, span.end)[:2]
                 inside += [Hit(chunk) for chunk, _ in self._store.chunks(first).values()]
             titled = self.catalogue(scope).titled_in(document.words(hit.span.start, hit.span.end))
-            named += [other for _, others in titled for other in others if other != record]
+            named += [other for _, others in titled for other in others if _is_meant(other, record)]
         outside = self.ranker.rank(query, list(dict.fromkeys(named)), 10)[:_FOLLOWED] if named else []
         return _distinct([*hits[:_FOLLOWED], *outside, *hits[:_LINKS_AFTER], *inside, *hits])
+
+
+def _is_meant(named: Record, naming: Record) -> bool:
+    """Many contracts share a title, so one names another only among those of its own parties."""
+    if not named.details.instrument:
+        return named != naming
+    known = named.details.parties and naming.details.parties
+    return bool(known) and named.details.title != naming.details.title and same_parties(named, naming)
 
 
 def _distinct(hits: Iterable[Hit]) -> list[Hit]:

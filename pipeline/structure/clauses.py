@@ -117,7 +117,8 @@ def _plausible(text: str, sentence: Sentence, marker: Marker, last: tuple[int, .
     worded = any(letter.isalpha() or letter == "*" for letter in text[marker.end : sentence.end])
     if marker.bare:
         return worded and sentence.heading and number[0] == (last[0] if last else 0) + 1
-    return worded and (number[0] <= (last[0] if last else 0) + 10 or sentence.heading)
+    own_paragraph = len(number) > 1 and text.endswith("\n\n", 0, sentence.start) and text[sentence.end - 1] in ".:"
+    return worded and (number[0] <= (last[0] if last else 0) + 10 or sentence.heading or own_paragraph)
 
 
 def _rejoins(number: tuple[int, ...], last: tuple[int, ...], path: list[_Level]) -> bool:

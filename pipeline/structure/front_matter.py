@@ -17,7 +17,9 @@ _TITLE = re.compile(
     rf"\b(?:{_CAPITAL},? (?:(?:and|of|to|for|&) )?){{0,9}}(?:{_KIND})\b"
     rf"(?: (?:{_KIND})\b| (?:No|NO)\. ?\d+| (?:AND PLAN |and Plan )?(?:OF|of|TO|to)(?: {_CAPITAL}){{1,5}})*"
 )
-_FILING_LABEL = re.compile(r"(?i)\W*(?:exhibit|ex-|execution|confidential\W*$|draft\W*$|page \d|\d|$)")
+_FILING_LABEL = re.compile(
+    r"(?i)\W*(?:exhibit|ex-|execution|confidential\W*$|draft\W*$|page \d|\d(?!\d{3}\S* +[a-z]|\d*(?:st|nd|rd|th) )|$)"
+)
 _BETWEEN = re.compile(r"(?i)\b(?:between|among(?:st)?)\b[:,\s]*")
 _NAME_WORD = r"(?:[^\W\d_a-z]|\d+[A-Z]|[a-z]{1,2}[A-Z])[\w&'’.+/-]*"
 _NAME = re.compile(
@@ -82,7 +84,7 @@ def _fact(match: re.Match[str], group: int = 0, offset: int = 0) -> Fact:
 def _title(text: str) -> Fact | None:
     top = text[:_TOP]
     lines = [m for m in re.finditer(r"[^\s#*][^\n*]*", top) if not _FILING_LABEL.match(m[0])]
-    short = [line for line in lines[:8] if len(line[0]) < 100 and not re.search(r"[a-z]\.$|。|:$", line[0])]
+    short = [line for line in lines[:8] if len(line[0]) < 100 and not re.search(r"\b[a-z]+\.$|。|:$", line[0])]
     for line in short:
         names_a_kind = re.search(rf"\b(?:{_KIND})\b|(?:合同|协议)书?\s*$", line[0])
         if names_a_kind and not re.search(r"(?i)^this\b|page \d|\b(?:is|between|dated)\b|: ", line[0]):

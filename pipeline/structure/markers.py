@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from pincite.pipeline.numbers import parse_chinese
+
 _CHINESE = "〇零一二三四五六七八九十百"
 _ITEM = r"[a-z]{1,2}|[ivxl]{3,7}|[A-Z]|[IVXL]{2,7}|\d{1,2}"
 MARKER = re.compile(
@@ -94,12 +96,4 @@ def _roman(numeral: str) -> int:
 
 
 def _chinese(numeral: str) -> int:
-    if numeral.isdecimal():
-        return int(numeral)
-    total = digit = 0
-    for character in numeral:
-        if character in "十百":
-            total, digit = total + (digit or 1) * (10 if character == "十" else 100), 0
-        else:
-            digit = max("零一二三四五六七八九".find(character), 0)
-    return total + digit
+    return int(numeral) if numeral.isdecimal() else parse_chinese(numeral)

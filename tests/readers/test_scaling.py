@@ -57,13 +57,13 @@ def test_the_smallest_factor_that_holds_prompt_and_answer_is_chosen():
 def test_a_model_that_is_already_scaled_is_not_scaled_again(tiny):
     rope = {"rope_type": "yarn", "factor": 2.0, "original_max_position_embeddings": 128, "rope_theta": 1e4}
     reader = EmbeddedReader(tiny(rope_parameters=rope, max_position_embeddings=256), "cpu", torch.float32, "linear")
-    assert reader.read(Prompt("Read.", "word " * 150), 1).scaling == Scaling("yarn", 2, 256)
+    assert reader.read([Prompt("Read.", "word " * 150)], 1)[0].scaling == Scaling("yarn", 2, 256)
     with pytest.raises(Overflow, match="not extendable"):
-        reader.read(Prompt("Read.", "word " * 300), 1)
+        reader.read([Prompt("Read.", "word " * 300)], 1)[0]
 
 
 def test_a_model_without_rotary_positions_reads_its_own_window_and_no_more(tiny):
     reader = EmbeddedReader(tiny(GPT2Config, head_dim=8, num_key_value_heads=4), "cpu", torch.float32)
-    assert reader.read(Prompt("Read.", "word " * 50), 2).scaling.method == "none"
+    assert reader.read([Prompt("Read.", "word " * 50)], 2)[0].scaling.method == "none"
     with pytest.raises(Overflow, match="not extendable"):
-        reader.read(Prompt("Read.", "word " * 150), 2)
+        reader.read([Prompt("Read.", "word " * 150)], 2)[0]

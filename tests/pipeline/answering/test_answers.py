@@ -16,7 +16,7 @@ LAW = "Which law governs this agreement?"
 def reply_with(models, monkeypatch):
     def script(text, finished=True):
         reading = Reading(text, finished, Scaling("none", 1, 8192), Usage())
-        monkeypatch.setattr(models.reader, "read", lambda *_: reading)
+        monkeypatch.setattr(models.reader, "read", lambda prompts, *_: [reading] * len(prompts))
 
     return script
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pincite.pipeline import DoesNotFit, PinciteError
-from pincite.pipeline.answering.grounding import agree, is_circular, locate
+from pincite.pipeline.answering.grounding import agree, is_circular, locate, mistakes_an_end, with_units
 from pincite.pipeline.question import Question
 
 
@@ -16,6 +16,18 @@ def test_an_answer_is_the_documents_own_words_or_nothing(phrase, found):
 def test_answers_agree_only_on_the_same_figures():
     assert agree("Nevada", "the laws of Nevada")
     assert not agree("within 30 calendar days after receipt", "within 45 calendar days after receipt")
+
+
+def test_a_figure_keeps_its_units():
+    assert with_units("$5", "Of $50, none; of $5 million, all.") == "$5 million"
+
+
+def test_a_starting_date_does_not_answer_when_something_ends():
+    text = "The term begins on 1 May 2006 and ends on 30 April 2009."
+    assert [mistakes_an_end(date, "When does it expire?", text) for date in ("1 May 2006", "30 April 2009")] == [
+        True,
+        False,
+    ]
 
 
 def test_giving_the_question_back_is_no_answer():

@@ -1,0 +1,47 @@
+"""Questions that hold several: two asked at once, or a sum or difference of two figures."""
+
+import re
+from dataclasses import dataclass
+
+from pincite.pipeline.question import Question
+
+_WH = r"(?:wh(?:at|ich|o|en|ere)|how)\b"
+_NEXT_QUESTION = re.compile(
+    rf"(?i)(?<=\?)\s+(?:and\s+)?(?={_WH})|,?\s+and\s+(?=(?:what|when|where|how)\b\s+(?:\w+\s+){{0,3}}?(?:is|are|does|do|must|will|may)\b.*\bthe\b)"
+)
+_OPENS = r"(?i)^(?:what(?:'s|\s+is|\s+are|\s+do)|how\s+much\s+(?:is|are|do))\s+"
+_SUM = re.compile(
+    rf"{_OPENS}the\s+(?:total|sum|combined\s+(?:total|amount|cost|value))\s+(?:amount\s+)?(?:of|for)\s+(.+?)\W*$"
+)
+_TOGETHER = re.compile(
+    rf"{_OPENS}(.+?),?\s+(?:combined|(?:al)?together|in\s+total|(?:add\s+up|come)\s+to(?:\s+in\s+total)?)\W*$"
+)
+_DIFFERENCE = re.compile(
+    r"(?i)^(?:by\s+)?how\s+much\s+(?:(?:more|higher|larger|greater)\s+is\s+(.+?)\s+than|does\s+(.+?)\s+exceed)\s+(.+?)\W*$"
+)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """`sign` is 1 where the answers are added, -1 where the second is taken from the first, else None."""
+
+    questions: tuple[Question, ...]
+    sign: int | None = None
+
+
+def split_question(question: Question) -> Steps | None:
+    if question.choices or question.is_polar:
+        return None
+    parts = _NEXT_QUESTION.split(question.text.strip())
+    if len(parts) > 1 and re.match(rf"(?i){_WH}", parts[0]):
+        return Steps(tuple(Question(f"{part[0].upper()}{part[1:].rstrip('?')}?") for part in parts))
+    if difference := _DIFFERENCE.match(question.main):
+        return Steps(tuple(Question(f"What is {part}?") for part in difference.groups() if part), -1)
+    listed = _SUM.match(question.main) or _TOGETHER.match(question.main)
+    parts = re.split(r",\s+(?:and\s+)?|\s+(?:and|plus)\s+", listed[1]) if listed else []
+    if len(parts) < 2:
+        return None
+    # In "the licence and support fees" the last word belongs to both.
+    head = parts[-1].split()[-1]
+    shared = f" {head}" if head.endswith("s") and len(parts[0].removeprefix("the ").split()) == 1 else ""
+    return Steps(tuple(Question(f"What is {part}{shared * (part is not parts[-1])}?") for part in parts), 1)

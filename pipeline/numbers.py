@@ -1,0 +1,53 @@
+"""Numbers as documents write them: "1,250.50", "forty-five", "壹拾贰万"."""
+
+import re
+from decimal import Decimal
+
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "bn": 10**9, "k": 10**3, "m": 10**6}
+SCALES |= {"百万": 10**6, "千万": 10**7, "千": 10**3, "万": 10**4, "萬": 10**4, "亿": 10**8}
+SMALL = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen""".split()
+TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_WORDS = {word: value for value, word in enumerate(SMALL, 1)} | {word: 10 * n for n, word in enumerate(TENS, 2)}
+_HAN_DIGITS = {
+    c: value for value, forms in enumerate("零〇 一壹 二两贰 三叁 四肆 五伍 六陆 七柒 八捌 九玖".split()) for c in forms
+}
+_HAN_PLACES = {c: 10**power for power, forms in enumerate(("十拾", "百佰", "千仟"), 1) for c in forms}
+
+_WORD = rf"(?:{'|'.join(_WORDS)})\b"
+DIGITS = r"\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d)"
+ENGLISH = rf"(?:\b{_WORD}(?:[\s-]+(?:and\s+)?(?:{_WORD}|(?:hundred|thousand|million|billion)\b)){{0,16}})"
+CHINESE = rf"(?<![第\d])[{''.join(_HAN_DIGITS)}十拾][{''.join(_HAN_DIGITS | _HAN_PLACES)}万萬亿]{{0,20}}"
+
+
+def parse_number(text: str) -> Decimal | None:
+    """None for digits grouped in another way, such as "1.250,50": a guess could be a thousandfold off."""
+    if text[0].isdigit():
+        plain = re.fullmatch(r"(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?", text)
+        return Decimal(text.replace(",", "")) if plain else None
+    return Decimal(_english(text.lower()) if text.isascii() else parse_chinese(text))
+
+
+def _english(text: str) -> int:
+    total = group = 0
+    for word in re.findall("[a-z]+", text):
+        if word in SCALES:
+            total, group = total + group * SCALES[word], 0
+        else:
+            group = group * 100 if word == "hundred" else group + _WORDS.get(word, 0)
+    return total + group
+
+
+def parse_chinese(text: str) -> int:
+    for mark in "亿万萬":
+        high, found, low = text.partition(mark)
+        if found:
+            clipped = len(low) == 1 and low in _HAN_DIGITS  # 三万五 is 35,000.
+            return parse_chinese(high) * SCALES[mark] + parse_chinese(low) * (SCALES[mark] // 10 if clipped else 1)
+    total = digit = 0
+    for character in text:
+        if character in _HAN_PLACES:
+            total, digit = total + (digit or 1) * _HAN_PLACES[character], 0
+        else:
+            digit = digit * 10 + _HAN_DIGITS.get(character, 0)
+    return total + digit

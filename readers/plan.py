@@ -1,0 +1,98 @@
+"""What a length costs on a model, worked out from its configuration alone."""
+
+import json
+import shlex
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM
+
+from pincite.readers.memory import WORKSPACE_BYTES, CacheShape
+from pincite.readers.window import Method, Overflow, Scaling, Window, rope_parameters
+
+VALUE_BYTES = {"bfloat16": 2, "float16": 2, "float32": 4, "fp8": 1}
+
+
+@dataclass(frozen=True)
+class Load:
+    """`concurrency` requests at once, each of a prompt and its output."""
+
+    tokens: int
+    output: int
+    concurrency: int = 1
+    cache_type: str = "bfloat16"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`runnable` is for each request under this load. `problem` says why the load does not fit."""
+
+    model: str
+    load: Load
+    trained: int
+    declared: int
+    runnable: int
+    effective: int | None
+    scaling: Scaling | None
+    shape: CacheShape
+    kv_bytes: int
+    weight_bytes: int
+    workspace_bytes: int
+    free_bytes: int
+    fits: bool
+    problem: str | None
+    vllm_command: str | None
+
+
+def make_plan(
+    model: str, config: Any, load: Load, method: Method, weight_size: int, free: int, effective: int | None = None
+) -> Plan:
+    window, shape, text = Window.of(config), CacheShape.of(config), config.get_text_config()
+    total, size = load.tokens + load.output, VALUE_BYTES[load.cache_type]
+    with torch.device("meta"):
+        weights = weight_size * sum(each.numel() for each in AutoModelForCausalLM.from_config(config).parameters())  # type: ignore[no-untyped-call]
+    scaling = problem = None
+    try:
+        scaling = window.choose(load.tokens, load.output, method)
+        shape.require(total, size, free - weights, load.concurrency)
+    except Overflow as overflow:
+        problem = str(overflow)
+    room = free - weights - WORKSPACE_BYTES
+    lengths = range(1, window.longest + 1)
+    rope = getattr(text, "rope_parameters", None) or {}
+    return Plan(
+        model=model,
+        load=load,
+        trained=rope.get("original_max_position_embeddings", window.native),
+        declared=text.max_position_embeddings,
+        runnable=bisect_right(lengths, room, key=lambda tokens: shape.bytes(tokens, size, load.concurrency)),
+        effective=effective,
+        scaling=scaling,
+        shape=shape,
+        kv_bytes=shape.bytes(total, size, load.concurrency),
+        weight_bytes=weights,
+        workspace_bytes=WORKSPACE_BYTES,
+        free_bytes=free,
+        fits=problem is None,
+        problem=problem,
+        vllm_command=_vllm_command(model, config, load, scaling) if scaling else None,
+    )
+
+
+def _vllm_command(model: str, config: Any, load: Load, scaling: Scaling) -> str:
+    """Without --host vLLM listens on every interface, and without the variable it reports its use."""
+    text = config.get_text_config()
+    words = ["VLLM_NO_USAGE_STATS=1", "vllm", "serve", model, "--host", "127.0.0.1"]
+    words += ["--max-model-len", str(load.tokens + load.output), "--max-num-seqs", str(load.concurrency)]
+    words += ["--enable-prompt-tokens-details", *("--kv-cache-dtype", "fp8") * (load.cache_type == "fp8")]
+    words += ("--dtype", load.cache_type) * (load.cache_type in ("float16", "float32"))
+    # vLLM's longest length is max_position_embeddings, whatever the factor.
+    overrides: dict[str, Any] = {"max_position_embeddings": scaling.window}
+    if scaling != Window.of(config).shipped:
+        overrides["rope_parameters"] = rope_parameters(text.rope_parameters, scaling, CacheShape.of(config).head_size)
+    if scaling.window > text.max_position_embeddings or "rope_parameters" in overrides:
+        nested = overrides if text is config else {"text_config": overrides}
+        words += ["--hf-overrides", json.dumps(nested, separators=(",", ":"))]
+    return shlex.join(words)

@@ -1,0 +1,81 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pincite.pipeline.quantities import Incompatible, find_quantities, sole_quantity
+from pincite.pipeline.structure.changes import read_change
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "unit"),
+    [
+        ("pay $1,250.50.", "1250.5", "USD"),
+        ("US$2.4 million", "2400000", "USD"),
+        ("Five Thousand Dollars ($5,000)", "5000", "USD"),
+        ("EUR 300", "300", "EUR"),
+        ("HK$80", "80", "HKD"),
+        ("预算为70万元。", "700000", "CNY"),
+        ("人民币壹佰贰拾万元", "1200000", "CNY"),
+        ("三万五元", "35000", "CNY"),
+        ("1.5亿美元", "150000000", "USD"),
+        ("百分之十五", "15", "%"),
+        ("ten percent (10%)", "10", "%"),
+        ("forty-five (45) calendar days", "45", "day"),
+        ("ten Business Days", "10", "business day"),
+        ("2024年起三个月内", "3", "month"),
+    ],
+)
+def test_quantities_are_read_with_their_units(text, value, unit):
+    quantity = sole_quantity(text)
+    assert (quantity.value, quantity.unit) == (Decimal(value), unit)
+
+
+@pytest.mark.parametrize("text", ["Section 5.2 of 2024", "01/02/2024", "€1.250,50", "31 February 2024", "第三条"])
+def test_what_has_no_unit_or_two_readings_is_no_quantity(text):
+    assert find_quantities(text) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "sign", "other", "result"),
+    [
+        ("70万元", 1, "12万元", "82万元"),
+        ("$2.4 million", -1, "$350,000", "$2.05 million"),
+        ("$0.10", 1, "$0.20", "$0.30"),
+        ("€20,000", 1, "10%", "€22,000"),
+        ("one year", 1, "six months", "18 months"),
+        ("January 31, 2024", 1, "1 month", "February 29, 2024"),
+        ("2025年3月10日", 1, "30天", "2025年4月9日"),
+    ],
+)
+def test_arithmetic(one, sign, other, result):
+    assert str(sole_quantity(one).plus(sole_quantity(other), sign)) == result
+
+
+@pytest.mark.parametrize(("one", "other"), [("$5", "5元"), ("1 month", "3 days"), ("1 May 2024", "2 business days")])
+def test_unlike_units_have_no_sum(one, other):
+    with pytest.raises(Incompatible):
+        sole_quantity(one).plus(sole_quantity(other))
+
+
+@given(st.lists(st.sampled_from([*"$%10.,() 万元十年月日", "five", "days", "May", "2024", "million"])).map("".join))
+def test_whatever_is_found_reads_back_the_same(text):
+    assert all(sole_quantity(str(each.quantity)).equals(each.quantity) for each in find_quantities(text))
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [
+        ("Section 3.2 is deleted in its entirety.", "delete"),
+        ("Section 3.2 is deleted and replaced with: the Buyer may not assign.", "replace"),
+        ("The fee is increased to $500.", "replace"),
+        ("The fee is increased by $500.", "adjust"),
+        ("The fee may be increased by $500.", None),
+        ("A request to add $500 was rejected.", None),
+        ("Except as amended here, Section 3.2 stands.", None),
+    ],
+)
+def test_only_a_change_that_is_made_counts(words, kind):
+    change = read_change(words)
+    assert (change and change.kind) == kind

@@ -1,0 +1,63 @@
+import json
+import shlex
+
+import pytest
+import torch
+from transformers import DynamicCache, Qwen3Config
+
+from pincite.readers.embedded import EmbeddedReader
+from pincite.readers.plan import Load, make_plan
+
+GIB = 2**30
+SHAPE = {"num_hidden_layers": 32, "num_key_value_heads": 8, "head_dim": 128, "max_position_embeddings": 40_960}
+SLIDING = {"use_sliding_window": True, "sliding_window": 4096, "max_window_layers": 8}
+QWEN3_8B = SHAPE | {"num_hidden_layers": 36, "hidden_size": 4096, "intermediate_size": 12_288, "rope_theta": 1e6}
+
+
+def plan(load, free=80 * GIB, **config):
+    return make_plan("Qwen/Qwen3-8B", Qwen3Config(**config), load, "yarn", 2, free)
+
+
+@pytest.mark.parametrize(
+    ("load", "changes", "size"),
+    [
+        (Load(1, 0), {}, 128 * 1024),
+        (Load(32_768, 0), {}, 4 * GIB),
+        (Load(32_768, 0, cache_type="fp8"), {}, 2 * GIB),
+        (Load(65_536, 8192, 3), {}, 27 * GIB),
+        (Load(131_072, 0), SLIDING, 4.375 * GIB),
+    ],
+)
+def test_kv_bytes(load, changes, size):
+    assert plan(load, **SHAPE, **changes).kv_bytes == size
+
+
+@pytest.mark.parametrize(
+    ("changes", "spare"), [({}, 0), (SLIDING | {"sliding_window": 24, "max_window_layers": 1}, 256)]
+)
+def test_the_estimate_is_the_size_of_a_real_cache(tiny, changes, spare):
+    """A sliding layer holds its last token only while it attends to it: that is the spare."""
+    model = EmbeddedReader(tiny(**changes), "cpu", torch.float32).model
+    cache = DynamicCache(config=model.config)
+    model(torch.ones(1, 100, dtype=torch.long), cache=cache, use_cache=True)
+    planned = make_plan("tiny", model.config, Load(90, 10, cache_type="float32"), "yarn", 4, GIB)
+    assert planned.kv_bytes - spare == sum(layer.keys.nbytes + layer.values.nbytes for layer in cache.layers)
+    assert planned.weight_bytes == sum(weights.nbytes for weights in model.parameters())
+
+
+def test_the_runnable_length_is_the_last_that_fits():
+    planned = plan(Load(131_000, 72), 24 * GIB, **QWEN3_8B)
+    assert (planned.trained, planned.declared, planned.fits) == (32_768, 40_960, False)
+    assert planned.weight_bytes == pytest.approx(16.38e9, rel=1e-3)
+    assert [plan(Load(planned.runnable, more), 24 * GIB, **QWEN3_8B).fits for more in (0, 1)] == [True, False]
+
+
+def test_the_vllm_command_scales_only_where_it_must():
+    words = shlex.split(plan(Load(131_000, 72), **QWEN3_8B).vllm_command)
+    assert (
+        " ".join(words[:8]) == "VLLM_NO_USAGE_STATS=1 vllm serve Qwen/Qwen3-8B --host 127.0.0.1 --max-model-len 131072"
+    )
+    rope = {"rope_type": "yarn", "factor": 4, "original_max_position_embeddings": 32_768, "rope_theta": 1e6}
+    assert json.loads(words[-1]) == {"max_position_embeddings": 131_072, "rope_parameters": rope}
+    assert "--hf-overrides" not in plan(Load(30_000, 72), **QWEN3_8B).vllm_command
+    assert plan(Load(131_072, 1), **QWEN3_8B).vllm_command is None

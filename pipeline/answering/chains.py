@@ -55,7 +55,7 @@ def find_chain(inquiry: Inquiry, catalogue: Catalogue, store: Store) -> list[Hop
     def merit(pair: tuple[Record, Record]) -> float:
         covered = sum(weights[term] for term in held[pair[0]] | held[pair[1]]) / (sum(weights.values()) or 1)
         linked = pair in bridges or pair[::-1] in bridges or all(record in named for record in pair)
-        return covered + 0.3 * linked + sum(0.15 * (r in named) + 0.3 * places.get(r.id, 0) for r in pair)
+        return covered + 0.5 * linked + sum(0.15 * (r in named) + 0.3 * places.get(r.id, 0) for r in pair)
 
     pairs = sorted(combinations([r for r in hops if hops[r].excerpt], 2), key=merit, reverse=True)
     if not pairs or not (bridges or len(named) > 1):

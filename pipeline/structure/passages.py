@@ -53,12 +53,20 @@ def _groups(text: str, sentences: list[Sentence], clause_starts: set[int]) -> It
         dense = bool(group) and text[group[-1].end - 1] in "。！？"  # Chinese needs a third of the characters.
         new_item = sentence.heading or sentence.start in clause_starts or sentence.lead is not None
         too_long = bool(group) and sentence.end - group[0].start > LONGEST_SENTENCE + 200
-        if too_long or (said and (new_item or said * (3 if dense else 1) >= _SHORTEST)):
+        long_enough = _SHORTEST // 3 if said and _stands_alone(text, group[-1], sentence) else _SHORTEST
+        if too_long or (said and (new_item or said * (3 if dense else 1) >= long_enough)):
             yield group
             group = []
         group.append(sentence)
     if group:
         yield group
+
+
+def _stands_alone(text: str, sentence: Sentence, following: Sentence) -> bool:
+    """A whole sentence that ends its paragraph or states a figure is cited by itself, even if short."""
+    words = text[sentence.start : sentence.end]
+    complete = words.endswith((".", "。"))
+    return complete and ("\n\n" in text[sentence.end : following.start] or any(map(str.isdigit, words)))
 
 
 def _leads(sentences: list[Sentence], sentence: Sentence, start: int) -> tuple[tuple[int, int], ...]:

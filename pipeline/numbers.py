@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "bn": 10**9, "k": 10**3, "m": 10**6}
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "k": 10**3}
+SCALES |= dict.fromkeys(("mm", "mn", "m"), 10**6) | dict.fromkeys(("bn", "b"), 10**9)
 SCALES |= {"百万": 10**6, "千万": 10**7, "千": 10**3, "万": 10**4, "萬": 10**4, "亿": 10**8}
 SMALL = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen""".split()

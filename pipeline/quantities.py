@@ -44,6 +44,9 @@ _QUANTITY = re.compile(
     (?:[\s-]?(?:(?P<after>(?![$£¥￥])(?:{_SIGN}))|(?P<percent>[%％]|per\s?cent)|(?P<chinese>{"|".join(_PERIODS)})
       |(?:calendar\s+|(?P<working>business|working)\s+)?(?P<period>hour|day|week|month|year)s?)(?![a-z]))?"""
 )
+# Beside these a match is only part of a figure, as in "1亿2000万元", "1 1/2%", "$50 000" or "CAD $500".
+_BEGUN = re.compile(r"(?:[亿万千]|\d/|\b(?!USD)[A-Z]{2}D )$")
+_CONTINUED = re.compile(r"(?<=\d)(?:[A-Za-z]| \d{3}\b)|半|(?<=[亿万千])\d")
 _MONTHS = {name[:3]: number for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}
 
 
@@ -115,7 +118,10 @@ def find_quantities(text: str) -> list[Stated]:
     masked = re.sub(r"(?<!\d)(?:19|20)\d\d\s?年", lambda match: "\0" * len(match[0]), masked)
     found: list[Stated] = []
     for match in _QUANTITY.finditer(masked):
-        quantity = _quantity(match)
+        partial = _CONTINUED.match(masked, match.end()) or _BEGUN.search(
+            masked[max(match.start() - 6, 0) : match.start()]
+        )
+        quantity = None if partial else _quantity(match)
         # "Five Thousand Dollars ($5,000)" says one thing twice.
         if (
             quantity

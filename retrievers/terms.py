@@ -12,6 +12,7 @@ import Stemmer
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|(\d+(?:[.,]\d+)*)|[^\W\d_{_UNSPACED}]+")
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
+_RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 STOP_WORDS = frozenset(
     """a about an and any are as at be been by can could did do does for from had has have how i if in
@@ -24,7 +25,7 @@ _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
 
 def fold(text: str) -> str:
     """Without differences of case, accent or width."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    decomposed = unicodedata.normalize("NFKD", _RAISED.sub(r" \g<0>", text.casefold()))
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
 
 

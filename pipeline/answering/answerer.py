@@ -145,8 +145,8 @@ class Answerer:
         """Those in the documents with the best passages, and in all that amend them."""
         leading = {each.document.name for each in inquiry.ranked[: 2 * CHECKED]}
         family = {
-            amendment: frozenset(base.name for base in bases)
-            for amendment, bases in self._searcher.catalogue(self._scope).amendments.items()
+            amendment: (frozenset(base.name for base in bases), sure)
+            for amendment, (bases, sure) in self._searcher.catalogue(self._scope).amendments.items()
             if any(base in scope and leading & {base.name, amendment.name} for base in bases)
         }
         plain = [record for record in scope if record.name in leading and record not in family]
@@ -154,10 +154,10 @@ class Answerer:
             found = revisions_in(self._store.document(record), frozenset(each.name for each in plain), 0)
             # An amendment whose base is not at hand is read as it stands, but a step is still no total.
             yield from (each for each in found if each.adjusts or not is_amendment(record))
-        for bases in dict.fromkeys(family.values()):
-            for turn, records in enumerate(in_order([record for record in family if family[record] == bases]), 1):
+        for bases in dict.fromkeys(names for names, _ in family.values()):
+            for turn, records in enumerate(in_order([record for record in family if family[record][0] == bases]), 1):
                 for record in records:
-                    yield from revisions_in(self._store.document(record), bases, turn, sure=len(bases) == 1)
+                    yield from revisions_in(self._store.document(record), bases, turn, sure=family[record][1])
 
     def _warnings(self, scope: Sequence[Record], finding: Finding) -> Iterator[str]:
         names = {each.document.name for each in finding.evidence}
@@ -167,7 +167,7 @@ class Answerer:
         everything = self._store.records()
         for other in everything if len(everything) > len(self._scope) else ():
             if is_amendment(other) and other not in self._scope:
-                bases = [base for base in bases_of(other, everything) if base in scope]
+                bases = [base for base in bases_of(other, everything).records if base in scope]
                 yield from (f"{other.name} amends {base.name}, but the filters leave it out" for base in bases)
 
 

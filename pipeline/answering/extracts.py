@@ -85,9 +85,9 @@ def _is_close(opinion: Opinion, question: Question) -> bool:
 def _contests(other: Opinion, best: Opinion, subject: Subject) -> bool:
     if agree(other.extract or "", best.extract or ""):
         return False
-    if subject.is_stated_in(other.evidence) and (_are_apart(other, best) or _are_like_figures(other, best)):
-        return other.answerable >= CERTAIN
-    return other.answerable >= CERTAIN and other.confidence >= best.confidence - 1
+    stated, comparable = subject.is_stated_in(other.evidence), _are_apart(other, best) or _are_like_figures(other, best)
+    as_sure = other.confidence >= best.confidence - 1
+    return other.answerable >= CERTAIN and (stated + comparable + as_sure >= 2 or other.confidence > best.confidence)
 
 
 def _are_apart(one: Opinion, other: Opinion) -> bool:

@@ -9,7 +9,7 @@ from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.revisions import Revision
 from pincite.pipeline.answering.subjects import Subject
 from pincite.pipeline.quantities import Incompatible, Quantity, Stated, find_quantities, sole_quantity
-from pincite.pipeline.structure.changes import HEDGED
+from pincite.pipeline.structure.adjustments import HEDGED
 
 _ANSWERABLE = 0.5
 _HAN = re.compile("[\u3400-\u9fff]")

@@ -11,14 +11,19 @@ from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.revisions import Revision
 from pincite.pipeline.answering.subjects import Subject
 from pincite.pipeline.quantities import Quantity, find_quantities, sole_quantity
-from pincite.pipeline.structure.changes import Change, asks_about_a_change, seems_to_adjust
+from pincite.pipeline.structure.adjustments import asks_about_a_change, periods, seems_to_adjust
+from pincite.pipeline.structure.changes import Change
 from pincite.pipeline.structure.clauses import enclosing
 
 _ORIGINAL = re.compile(
-    r"(?i),?\s*\b(?:original(?:ly)?|initially|at\s+first|(?:before|prior\s+to)\s+(?:\w+\s+){1,3}amend\w+)|最初|原定|原始"
+    r"(?i),?\s*\b(?:originally|initially|at\s+first|(?:(?<=was the )|(?<=is the )|(?<=in the )|(?<=under the ))original"
+    r"|(?:before|prior\s+to)\s+(?:the|any|it\s+was)\s+amend\w+)\b|最初|原定|原始"
+)
+_ASKS_FOR_A_TIME = re.compile(
+    r"(?i)\b(?:(?:in|during|as\s+(?:of|at)|on|before)\s+(?:\w+,?\s+){0,2}(?:19|20)\d\d|(?:before|prior\s+to)\b.*amend)"
 )
 _WANTS_NO_FIGURE = re.compile(r"(?i)^\W*(?:who|whom|where|why|which\s+(?:law|party|court))\b")
-_PART_OF_A_CLAUSE = re.compile(r"(?i)\b(?:sentence|words?|phrase|proviso|reference)\b|[\"“]")
+_PART_OF_A_CLAUSE = re.compile(r"(?i)\b(?:paragraph|sentence|words?|phrase|proviso|reference)\b|[\"“]")
 _INCLUDES = re.compile(r"(?i)\binclud(?:es|ing|ed)\b|\balready\b|\bof which\b|已含|包含|包括|其中")
 _ADJUSTABLE = {("money", "money"), ("money", "%"), ("time", "time"), ("date", "time")}
 _NO_BASE = "There is no total: a change to the figure is stated, but the figure that it changes was not found."
@@ -36,6 +41,9 @@ def answer_as_revised(inquiry: Inquiry, revisions: Sequence[Revision], run: Call
         return run(replace(original, question=replace(question, text=_ORIGINAL.sub("", question.text).strip())))
     state = (read_figure(original, revisions) if wants_figure else None) or run(original)
     state = _History(inquiry, state).apply([each for each in revisions if not each.is_own_business])
+    if state.status == "not_found" and (unread := [each for each in inquiry.ranked[:3] if each in original.hidden]):
+        reason = "The nearest passages only change or amend something, and what they act on was not found."
+        return inquiry.record(Finding("needs_review", tuple(unread), reason=reason), (state.entry,))
     if counted and (loose := _loose_end(inquiry, state)):
         reason = "Another passage seems to change this figure, in a way that could not be worked out."
         return inquiry.record(replace(state, evidence=(*state.evidence, loose)).unsettled(reason), (state.entry,))
@@ -68,7 +76,9 @@ class _History:
             if after is None:
                 continue
             unordered = last and last.turn == revision.turn and last.lead.document.name != revision.lead.document.name
-            if not revision.sure:
+            if _ASKS_FOR_A_TIME.search(self._inquiry.question.text):
+                after = self._doubt(revision, "This was changed, and the question is about a particular time.")
+            elif not revision.sure:
                 reason = f"{revision.lead.document.name} changes this, but it is unclear which agreement it amends."
                 after = self._doubt(revision, reason)
             elif unordered and last and after.answer != before.answer and not (revision.adjusts and last.adjusts):
@@ -101,20 +111,24 @@ class _History:
             return None
         if change and target and change.kind == "delete":
             return self._deleted(revision, change, target)
+        if change and change.kind == "mention" and not target:
+            change = None
         touched = any(subject.is_touched_by(each, "") for each in revision.passages)
-        if change and change.swap and state.answer and (target or not change.clauses):
-            old, new = change.swap
-            if (spelled := locate(old, state.answer)) or agree(old, state.answer):
-                answer = state.answer.replace(spelled, new) if spelled else new
-                return self._supersede(Finding("answered", (revision.lead,), answer))
-            if target and not touched and sole_quantity(old) and sole_quantity(state.answer):
-                return None  # Another figure of the same clause.
+        if change and change.swaps and state.answer and (target or touched):
+            for old, new in change.swaps:
+                if (spelled := locate(old, state.answer)) or agree(old, state.answer):
+                    if len(set(change.clauses)) > 1 or self._known.count(old) > 1:
+                        return self._doubt(revision, "A later text changes these words, perhaps in another place.")
+                    answer = state.answer.replace(spelled, new) if spelled else new
+                    return self._supersede(Finding("answered", (revision.lead,), answer))
+            if not touched and all(map(sole_quantity, (state.answer, *(old for old, _ in change.swaps)))):
+                return None  # Other figures of the same clause.
         stated = any(map(subject.is_stated_in, revision.passages))
         if not target and not (touched and (change or stated or revision.lead in self._inquiry.ranked[:2])):
             return None
         inquiry = replace(self._inquiry, ranked=revision.passages[:CHECKED])
         newer = read_new_figure(inquiry, sole_quantity(state.answer or "")) or inquiry.by_retrieval()
-        if newer.answer and state.answer and change and change.kind == "add":
+        if newer.answer and state.answer and change and change.kind in ("add", "mention"):
             return self._doubt(revision, "A later text adds to this clause.")
         if newer.answer and (target or stated or not state.answer):
             return self._supersede(newer)
@@ -160,8 +174,12 @@ class _History:
             return (
                 self._doubt(revision, state.reason if self._last and not state.answer else _NO_BASE) if bears else None
             )
+        if was.dimension == step.dimension == "%":
+            return self._doubt(revision, f"{step} may mean percentage points, or a share of the rate.")
         if (was.dimension, step.dimension) not in _ADJUSTABLE:
             return None
+        if step.is_money and periods(self._known) and periods(lead.words) - periods(self._known):
+            return self._doubt(revision, "The figure and its change are for different periods.")
         if reason := self._unclear(revision, change):
             return self._doubt(revision, reason)
         found = Finding("answered", (lead,), str(step), shown=tuple(lead.spans))

@@ -43,7 +43,9 @@ class Revision:
         opening = any(
             fact and passage.start <= fact.start < passage.end for fact in (front.title, front.date, *front.parties)
         )
-        return not self.change and (opening or bool(_OF_ITSELF.match(self.lead.words)))
+        return (not self.change or self.change.kind == "mention") and (
+            opening or bool(_OF_ITSELF.match(self.lead.words))
+        )
 
 
 def revisions_in(document: Document, bases: frozenset[str], turn: int, sure: bool = True) -> Iterator[Revision]:
@@ -57,7 +59,11 @@ def revisions_in(document: Document, bases: frozenset[str], turn: int, sure: boo
         if change and not amendment and not is_accomplished(words, change):
             continue
         taken = index + 1
-        if change and (words.endswith((":", "：")) or words.count("“") > words.count("”") or words.count('"') % 2):
+        if (
+            change
+            and change.kind != "mention"
+            and (words.endswith((":", "：")) or words.count("“") > words.count("”") or words.count('"') % 2)
+        ):
             following = passages[taken : taken + _NEW_WORDING]
             taken += next((n for n, each in enumerate(following) if each in document.changes), len(following))
         yield Revision(tuple(Evidence(document, each) for each in passages[index:taken]), change, bases, turn, sure)

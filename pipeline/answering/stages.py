@@ -54,7 +54,7 @@ class Stages:
         sweep = inquiry.trail.note("sweep", "Does any other passage answer it?", None, (), (earlier.entry,), remark)
         later = replace(inquiry, ranked=fresh).by_retrieval((sweep,)) if fresh else earlier
         improves = later.status in ("answered", "conflict") or earlier.status == "not_found"
-        return later if improves else earlier
+        return later if improves else replace(earlier, entry=later.entry)
 
 
 def follow_terms(inquiry: Inquiry, finding: Finding) -> Finding:

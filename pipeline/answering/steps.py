@@ -21,6 +21,10 @@ _DIFFERENCE = re.compile(
 )
 
 
+_JOINED = re.compile(r"\s(?:and|plus)\s")
+_QUALIFIES = re.compile(r"(?i)(?:\w+ing|after|before|less|net|with\w*|as|if)\s(?:the|any|of|all)\b|(?:in|ex)clu[ds]|\d")
+
+
 @dataclass(frozen=True)
 class Steps:
     """`sign` is 1 where the answers are added, -1 where the second is taken from the first, else None."""
@@ -39,7 +43,7 @@ def split_question(question: Question) -> Steps | None:
         return Steps(tuple(Question(f"What is {part}?") for part in difference.groups() if part), -1)
     listed = _SUM.match(question.main) or _TOGETHER.match(question.main)
     parts = re.split(r",\s+(?:and\s+)?|\s+(?:and|plus)\s+", listed[1]) if listed else []
-    if len(parts) < 2:
+    if len(parts) < 2 or not _JOINED.search(question.main) or any(map(_QUALIFIES.match, parts)):
         return None
     # In "the licence and support fees" the last word belongs to both.
     head = parts[-1].split()[-1]

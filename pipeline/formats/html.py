@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.formats.extraction import TRACKED_CHANGES, Extraction, ReadOptions
-from pincite.pipeline.formats.numerals import numeral
+from pincite.pipeline.formats.extraction import STRUCK, TRACKED_CHANGES, Extraction, ReadOptions
+from pincite.pipeline.formats.numerals import numeral, raised
 from pincite.pipeline.formats.plain import decode
 from pincite.pipeline.formats.tables import PARAGRAPH, table_text
 from pincite.pipeline.structure.markers import marker_at
@@ -32,7 +32,7 @@ _LIST_STYLES = {"none": "none"} | {
 }
 _PAGE_BREAK, _LINE_BREAK, _LABEL_GAP = "\ue000", "\ue001", "\ue002"
 _FURNITURE = r"(?:(?i:page )?[-– ]*(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,5})[-– ]*|(?i:table of contents))"
-_AROUND_BREAK = re.compile(rf"(?:\n\n{_FURNITURE})?(?:\n\n{_PAGE_BREAK})+(?:\n\n(?i:table of contents))?(?:\n\n|$)")
+_AROUND_BREAK = re.compile(rf"(?:\n\n({_FURNITURE}))?(?:\n\n{_PAGE_BREAK})+(?:\n\n(?i:table of contents))?(?:\n\n|$)")
 
 
 @dataclass
@@ -41,6 +41,16 @@ class _Flow:
 
     parts: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
+    covered: dict[int, int] = field(default_factory=dict)  # By column, the last row that a cell spans.
+
+    def place(self, cell: str, columns: int, rows: int) -> None:
+        """After any cells that reach down from earlier rows."""
+        self.rows = self.rows or [[]]
+        row, number = self.rows[-1], len(self.rows)
+        while self.covered.get(len(row), 0) >= number:
+            row.append("")
+        self.covered |= dict.fromkeys(range(len(row), len(row) + columns), number + rows - 1)
+        row += [cell, *[""] * (columns - 1)]
 
     @property
     def text(self) -> str:
@@ -59,12 +69,16 @@ def read_html(data: bytes, options: ReadOptions) -> Extraction:
     if root is None:
         return Extraction("")
     tracked = root.find(".//del") is not None
-    text = _AROUND_BREAK.sub(_across_pages, _shown(root)).replace(_PAGE_BREAK, "").strip()
+    shown = _shown(root)
+    numbers = {int(match[1]) for match in _AROUND_BREAK.finditer(shown) if (match[1] or "").isdecimal()}
+    text = _AROUND_BREAK.sub(lambda gap: _across_pages(gap, numbers), shown).replace(_PAGE_BREAK, "").strip()
     return Extraction(text + "\n", tracked_changes=tracked, notes=(TRACKED_CHANGES,) * tracked)
 
 
 def _shown(root: etree._Element) -> str:
     flows, counts, preformatted = [_Flow()], dict[object, int](), 0
+
+    opening, closing = STRUCK.split("{}")
 
     def write(text: str | None) -> None:
         flows[-1].parts.append(re.sub(r"\s+", " ", text or "") if not preformatted else text or "")
@@ -78,6 +92,7 @@ def _shown(root: etree._Element) -> str:
             else:
                 write(element.tail)
             continue
+        struck = tag in ("s", "strike") or "line-through" in style
         preformatted += (tag == "pre") * (1 if event == "start" else -1)
         if event == "start":
             if tag == "hr" or _BREAKS_PAGE.search(style):
@@ -89,13 +104,15 @@ def _shown(root: etree._Element) -> str:
             flows[-1].parts.append(PARAGRAPH if tag in _BLOCKS else _LINE_BREAK * (tag == "br"))
             if tag == "li":
                 flows[-1].parts.append(_label(element, counts) + _LABEL_GAP)
-            write(element.text)
+            flows[-1].parts.append(opening * struck)
+            write(raised(element.text or "") if tag == "sup" else element.text)
             continue
+        flows[-1].parts.append(closing * struck)
         if tag in ("td", "th"):
             cell = flows.pop()
-            if not flows[-1].rows:
-                flows[-1].rows.append([])
-            flows[-1].rows[-1] += [_whole(cell), *[""] * (min(_whole_number(element.get("colspan"), 1), 100) - 1)]
+            flows[-1].place(
+                _whole(cell), *(min(_whole_number(element.get(f"{way}span"), 1), 100) for way in ("col", "row"))
+            )
         elif tag == "table":
             table = flows.pop()
             flows[-1].parts.append(PARAGRAPH + _whole(table))
@@ -121,7 +138,9 @@ def _whole_number(text: str | None, default: int) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 10 else default
 
 
-def _across_pages(gap: re.Match[str]) -> str:
+def _across_pages(gap: re.Match[str], numbers: set[int]) -> str:
+    if (gap[1] or "").isdecimal() and not numbers & {int(gap[1]) - 1, int(gap[1]) + 1}:
+        return PARAGRAPH + gap[1] + PARAGRAPH  # A bare figure is a page number only as one of a series.
     before, after = gap.string[max(gap.start() - 80, 0) : gap.start()], gap.string[gap.end() : gap.end() + 1]
     unfinished = before[-1:].islower() or before.endswith(",")
     runs_on = after.islower() or ("\n" not in before and len(before) == 80)

@@ -81,3 +81,8 @@ def numeral(number: int, style: str) -> str:
     if style == "none":
         return ""
     return _STYLES.get(style, str)(number) if 0 < number < 4000 else str(number)
+
+
+def raised(text: str) -> str:
+    """Superscript digits as such, where plain ones would run into the figure before them."""
+    return text.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))

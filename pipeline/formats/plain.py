@@ -14,7 +14,9 @@ _MARKDOWN_HEADING = re.compile(r"^#{1,6} +(\S.*)$", re.MULTILINE)
 
 def decode(data: bytes) -> str:
     # The default threshold rejects forms and tables, whose rules and blanks look like noise.
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # They come best first, but bytes are never valid UTF-8 by chance, however odd the text looks.
+    match = max(matches, key=lambda each: each.encoding == "utf_8" and b"\0" not in data, default=None)
     if match is None or "\0" in (text := str(match)):
         raise UnreadableFile("not text in UTF-8, UTF-16, Windows-1252 or GB18030")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

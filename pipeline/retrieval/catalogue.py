@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import bases_of, is_amendment
+from pincite.pipeline.retrieval.families import Bases, bases_of, is_amendment
 from pincite.pipeline.retrieval.mentions import GENERIC
 from pincite.pipeline.store import Store
 from pincite.retrievers.bm25 import idf
@@ -87,12 +87,14 @@ class Catalogue:
         return scores
 
     @cached_property
-    def amendments(self) -> dict[Record, list[Record]]:
+    def amendments(self) -> dict[Record, Bases]:
         """Each amendment, with the documents that it may amend."""
         return {record: bases_of(record, self.scope) for record in self.scope if is_amendment(record)}
 
     def with_amendments(self, records: Sequence[Record]) -> list[Record]:
-        later = (amendment for amendment, bases in self.amendments.items() if any(base in records for base in bases))
+        later = (
+            amendment for amendment, bases in self.amendments.items() if any(base in records for base in bases.records)
+        )
         return list(dict.fromkeys([*records, *later]))
 
     def titled_in(self, text: str) -> list[tuple[tuple[str, ...], list[Record]]]:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 from pincite.pipeline.numbers import parse_number
 from pincite.pipeline.quantities import sole_quantity
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.mentions import GENERIC
+from pincite.pipeline.structure.front_matter import DATE
 from pincite.retrievers.terms import words
 
 _AMENDING = re.compile(
@@ -17,32 +19,58 @@ _AMENDING = re.compile(
 )
 _SAYS_IT_AMENDS = re.compile(
     r"(?i)\bthis\s+(?:\w+\s+){0,2}(?:amendment|addendum)\b|\bthis\s+\w+\s+(?:amends|varies|modifies)\b"
+    r"|\b(?:agreement|lease|contract)\b[^.]{0,200}\bis\s+(?:hereby\s+)?amended\s+as\s+follows"
 )
 _NAMED_AGREEMENT = re.compile(r"(?:[A-Z][\w-]+ )+(?:Agreement|Lease|Contract)\b|\bthe Lease\b")
+_RECITED_DATE = re.compile(
+    rf"(?:agreement|lease|contract|msa|nda)\b[^.;]{{0,80}}?\bdated\s+(?:as\s+of\s+)?({DATE.pattern})", re.IGNORECASE
+)
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 
 
 def is_amendment(record: Record) -> bool:
     title = record.details.title or ""
-    return bool(_AMENDING.search(title or record.name) or _SAYS_IT_AMENDS.search(record.details.opening[:600]))
+    return bool(_AMENDING.search(title or record.name) or _SAYS_IT_AMENDS.search(record.details.opening[:1000]))
 
 
-def bases_of(amendment: Record, scope: Sequence[Record]) -> list[Record]:
-    """The documents that it may amend: of its parties, and with the title and date that it recites."""
-    opening, said = amendment.details.opening, set(words(f"{amendment.details.title} {amendment.details.opening}"))
-    bases = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
-    titled = [r for r in bases if r.details.title and said.issuperset(words(r.details.title))]
-    if titled or _NAMED_AGREEMENT.search(_AMENDING.sub("", opening)):
-        bases = titled or [r for r in bases if not r.details.title]
-    return [r for r in bases if r.details.date and r.details.date in opening] or bases
+class Bases(NamedTuple):
+    """`sure` where there is just one, and nothing that the amendment recites speaks against it."""
+
+    records: list[Record]
+    sure: bool
+
+
+def bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
+    """The documents that it may amend: those of its parties, by the title and date that it recites."""
+    opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
+    candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
+    recited = {sole_quantity(match[1]) for match in _RECITED_DATE.finditer(opening)} - {None}
+    dates = {each.value for each in recited if each} - {_dated(amendment)}
+    titled = [record for record in candidates if _is_recited(record.details.title or "", opening)]
+    unnamed = not _NAMED_AGREEMENT.search(_AMENDING.sub("", opening))
+    fitting = titled or [record for record in candidates if unnamed or not record.details.title]
+    related = [record for record in candidates if record.details.parties and amendment.details.parties]
+    if dated := [record for record in fitting or related if _dated(record) in dates]:
+        return Bases(dated, len(dated) == 1)
+    return Bases(fitting or related, len(fitting) == 1 and not (dates and _dated(fitting[0])))
+
+
+def _is_recited(title: str, opening: str) -> bool:
+    """In full, by its initials, or without a first word such as "Master"."""
+    own, said = words(title), set(words(opening))
+    shortened = own[1:] if own[1:] not in (["agreement"], ["contract"]) else own
+    return bool(own) and (said.issuperset(shortened or own) or (len(own) > 2 and "".join(w[0] for w in own) in said))
 
 
 def same_parties(one: Record, other: Record) -> bool:
     if not one.details.parties or not other.details.parties:
         return True
-    fewer, more = sorted((one, other), key=lambda record: len(record.details.parties))
-    named = set(words(f"{' '.join(more.details.parties)} {more.details.opening}"))
-    return all(named.issuperset([w for w in words(party) if w not in GENERIC][:2]) for party in fewer.details.parties)
+    return _names_all(one, other) or _names_all(other, one)
+
+
+def _names_all(record: Record, other: Record) -> bool:
+    named = set(words(f"{' '.join(record.details.parties)} {record.details.opening}"))
+    return all(named.issuperset([w for w in words(party) if w not in GENERIC][:2]) for party in other.details.parties)
 
 
 def in_order(amendments: Sequence[Record]) -> list[list[Record]]:

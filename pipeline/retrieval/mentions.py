@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pincite.retrievers.terms import STOP_WORDS, fold, words
 
@@ -122,15 +123,49 @@ def find_references(text: str, tokens: Sequence[Token], is_name: Callable[[str],
             first -= 1
         if first and tokens[first - 1].text.lower() in ("a", "an", "any") and tokens[first - 1].start >= taken:
             continue  # "Is there an Escrow Agreement?" asks for a thing, and names no document.
-        before = [each for each in tokens[first:index] if each.start >= taken]
+        before = _from_its_name([each for each in tokens[first:index] if each.start >= taken], is_name)
+        several = (
+            _names_before(tokens[: index - len(before)], taken)
+            if before and before[0].proper and token.word.endswith("s")
+            else []
+        )
         owned = max((i + 1 for i, each in enumerate(before) if each.possessive), default=0)
         link = _LINK.match(text, token.end)
         joint = bool(link) and link is not None and link[1].lower() in ("between", "among")
         after = list(_listed([each for each in tokens if link and each.start >= link.end()], is_name))
-        names = (tuple(before[:owned]), *after) if owned else tuple(after)
+        if link and link[1].lower() in ("of", "for", "from", "by"):  # "The agreement for Cause" names no one.
+            after *= any(is_name(each.word) or each.word in SUFFIXES for name in after for each in name)
+        if several and not owned:
+            owned = next((i for i, each in enumerate(before) if not each.proper or each.word in GENERIC), len(before))
+        names = (*several, tuple(before[:owned]), *after) if owned else tuple(after)
         end = after[-1][-1].end if after else token.end
-        references.append(Reference([*before, token][0].start, end, token, tuple(before[owned:]), names, joint))
+        references.append(
+            Reference(
+                [*(several[0] if several else ()), *before, token][0].start,
+                end,
+                token,
+                tuple(before[owned:]),
+                names,
+                joint,
+            )
+        )
     return references
+
+
+def _from_its_name(tokens: list[Token], is_name: Callable[[str], bool]) -> list[Token]:
+    """Without the "governs" of "governs Acme's"."""
+    named = (i for i, token in enumerate(tokens) if token.proper or token.possessive or is_name(token.word))
+    return tokens[next(named, 0) :]
+
+
+def _names_before(tokens: Sequence[Token], taken: int) -> list[Name]:
+    """Acme and Birch, from the words before the last name of "the Acme, Birch and Cedar agreements"."""
+    if not tokens or tokens[-1].word != "and":
+        return []
+    listed = list(
+        takewhile(lambda each: each.proper and not each.is_function_word and each.start >= taken, tokens[-2::-1])
+    )
+    return list(_listed(listed[::-1], lambda _: False))
 
 
 def _listed(tokens: Sequence[Token], is_name: Callable[[str], bool]) -> Iterator[Name]:

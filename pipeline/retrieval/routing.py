@@ -24,6 +24,8 @@ _INTRODUCTION = re.compile(
     r"|(?:as\s+)?(?:set\s+out\s+|stated\s+|found\s+)?(?:in|under|per|within)|according\s+to|based\s+on|regarding|re:?"
     r"|concerning|(?:with\s+(?:respect|regard)|pursuant|as|referring)\s+to|for|from|using|given)\s+$"
 )
+_EXCLUDES = re.compile(r"(?i)\b(?:besides|other\s+than|except(?:\s+for)?|apart\s+from|excluding)\s+(?:the\s+|our\s+)?$")
+_TOPICS = ("amendment", "licence", "license", "policy", "undertaking")  # Kinds of document, and of clause.
 _ARTICLE = re.compile(r"(?i)(?:\b(?:the|this|that|our|my)\s+)?[\"“'‘]?$")
 _FILE_NAME = re.compile(r"(?i)[\w./-]+\.(?:pdf|docx|txt|md|html?)\b")
 _CHINESE_NAME = re.compile(r"[\u3400-\u9fff]{2,}")
@@ -50,9 +52,14 @@ def route(text: str, catalogue: Catalogue) -> Route:
     found = Route(text, text)
     _by_file_name(found, catalogue)
     text = found.question
-    for reference in reversed(find_references(text, tokenize(text), catalogue.is_name)):
+    references = find_references(text, tokenize(text), catalogue.is_name)
+    if any(_EXCLUDES.search(text[: reference.start]) for reference in references):
+        return found
+    for reference in reversed(references):
         _by_reference(found, reference, catalogue)
     found.groups.reverse()
+    if found.open and len(catalogue.scope) > 1:  # "The lease" may also be a topic, so the others stay in.
+        found.groups += filter(None, (_described(reference, catalogue) for reference in references))
     found.query = found.question
     if found.open:
         _by_names(found, catalogue)
@@ -86,8 +93,6 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
     owner = tuple(t for t in reference.modifiers if t.proper or catalogue.is_name(t.word) or t.text[-1].isdigit())
     described = [word for token in reference.modifiers for word in words(token.text)]
     if not names and not telling_words(owner):
-        if len(catalogue.scope) > 1 and (titled := _described(reference, described, catalogue)):
-            found.groups.append(titled)  # "The lease" may also be a topic, so the others stay in.
         return
     wanted = [telling_words(name) for name in names or [owner]]
     hints = [[word] for word in described] + [KINDS[reference.kind.kind or ""]]
@@ -100,7 +105,13 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
     if reference.joint and not _holds(groups[0], [word for name in wanted for word in name], catalogue):
         found.doubt = found.doubt or f"No one document searched is between {' and '.join(map(_spelled, names))}."
     named = [record for group in groups for record in group]
-    if named and hints[-1] and not any(_holds(named, [word], catalogue, 0.1) for word in hints[-1]):
+    also_a_topic = reference.kind.kind in _TOPICS
+    if (
+        named
+        and hints[-1]
+        and (not also_a_topic or "privacy" in described)
+        and not any(_holds(named, [word], catalogue, 0.1) for word in hints[-1])
+    ):
         found.doubt = (
             found.doubt or f"{named[0].name} has the name asked for, but seems to be no {reference.kind.text}."
         )
@@ -115,11 +126,12 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
         and not _holds(named, telling_words([token]), catalogue, INITIALS if token.proper else HEADLINE)
     ]
     start = _name_start(found.question, reference.start, named)
-    kind = reference.kind.text.lower() if topical or reference.kind.kind == "policy" else "agreement"
+    kind = reference.kind.text.lower() if topical or also_a_topic else "agreement"
     found.question = _without(found.question, start, reference.end, " ".join([*topical, kind]), not topical)
 
 
-def _described(reference: Reference, described: list[str], catalogue: Catalogue) -> list[Record]:
+def _described(reference: Reference, catalogue: Catalogue) -> list[Record]:
+    described = [word for token in reference.modifiers for word in words(token.text)]
     own_names = KINDS[reference.kind.kind or ""]
     return [
         record

@@ -8,10 +8,12 @@ from pincite.pipeline.structure.clauses import Clause
 _NUMBER = r"\d{1,3}(?:\.\d{1,2})*(?:\s?\(\w{1,4}\))*"
 _REFERENCE = re.compile(
     rf"(?:(?i:\b(?:sub-?)?(?:sections?|clauses?|paragraphs?|sec\.))|§§?)\s*"
-    rf"(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or)\s+{_NUMBER})*)"
+    rf"(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or| through| to)\s+{_NUMBER})*)"
+    r"(?:\s+of\s+(?P<within>(?:Exhibit|Schedule|Annex|Appendix) \w{1,3}\b))?"
     rf"|(?P<kind>(?i:\b(?:article|exhibit|schedule|annex|appendix|attachment)))\s+(?P<label>{_NUMBER}|[IVXL]+\b|[A-Z]\b)"
     r"|(?P<chinese>第[〇零一二三四五六七八九十百\d]+[章节条])"
 )
+_RANGE = re.compile(r"\b((?:\d+\.)*)(\d{1,2}) (?:through|to) \1(\d{1,2})\b")
 _ELSEWHERE = re.compile(r"\s+of\s+(?!(?i:this|the\s+agreement|article|exhibit|schedule|these)\b)")
 
 
@@ -21,11 +23,16 @@ def cited_numbers(text: str, own_only: bool = False) -> Iterator[str]:
         if own_only and _ELSEWHERE.match(text, match.end()):
             continue
         if match["numbers"]:
-            yield from ("".join(number.split()) for number in re.findall(_NUMBER, match["numbers"]))
+            listed = re.findall(_NUMBER, _RANGE.sub(_spelled_out, match["numbers"]))
+            yield from (f"{match['within']}, " * bool(match["within"]) + "".join(number.split()) for number in listed)
         elif match["kind"] and "." in match["label"] and match["kind"].lower() == "article":
             yield "".join(match["label"].split())
         else:
             yield match["chinese"] or f"{match['kind'].title()} {match['label']}"
+
+
+def _spelled_out(run: re.Match[str]) -> str:
+    return ", ".join(f"{run[1]}{number}" for number in range(int(run[2]), int(run[3]) + 1))
 
 
 def number_clauses(clauses: list[Clause]) -> dict[str, Clause]:

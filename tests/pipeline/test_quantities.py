@@ -14,6 +14,7 @@ from pincite.pipeline.structure.changes import read_change
         ("pay $1,250.50.", "1250.5", "USD"),
         ("US$2.4 million", "2400000", "USD"),
         ("Five Thousand Dollars ($5,000)", "5000", "USD"),
+        ("$1.2MM", "1200000", "USD"),
         ("EUR 300", "300", "EUR"),
         ("HK$80", "80", "HKD"),
         ("预算为70万元。", "700000", "CNY"),
@@ -32,7 +33,21 @@ def test_quantities_are_read_with_their_units(text, value, unit):
     assert (quantity.value, quantity.unit) == (Decimal(value), unit)
 
 
-@pytest.mark.parametrize("text", ["Section 5.2 of 2024", "01/02/2024", "€1.250,50", "31 February 2024", "第三条"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Section 5.2 of 2024",
+        "01/02/2024",
+        "€1.250,50",
+        "31 February 2024",
+        "1亿2000万元",
+        "3万5千元",
+        "$50 000",
+        "1 1/2%",
+        "一年半",
+        "CAD $500",
+    ],
+)
 def test_what_has_no_unit_or_two_readings_is_no_quantity(text):
     assert find_quantities(text) == []
 
@@ -73,9 +88,28 @@ def test_whatever_is_found_reads_back_the_same(text):
         ("The fee is increased by $500.", "adjust"),
         ("The fee may be increased by $500.", None),
         ("A request to add $500 was rejected.", None),
-        ("Except as amended here, Section 3.2 stands.", None),
+        ("The increase of $500 was cancelled.", "delete"),
+        ("Where the Buyer pays early, the fee is reduced by 5%.", None),
+        ("Except as amended here, Section 3.2 stands.", "mention"),
     ],
 )
 def test_only_a_change_that_is_made_counts(words, kind):
     change = read_change(words)
     assert (change and change.kind) == kind
+
+
+@pytest.mark.parametrize(
+    ("words", "clauses"),
+    [
+        ("Pursuant to Section 5 of the Agreement, Section 4 is hereby deleted.", "4"),
+        ("Section 4 is deleted, and Section 5 remains in full force.", "4"),
+        ("Section 4 is deleted and Sections 5 and 6 are renumbered accordingly.", "4"),
+        ("Section 4 (No Fault Exit) is deleted and shall not apply.", "4"),
+        ("Section 5 of Schedule B is deleted.", "Schedule B, 5"),
+        ("Sections 4.1 through 4.3 are deleted.", "4.1;4.2;4.3"),
+        ("The following sections are deleted: Section 4 and Section 6.", "4;6"),
+    ],
+)
+def test_a_deletion_takes_the_clauses_that_it_means(words, clauses):
+    change = read_change(words)
+    assert (change.kind, ";".join(change.clauses)) == ("delete", clauses)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pincite.pipeline.formats.docx.numbering import Numbering
 from pincite.pipeline.formats.docx.package import Element, is_on, value, whole_number
 from pincite.pipeline.formats.docx.styles import Styles, first_value
-from pincite.pipeline.formats.numerals import numeral
+from pincite.pipeline.formats.extraction import STRUCK
+from pincite.pipeline.formats.numerals import numeral, raised
 from pincite.pipeline.formats.tables import PARAGRAPH, table_text
 
 _UNSEEN = frozenset(("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "rt"))
@@ -65,8 +66,10 @@ class Story:
             if row.find("trPr/del") is None:
                 cells = [cell for cell in _within(row, "tc") if cell.find("tcPr/cellDel") is None]
                 spans = [min(whole_number(cell, "tcPr/gridSpan", 1), 63) for cell in cells]
+                skipped = [""] * min(whole_number(row, "trPr/gridBefore", 0), 63)
                 rows.append(
-                    [t for cell, n in zip(cells, spans, strict=True) for t in [self.text(cell), *[""] * (n - 1)]]
+                    skipped
+                    + [t for cell, n in zip(cells, spans, strict=True) for t in [self.text(cell), *[""] * (n - 1)]]
                 )
         return table_text(rows)
 
@@ -87,7 +90,7 @@ class Story:
                 elif part.tag == "sym":
                     yield _symbol(part.get("char", "").upper())
                 else:
-                    yield _CHARACTERS.get(part.tag) or (part.text or "").replace("\xad", "")
+                    yield _marked(run, _CHARACTERS.get(part.tag) or (part.text or "").replace("\xad", ""))
 
     def _field(self, mark: Element) -> str:
         """Fields show their stored result. Form fields keep theirs among their settings."""
@@ -115,6 +118,15 @@ def _within(container: Element, *tags: str) -> Iterator[Element]:
             yield child
         elif child.tag not in _UNSEEN:
             yield from _within(child, *tags)
+
+
+def _marked(run: Element, text: str) -> str:
+    """Formatting that changes the meaning is spelled out, so that "$500" and a raised "1" stay apart."""
+    if text.strip() and (is_on(value(run, "rPr/strike")) or is_on(value(run, "rPr/dstrike"))):
+        return STRUCK.format(text)
+    holder = run.getparent()
+    over = holder is not None and holder.tag == "den" and holder.find("r") is run
+    return "/" * over + (raised(text) if value(run, "rPr/vertAlign") == "superscript" else text)
 
 
 def _symbol(code: str) -> str:

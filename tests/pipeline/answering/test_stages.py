@@ -72,6 +72,26 @@ def test_which_text_holds(shelve, library, later, status, words):
     assert words in (answer.answer or "")
 
 
+@pytest.mark.parametrize(
+    ("recital", "status"),
+    [
+        ("the Services Agreement dated 5 May 2024", "answered"),
+        ("the MSA", "answered"),
+        ("the Services Agreement dated 9 June 2021", "needs_review"),
+    ],
+)
+def test_an_amendment_finds_its_base_by_what_it_recites(shelve, library, recital, status):
+    later = f"This Amendment is between {' and '.join(PARTIES)} It amends {recital}.\n\nSection 3.1 is deleted."
+    shelve(
+        {
+            "base.txt": agreement("Master Services Agreement", *PARTIES, "Iowa", "3.1 The set-up fee is $8,000."),
+            "later.txt": later,
+        }
+    )
+    answer = library.ask(FEE)
+    assert (answer.status, answer.citations[0].document) == (status, "later.txt")
+
+
 def test_an_amendment_that_a_filter_leaves_out_is_named(shelve, library):
     shelve(
         {
@@ -133,6 +153,7 @@ def test_a_question_in_two_steps_sums_their_findings_and_their_cost(shelve, libr
         ("What is the rent? When is it due?", 2),
         ("Who pays, and when is the rent due?", 2),
         ("What are the terms and conditions?", 0),
+        ("What is the total of the fees and costs, excluding the deposit?", 0),
     ],
 )
 def test_a_second_question_is_never_dropped(text, count):

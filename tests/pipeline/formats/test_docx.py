@@ -86,6 +86,11 @@ def test_a_field_shows_its_result_not_its_code():
     assert shown(paragraph(f"{run('See ')}{begin}{inner}{separate}{run('8.1')}{end}{run('.')}")) == ["See 8.1."]
 
 
+def test_raised_and_struck_figures_do_not_run_into_their_neighbours():
+    runs = run("$500"), run("1", '<w:vertAlign w:val="superscript"/>'), run(" in "), run("30", "<w:strike/>"), run("45")
+    assert shown(paragraph("".join(runs))) == ["$500¹ in [struck out: 30]45"]
+
+
 def test_a_table_reads_row_by_row():
     rows = (
         "".join(f"<w:tc>{paragraph(cell)}</w:tc>" for cell in row)

@@ -27,6 +27,13 @@ def test_what_is_not_text_is_refused(data, cause):
         read("text", data)
 
 
+def test_utf_8_is_utf_8_however_odd_its_characters():
+    text = (
+        "Lease in 3⅔ Parts\n\nThe Lease in 3⅔ Parts is made by the tenant and the landlord for the whole of the year.\n"
+    )
+    assert read("text", text.encode()).text == text
+
+
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.TXT").open("wb") as file:
         file.truncate(501 * 2**20)

@@ -1,6 +1,8 @@
 import pytest
 
 from pincite.pipeline import Library
+from pincite.pipeline.retrieval.catalogue import Catalogue
+from pincite.pipeline.retrieval.routing import route
 from tests.samples import agreement
 
 NDA = "Non-Disclosure Agreement"
@@ -39,6 +41,7 @@ def shelf(tmp_path_factory, models):
         ("Which law governs Elmridge's agreement?", "Utah"),
         ("Which law governs the Fenwick contract?", "Iowa"),
         ("In Fenwick order 7.txt, which law governs?", "Iowa"),
+        ("Which law governs Corvid's agreement?", "Texas"),
         ("For Hythe, which law governs?", "Iowa"),
         ("青松电子的合同违约金是多少？", "五万元"),
     ],
@@ -54,13 +57,21 @@ def test_the_named_document_is_the_only_one_searched(shelf, question, words):
     [
         "Which law governs the Corvid NDA and the Gable agreement?",
         "Which law governs our contracts with Corvid and Gable?",
+        "Which law governs the Corvid and Gable agreements?",
     ],
 )
 def test_two_named_documents_both_come_first(shelf, question):
     assert {citation.quote.split()[-1] for citation in shelf.search(question, limit=2)} == {"Texas.", "Iowa."}
 
 
-@pytest.mark.parametrize("question", ["Which law governs?", "Is there a Governing Law clause in the agreement?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which law governs?",
+        "Is there a Governing Law clause in the agreement?",
+        "Apart from the Corvid NDA, which law governs?",
+    ],
+)
 def test_a_question_that_names_none_searches_all(shelf, question):
     assert len({citation.document for citation in shelf.search(question, limit=4)}) == 4
 
@@ -96,6 +107,19 @@ def test_a_look_alike_never_answers(shelf, question, named):
 )
 def test_literals_match_exactly(contract, query, clause):
     assert contract.search(query)[0].clause == clause
+
+
+@pytest.mark.parametrize(
+    ("question", "left"),
+    [
+        ("Who can end Corvid's agreement for Cause?", "Who can end the agreement for Cause?"),
+        ("Is Corvid's licence exclusive?", "Is the licence exclusive?"),
+        ("What is Corvid's refund policy?", "What is the refund policy?"),
+    ],
+)
+def test_routing_leaves_the_topic_in_the_question(shelf, question, left):
+    found = route(question, Catalogue(shelf._store, shelf.list()))
+    assert (found.question, found.doubt) == (left, "")
 
 
 def test_a_hit_brings_the_document_that_it_names(shelve, library):

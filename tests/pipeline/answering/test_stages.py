@@ -132,7 +132,7 @@ def test_code_adds_and_without_the_first_figure_there_is_no_total(shelve, librar
         ("calculation", (1, 2)),
     ]
     shelve({"minutes.txt": f"{first.replace('A', 'B')}\n\n{FILLER}{second}"})
-    assert library.ask(question).status == "needs_review"
+    assert library.ask(question).answer is None
 
 
 def test_a_change_that_cannot_be_worked_out_stops_the_answer(shelve, library):

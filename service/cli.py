@@ -1,5 +1,6 @@
 """The `pincite` command. Heavy imports wait inside the commands, so that --help is instant."""
 
+import io
 import json
 import os
 import sys
@@ -32,6 +33,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         for name, value in _QUIET_LIBRARIES.items():
             os.environ.setdefault(name, value)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A console without "§" or "“" still gets its answer.
+            sys.stdout.reconfigure(errors="backslashreplace")
         from pincite.pipeline import PinciteError
 
         try:

@@ -68,6 +68,8 @@ def agree(one: str, other: str) -> bool:
 
 def is_circular(answer: str, question: str) -> bool:
     """Whether an answer only gives the question back: "When is it effective?" "The Effective Date"."""
+    if re.search(r"(?i)\bdate\b", question) and re.fullmatch(r"(?i)[a-z\s]+ date", answer):
+        return True
     offered = " or " in question and len(terms(answer)) > 0 and not set(terms(answer)) & _EMPTY
     return not offered and not set(terms(answer)) - set(terms(question)) - _EMPTY - {"date", "term", "period"}
 

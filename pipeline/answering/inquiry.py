@@ -56,7 +56,7 @@ class Inquiry:
 
     def by_window(self, documents: Mapping[str, Document], sources: Iterable[int | None] = ()) -> Finding:
         finding = self._illegible() or self._legible_only()._read(self.whole(documents), documents, [])
-        return self.record(finding, sources)
+        return self.record(self._particular(documents) or finding, sources)
 
     def whole(self, documents: Mapping[str, Document]) -> list[Span]:
         spans = []
@@ -94,6 +94,11 @@ class Inquiry:
         reason = "These models cannot read this language; the cited sentence is the best match."
         return Finding("needs_review", (self.ranked[0],), reason=reason)
 
+    def _particular(self, documents: Mapping[str, Document]) -> Finding | None:
+        if len(documents) != 1 or self.question.choices or self.question.is_polar:
+            return None
+        return read_particular(self.question, next(iter(documents.values())), self.models.checker)
+
     def _legible_only(self) -> "Inquiry":
         return replace(self, ranked=[each for each in self.ranked if self.reads(each.words)])
 
@@ -101,8 +106,7 @@ class Inquiry:
         if self.question.is_polar:
             return decide_claim(self.question, self.ranked[:CHECKED], self.models.checker)
         documents = {each.document.name: each.document for each in self.ranked}
-        alone = self.ranked[0].document if len(documents) == 1 and not self.question.choices else None
-        if alone and (particular := read_particular(self.question, alone, self.models.checker)):
+        if particular := self._particular(documents):
             return particular
         opinions = [] if self.question.choices else self._screen()
         sure = [opinion.evidence for opinion in opinions if opinion.extract]

@@ -27,6 +27,7 @@ _OPENER = re.compile(
 )
 _RECITAL = re.compile(r"WHEREAS|NOW,? THEREFORE|IN WITNESS")
 _BULLET = re.compile(r"[•●▪◦·]|[-*] |\| |#{1,6} ")
+_MARKED_HEADING = re.compile(r"#{1,6} [^\n]{1,100}(?<![.:;])")
 _MINOR_WORDS = frozenset("a an and as at by for from in into not of on or re the to upon with without etc".split())
 _LIMB_BREAKS = tuple(
     re.compile(pattern)
@@ -60,7 +61,10 @@ def split_sentences(text: str) -> list[Sentence]:
         first = len(sentences)
         for limb_start, limb_end in split_long(text, start, end, LONGEST_SENTENCE):
             whole = (limb_start, limb_end) == (start, end)
-            heading = whole and _is_heading(text[marker.end if marker else start : end])
+            heading = whole and (
+                _is_heading(text[marker.end if marker else start : end])
+                or bool(_MARKED_HEADING.fullmatch(text, start, end))
+            )
             sentences.append(Sentence(limb_start, limb_end, heading, lead))
             lead = first
     return sentences
@@ -176,7 +180,7 @@ def _is_heading(words: str) -> bool:
         return False
     if re.search(r"[\u3400-\u9fff]", words):
         return len(words) < 16 and not re.search("[。，；：！？]", words)
-    found = re.findall(r"[^\W\d_][\w'’]*", words)
+    found = re.findall(r"[^\W\d_][\w'’\u0300-\u036f]*", words)
     return (
         len(found) <= 12
         and not re.search(r"[$€£]|\d{3}|: +\S| \| |(?i:\b(?:shall|will|must|is|are)\b)", words)

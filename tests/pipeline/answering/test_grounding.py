@@ -32,6 +32,7 @@ def test_a_starting_date_does_not_answer_when_something_ends():
 
 def test_giving_the_question_back_is_no_answer():
     assert is_circular("the Effective Date", "When is the agreement effective?")
+    assert is_circular("Effective Date", "What is the date of the contract?")
     assert not is_circular("the Buyer", "Does the Buyer or the Seller pay?")
 
 

@@ -1,6 +1,7 @@
 """One reading for one question: what the reader is shown, and how its reply is checked."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pincite.pipeline.answer import EntryKind
@@ -68,14 +69,16 @@ class Inquiry:
             ]
         return spans
 
-    def prompt(self, spans: Sequence[Span], documents: Mapping[str, Document]) -> Prompt:
+    def prompt(self, spans: Sequence[Span], documents: Mapping[str, Document], repeated: Sequence[str] = ()) -> Prompt:
         question = self.question
         choices = question.choices or (("Yes", "No") if question.is_polar else ())
         asked = question.text if question.is_polar else question.direct
-        return reading_prompt(spans, documents, asked, (*choices, NOT_STATED) if choices else ())
+        return reading_prompt(spans, documents, asked, (*choices, NOT_STATED) if choices else (), repeated)
 
-    def ask_reader(self, spans: Sequence[Span], documents: Mapping[str, Document]) -> Reading:
-        prompt, progress = self.prompt(spans, documents), self.models.progress
+    def ask_reader(
+        self, spans: Sequence[Span], documents: Mapping[str, Document], repeated: Sequence[str] = ()
+    ) -> Reading:
+        prompt, progress = self.prompt(spans, documents, repeated), self.models.progress
         reading = self.ahead.get(prompt)
         if reading is None:
             allowance = self.models.settings.answer_tokens
@@ -158,6 +161,15 @@ class Inquiry:
         if question.choices:
             return confirm_choice(question, reply, self.ranked[:ROUND], checker)
         opinions = opinions or self._screen()
+        sure = [opinion for opinion in opinions if opinion.extract]
+        lost = sure and not (reading.finished and any(agree(reply or "", opinion.extract or "") for opinion in sure))
+        if lost and (reading.scaling.factor or 1) > 1:
+            # In a stretched window a small reader loses its place. The window is cached, so a second look is cheap.
+            remark = "The reader's first reply was not confirmed, so it read again with these passages repeated."
+            self.trail.note("open", question.direct, None, (opinion.evidence for opinion in sure), (), remark)
+            with suppress(Overflow):
+                reading = self.ask_reader(spans, documents, [opinion.evidence.words for opinion in sure])
+            reply = None if reading.text.lower().startswith(NOT_STATED) else reading.text
         if not reading.finished:
             reason = f"The reader's reply ran past {self.models.settings.answer_tokens} tokens (answer_tokens)."
             finding = confirm_reply(question, None, opinions)

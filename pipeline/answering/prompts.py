@@ -31,9 +31,13 @@ _EXAMPLES = (
 
 
 def reading_prompt(
-    spans: Sequence[Span], documents: Mapping[str, Document], question: str, choices: Sequence[str] = ()
+    spans: Sequence[Span],
+    documents: Mapping[str, Document],
+    question: str,
+    choices: Sequence[str] = (),
+    repeated: Sequence[str] = (),
 ) -> Prompt:
-    """The spans in document order, then the question. Gaps between spans are marked."""
+    """The spans in document order, then any `repeated` passages and the question. Gaps between spans are marked."""
     lines, previous = [], None
     for span in merge(spans, gap=3):
         name = span.document if len(documents) > 1 else ""  # Alone, a file name gets taken for the title.
@@ -41,4 +45,6 @@ def reading_prompt(
         words = documents[span.document].text[span.start : span.end]
         lines += filter(None, (" ".join(line.split()) for line in words.split("\n")))
         previous = span.document
+    if repeated:
+        lines += ["\nThese passages from above may hold the answer:", *repeated]
     return Prompt(_INSTRUCTIONS, _request("\n".join(lines).strip(), question, choices), _EXAMPLES, tuple(choices))

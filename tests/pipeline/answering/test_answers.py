@@ -70,6 +70,16 @@ def test_an_invented_misplaced_or_cut_off_reply_is_never_the_answer(contract, re
     assert "Nevada" in answer.citations[0].quote
 
 
+def test_in_a_stretched_window_an_unconfirmed_reply_gets_a_second_look(contract, models, monkeypatch):
+    def read(prompts, *_):
+        text = "Nevada" if prompts[0].request.count("laws of the State of Nevada") == 2 else "Delaware"
+        return [Reading(text, True, Scaling("yarn", 2, 16_384), Usage())]
+
+    monkeypatch.setattr(models.reader, "read", read)
+    answer = contract.ask(LAW, mode="window")
+    assert (answer.status, [entry.kind for entry in answer.ledger]) == ("answered", ["open", "finding"])
+
+
 def test_an_answer_is_not_given_for_a_party_that_the_document_lacks(contract, reply_with):
     reply_with("within 45 days")
     assert contract.ask("When must the Buyer pay each invoice?").status == "answered"

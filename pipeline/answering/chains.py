@@ -47,7 +47,8 @@ def find_chain(inquiry: Inquiry, catalogue: Catalogue, store: Store) -> list[Hop
         for evidence in hop.excerpt:
             for other in (r for _, found in catalogue.titled_in(evidence.words) for r in found if r != start):
                 bridges.setdefault((start, other), evidence)
-                hops.setdefault(other, Hop(other, _excerpt(inquiry, other, store)))
+                if other not in hops:
+                    hops[other] = Hop(other, _excerpt(inquiry, other, store))
     weights = {term: catalogue.rarity(term) for term in inquiry.question.terms}
     held = {record: weights.keys() & terms(hop.text) for record, hop in hops.items()}
     places = reciprocal_rank_fusion([[record.id for record in ranked]], damping=2)

@@ -153,7 +153,7 @@ class Inquiry:
 
     def _read(self, spans: Sequence[Span], documents: Mapping[str, Document], opinions: list[Opinion]) -> Finding:
         question, checker, reading = self.question, self.models.checker, self.ask_reader(spans, documents)
-        reply = None if reading.text.lower().startswith(NOT_STATED) else reading.text
+        reply = _reply_of(reading)
         if question.is_polar:
             finding = decide_claim(question, self.ranked[:CHECKED], checker)
             disputed = finding.status == "answered" and finding.answer != reply
@@ -169,7 +169,7 @@ class Inquiry:
             self.trail.note("open", question.direct, None, (opinion.evidence for opinion in sure), (), remark)
             with suppress(Overflow):
                 reading = self.ask_reader(spans, documents, [opinion.evidence.words for opinion in sure])
-            reply = None if reading.text.lower().startswith(NOT_STATED) else reading.text
+            reply = _reply_of(reading)
         if not reading.finished:
             reason = f"The reader's reply ran past {self.models.settings.answer_tokens} tokens (answer_tokens)."
             finding = confirm_reply(question, None, opinions)
@@ -184,3 +184,7 @@ class Inquiry:
         """Passages in which the reply stands, the best ranked first. Retrieval may have missed them."""
         everything = (Evidence(document, passage) for document in documents.values() for passage in document.passages)
         return [e for e in dict.fromkeys([*self.ranked, *everything]) if locate(reply, e.words) and self.admits(e)]
+
+
+def _reply_of(reading: Reading) -> str | None:
+    return None if reading.text.lower().startswith(NOT_STATED) else reading.text

@@ -12,7 +12,7 @@ from pincite.pipeline.records import Record
 from pincite.readers.window import Overflow
 
 _MOST_CHARACTERS_A_TOKEN = 8  # Past this a scope is known not to fit, without loading all of it.
-_SWEPT_FOR_A_TOKEN = 125  # Characters. The reranker reads about so many in the time the reader takes for four tokens.
+_SWEPT_FOR_A_TOKEN = 125  # Characters that `auto` may sweep for each token of its budget.
 _MOST_SWEPT = 5_000_000
 
 

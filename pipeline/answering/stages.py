@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from pincite.pipeline.answering.chains import find_chain, read_chain
 from pincite.pipeline.answering.evidence import Evidence, Finding
@@ -49,7 +50,7 @@ class Stages:
             return earlier
         best = dict.fromkeys(sorted(swept, key=lambda each: -(each.relevance or 0)))
         unread = (e for e in best if e not in inquiry.ranked[:CHECKED] and not e.is_remote and inquiry.admits(e))
-        fresh = [each for each, _ in zip(unread, range(CHECKED), strict=False)]
+        fresh = list(islice(unread, CHECKED))
         remark = f"{len(best):,} passages were scored, and the best {len(fresh)} not yet read were taken."
         sweep = inquiry.trail.note("sweep", "Does any other passage answer it?", None, (), (earlier.entry,), remark)
         later = replace(inquiry, ranked=fresh).by_retrieval((sweep,)) if fresh else earlier

@@ -28,7 +28,6 @@ class Ranking:
     question: Question
     scope: Sequence[Record]
     hits: list[Hit]
-    groups: Sequence[Sequence[Record]] = ()
     doubt: str = ""
     strangers: Sequence[str] = ()
 
@@ -64,7 +63,7 @@ class Searcher:
         reached = {hit.span.document for hit in hits}.difference(record.name for record in searched)
         searched = [*searched, *(record for record in scope if record.name in reached)]
         asked = replace(question, text=found.question)
-        return Ranking(asked, searched, hits, found.groups, found.doubt, found.strangers)
+        return Ranking(asked, searched, hits, found.doubt, found.strangers)
 
     def _with_links(self, hits: list[Hit], query: Question, scope: Sequence[Record]) -> list[Hit]:
         records = {record.name: record for record in scope}

@@ -13,14 +13,20 @@ from pincite.pipeline.errors import (
 from pincite.pipeline.indexer import Added
 from pincite.pipeline.library import Library
 from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
+from pincite.pipeline.review.decisions import Decision
+from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.settings import Settings
+from pincite.pipeline.spans import Span
 
 __all__ = [
     "Added",
     "Answer",
+    "Cell",
     "Citation",
+    "Decision",
     "Document",
     "DoesNotFit",
     "Library",
@@ -28,9 +34,12 @@ __all__ = [
     "ModelUnavailable",
     "Models",
     "PinciteError",
+    "Playbook",
     "Progress",
     "Record",
+    "Review",
     "ServerError",
     "Settings",
+    "Span",
     "UnreadableFile",
 ]

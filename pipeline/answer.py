@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from pydantic import TypeAdapter
+
 from pincite.pipeline.document import Citation
 from pincite.pipeline.spans import Span
 from pincite.readers.reading import Usage
@@ -63,3 +65,12 @@ class Answer:
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    @property
+    def documents(self) -> set[str]:
+        """Those that it quotes or points into."""
+        cited = (*self.citations, *self.nearest, *(each for entry in self.ledger for each in entry.citations))
+        return {each.document for each in cited} | {span.document for span in (*self.retrieved, *self.shown)}
+
+
+ANSWER_JSON = TypeAdapter(Answer)

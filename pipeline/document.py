@@ -1,5 +1,6 @@
 """A document's text with everything that can be worked out from it."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -120,3 +121,14 @@ class Document:
             boxes=tuple(self.source_map.boxes(start, end)),
             version=self.version,
         )
+
+
+def find_quote(text: str, quote: str) -> tuple[int, int] | None:
+    """Where typed or pasted words first stand, whatever their spacing, letter case and punctuation."""
+    pieces = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", quote)
+    if not pieces:
+        return None
+    if (start := text.find(quote)) >= 0:
+        return start, start + len(quote)
+    found = re.search(r"\W*".join(map(re.escape, pieces)), text, re.IGNORECASE)
+    return found.span() if found else None

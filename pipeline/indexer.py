@@ -1,26 +1,21 @@
-"""Put documents into the store: extract, chunk, embed, and keep them current."""
+"""Put documents into the store, and keep them current."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-from pincite.pipeline.document import Document
-from pincite.pipeline.errors import LibraryError, UnreadableFile
-from pincite.pipeline.formats import FORMATS, extract, read_file
+from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
+from pincite.pipeline.formats import FORMATS, extract, format_for, read_file
 from pincite.pipeline.formats.extraction import Extraction, ReadOptions
-from pincite.pipeline.formats.pdf import ocr
 from pincite.pipeline.models import Models
-from pincite.pipeline.records import Chunk, Details, Origin, Record
+from pincite.pipeline.preparation import Intake, Prepared, ocr_at_hand, prepare
+from pincite.pipeline.records import Origin, Record
 from pincite.pipeline.store import FILE_NAME, Store
-from pincite.pipeline.structure.sentences import split_long
 
-_OPENING = 2_000
-_EMBEDDED_TOGETHER = 512
+if TYPE_CHECKING:
+    from pincite.pipeline.jobs.cluster import Cluster
 
 
 @dataclass(frozen=True)
@@ -38,45 +33,72 @@ class Indexer:
         self._store, self._models = store, models
 
     def add(
-        self, files: Sequence[tuple[str, Path]], overwrite: bool, password: str | None, tags: Iterable[str]
+        self,
+        files: Sequence[tuple[str, Path | bytes]],
+        overwrite: bool,
+        password: str | None,
+        tags: Iterable[str],
+        cluster: "Cluster | None" = None,
     ) -> Iterator[Added]:
-        """Add (name, path) pairs. A file that fails does not stop the others."""
+        """Add files under their names, in order. One that fails does not stop the others."""
         taken: set[str] = set()  # Even `overwrite` does not let two files of one call collide.
-        for done, (name, path) in enumerate(files):
-            self._models.progress.advance("Adding files", done, len(files))
+        intakes = (self._take_in(name, file, overwrite, password, frozenset(tags)) for name, file in files)
+        self._models.progress.advance("Adding files", 0, len(files))
+        for done, (intake, prepared) in enumerate(self._prepared(intakes, cluster)):
+            name, file = files[done]
+            path = str(file) if isinstance(file, Path) else name
             try:
-                added = self._add(name, path, overwrite and name not in taken, password, set(tags))
+                if isinstance(intake, Record):
+                    added = Added(intake.name, path, "unchanged", intake.details.notes)
+                elif isinstance(intake, Intake) and isinstance(prepared, Prepared):
+                    added = self._commit(intake, prepared, path, overwrite and intake.origin.name not in taken)
+                else:
+                    raise UnreadableFile(str(prepared or intake))
                 taken.add(added.name)
             except UnreadableFile as error:
-                added = Added(name, str(path), "failed", (str(error),))
+                added = Added(name, path, "failed", (str(error),))
+            self._models.progress.advance("Adding files", done + 1, len(files))
             yield added
-        self._models.progress.advance("Adding files", len(files), len(files))
 
-    def _add(self, name: str, path: Path, overwrite: bool, password: str | None, tags: set[str]) -> Added:
-        kind, data = read_file(path)
-        source = str(path.resolve())
-        if not source.isprintable() and source != source.encode(errors="replace").decode():
-            raise UnreadableFile("its path is not valid Unicode; rename it")
-        old = self._store.read_from(source) or self._store.named(name)
-        digest = hashlib.sha256(data).hexdigest()
-        origin = Origin(old.name if old else name, source, digest, kind.name, kind.extractor)
-        self._refuse_collision(old, origin, overwrite)
-        same = old is not None and old.origin.sha256 == digest
-        if old and same:
+    def _take_in(
+        self, name: str, file: Path | bytes, overwrite: bool, password: str | None, tags: frozenset[str]
+    ) -> Intake | Record | UnreadableFile:
+        """What has to be prepared; or the record, if it is there already; or why the file is refused."""
+        try:
+            kind, data = read_file(file) if isinstance(file, Path) else (format_for(name, len(file)), file)
+            digest = hashlib.sha256(data).hexdigest()
+            source = str(file.resolve()) if isinstance(file, Path) else f"{name} as uploaded, {digest[:16]}"
+            if not source.isprintable() and source != source.encode(errors="replace").decode():
+                raise UnreadableFile("its path is not valid Unicode; rename it")
+            old = self._store.read_from(source) or self._store.named(name)
+            origin = Origin(old.name if old else name, source, digest, kind.name, kind.extractor)
+            self._refuse_collision(old, origin, overwrite)
+        except UnreadableFile as error:
+            return error
+        if old and old.origin.sha256 == digest:
             origin = origin if overwrite else replace(origin, source=old.origin.source)
-            could_read_more = old.details.unread_pages and old.details.ocr != self._ocr
+            could_read_more = old.details.unread_pages and old.details.ocr != ocr_at_hand(self._models)
             if old.origin == origin and tags <= set(old.details.tags) and not could_read_more:
-                return Added(old.name, str(path), "unchanged", old.details.notes)
-        extraction = extract(kind, data, ReadOptions(password, self._models.settings.ocr_languages))
+                return old
         self.require_same_embedder()
-        prepared = self._prepare(origin, extraction, tags.union(old.details.tags if old else ()))
+        return Intake(origin, data, password, tags.union(old.details.tags if old else ()))
+
+    def _prepared(
+        self, intakes: Iterator[Intake | Record | UnreadableFile], cluster: "Cluster | None"
+    ) -> Iterator[tuple[Intake | Record | UnreadableFile, Prepared | PinciteError | None]]:
+        if cluster:
+            return cluster.prepare(intakes)
+        return ((each, each.prepare(self._models) if isinstance(each, Intake) else None) for each in intakes)
+
+    def _commit(self, intake: Intake, prepared: Prepared, path: str, overwrite: bool) -> Added:
         with self._store.transaction(write=True):
             # Another process may have written while this one was embedding.
-            self._refuse_collision(self._store.named(origin.name), origin, overwrite)
+            old = self._store.named(intake.origin.name)
+            self._refuse_collision(old, intake.origin, overwrite)
             self.require_same_embedder()
             self._store.set_fact("embedder", self._models.name("embedder"))
-            self._store.put(origin, data, *prepared)
-        return Added(origin.name, str(path), "replaced" if old else "added", extraction.notes)
+            self._store.put(intake.origin, intake.data, *prepared)
+        return Added(intake.origin.name, path, "replaced" if old else "added", prepared.details.notes)
 
     @staticmethod
     def _refuse_collision(old: Record | None, new: Origin, overwrite: bool) -> None:
@@ -116,7 +138,9 @@ class Indexer:
                 if self._store.named(record.name) == record:
                     origin = replace(record.origin, extractor=FORMATS[record.origin.format].extractor)
                     data = self._store.original(record)
-                    prepared = self._prepare(origin, self._read_again(record, data), set(record.details.tags))
+                    prepared = prepare(
+                        self._models, origin, self._read_again(record, data), frozenset(record.details.tags)
+                    )
                     self._store.put(origin, data, *prepared)
         self._models.progress.advance("Indexing again", len(records), len(records))
 
@@ -132,63 +156,6 @@ class Indexer:
             self._models.progress.note(f"{record.name} keeps its earlier text; reading it again failed: {error}")
             return kept
         return fresh if set(fresh.unread_pages) <= set(details.unread_pages) or not details.ocr else kept
-
-    @property
-    def _ocr(self) -> str:
-        return self._models.settings.ocr_languages if ocr.is_installed() else ""
-
-    def _prepare(
-        self, origin: Origin, extraction: Extraction, tags: set[str]
-    ) -> tuple[Details, Document, list[Chunk], NDArray[np.float32]]:
-        document = Document(origin.name, extraction.text, extraction.source_map, origin.version)
-        front = document.front_matter
-        second_clause = next((c.start for c in document.clauses if c.number == "2" and c.heading), len(document.text))
-        details = Details(
-            characters=len(document.text),
-            pages=len(document.source_map.page_labels) or None,
-            title=front.title.text if front.title else None,
-            parties=tuple(party.text for party in front.parties),
-            date=front.date.text if front.date else None,
-            tags=tuple(sorted(tags)),
-            tracked_changes=extraction.tracked_changes,
-            unread_pages=extraction.unread_pages,
-            notes=extraction.notes,
-            ocr=self._ocr,
-            instrument=front.is_instrument,
-            opening=document.words(0, min(second_clause, 2 * _OPENING))[:_OPENING],
-        )
-        chunks = list(self._chunks(document))
-        return details, document, chunks, self._embed(origin.name, chunks)
-
-    def _chunks(self, document: Document) -> Iterator[Chunk]:
-        """A chunk for each passage, or several where the embedder's window asks for it."""
-        for passage in document.passages:
-            context = document.context(passage)
-            waiting = [(passage.body, passage.end)]
-            while waiting:
-                start, end = waiting.pop()
-                wording = context + document.words(start, end)
-                if end - start > 200 and not self._models.embedder.fits(wording):
-                    waiting += reversed(list(split_long(document.text, start, end, (end - start) * 2 // 3)))
-                elif start == passage.body:
-                    headings = document.words(passage.start, start)
-                    spelled_out = len(headings) > len(passage.topic) + 20
-                    yield Chunk(passage.start, end, f"{headings} " * spelled_out + wording)
-                else:
-                    yield Chunk(start, end, wording)
-
-    def _embed(self, name: str, chunks: list[Chunk]) -> NDArray[np.float32]:
-        """A chunk that the embedder cannot read gets zeros, and is found by its words alone."""
-        embedder = self._models.embedder
-        vectors = np.zeros((len(chunks), embedder.dimensions), np.float32)
-        readable = [i for i, chunk in enumerate(chunks) if self._models.reads("embedder", chunk.wording)]
-        readable.sort(key=lambda i: len(chunks[i].wording))
-        for done in range(0, len(readable), _EMBEDDED_TOGETHER):
-            self._models.progress.advance(f"Indexing {name}", done, len(readable))
-            batch = readable[done : done + _EMBEDDED_TOGETHER]
-            vectors[batch] = embedder.embed([chunks[i].wording for i in batch])
-        self._models.progress.advance(f"Indexing {name}", len(readable), len(readable))
-        return vectors
 
 
 def find_files(paths: Iterable[str | Path]) -> list[tuple[str, Path]]:

@@ -2,31 +2,38 @@
 
 import builtins
 import difflib
-import json
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, replace
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Self
 
 from pincite.pipeline.answer import Answer, Mode
-from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batch import Row, in_groups, open_output, read_rows
 from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError, UnreadableFile
+from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
 from pincite.pipeline.indexer import Added, Indexer, find_files
+from pincite.pipeline.jobs.batch import Batch, run_batch
+from pincite.pipeline.jobs.cluster import Cluster
+from pincite.pipeline.jobs.rows import read_rows
+from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task
 from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.search import Searcher
+from pincite.pipeline.review.decisions import Decision, Ruling, Verdict
+from pincite.pipeline.review.export import check_destination, export, save_highlighted
+from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
+from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.settings import Settings
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import FILE_NAME, Store
 
-_READ_TOGETHER = 16  # Questions on one window.
+if TYPE_CHECKING:
+    from pincite.pipeline.playbooks.teaching import Teaching
+
+PlaybookSource = str | Path | Playbook
 
 
 class Library:
@@ -49,7 +56,7 @@ class Library:
         self.models = models or Models(settings or Settings.load(), progress)
         self._store = Store(None if folder is None else Path(folder))
         self._indexer = Indexer(self._store, self.models)
-        self._searcher = Searcher(self._store, self.models)
+        self._desk = Desk(self._store, self.models)
         self._turn = threading.RLock()
 
     def __enter__(self) -> Self:
@@ -62,14 +69,27 @@ class Library:
         self._store.close()
 
     def add(
-        self, *paths: str | Path, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
+        self,
+        *paths: str | Path,
+        replace: bool = False,
+        password: str | None = None,
+        tags: Iterable[str] = (),
+        ray: str | None = None,
     ) -> builtins.list[Added]:
         """Add files and folders. A file that cannot be added is reported in the result, not raised."""
         files = find_files(paths)
         if not files:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
+        with self._turn, self._cluster(ray) as cluster:
+            return [*self._indexer.add(files, replace, password, _several(tags), cluster)]
+
+    def add_bytes(
+        self, name: str, data: bytes, *, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
+    ) -> Added:
+        """Add a file that is not on disk. The name's suffix gives its format."""
         with self._turn:
-            return [*self._indexer.add(files, replace, password, _several(tags))]
+            (added,) = self._indexer.add([(name, data)], replace, password, _several(tags))
+        return added
 
     def list(self) -> builtins.list[Record]:
         with self._turn:
@@ -104,7 +124,7 @@ class Library:
     ) -> builtins.list[Citation]:
         """The best passages, best first."""
         with self._reading():
-            ranking = self._searcher.search(Question(query), self._scope(documents, folder, tags))
+            ranking = self._desk.searcher.search(Question(query), self._scope(documents, folder, tags))
             if ranking.doubt:
                 self.models.progress.note(ranking.doubt)
             return [self._cite(hit.span) for hit in ranking.hits[:limit]]
@@ -122,61 +142,137 @@ class Library:
     ) -> Answer:
         """Answer from the library, or from `paths`, which are read but not stored."""
         asked = Question(question, tuple(choices))
-        if paths:
-            with self._turn, Library(None, models=self.models) as passing:
-                # An answer from fewer files than were named could be a false "not found".
-                if failed := [each for each in passing.add(*paths, password=password) if each.outcome == "failed"]:
-                    raise UnreadableFile("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
-                return passing.ask(question, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags)
-        with self._reading():
-            return self._answerer(self._scope(documents, folder, tags), mode).answer(asked)
+        with self._or_only(paths, password) as library, library._reading():
+            return library._desk.answerer(library._scope(documents, folder, tags), Manner(mode).mode).answer(asked)
 
     def batch(
-        self, questions: str | Path, output: str | Path, *, mode: Mode = "auto", retrieve_only: bool = False
+        self,
+        questions: str | Path,
+        output: str | Path,
+        *,
+        mode: Mode = "auto",
+        retrieve_only: bool = False,
+        playbook: PlaybookSource | None = None,
+        ray: str | None = None,
     ) -> Counter[str]:
-        """Write one JSON line for each question, as it is answered. Returns a count of each status."""
-        rows = read_rows(Path(questions))
-        with self._reading():
-            self._answerer(self._scope(), mode)  # What would fail every row fails now, before the output is touched.
-        counts: Counter[str] = Counter()
-        with open_output(Path(output), Path(questions)) as out:
-            self.models.progress.advance("Answering", 0, len(rows))
-            for group in in_groups(rows, _READ_TOGETHER if mode == "window" else 1):
-                for result in self._answer_rows(group, mode, retrieve_only):
-                    counts[result.get("status", "retrieved")] += 1
-                    print(json.dumps(result, ensure_ascii=False), file=out, flush=True)
-                    self.models.progress.advance("Answering", counts.total(), len(rows))
-        return counts
+        """Write one JSON line for each question. Rows that `output` already holds, and that are still current, stay.
 
-    def _answer_rows(self, rows: Sequence[Row | Answer], mode: Mode, retrieve_only: bool) -> Iterator[dict[str, Any]]:
-        """The rows have one `document`."""
-        answerer = None
+        Returns a count of each status.
+        """
+        rows, manner = (
+            read_rows(Path(questions)),
+            Manner(mode, retrieve_only, Playbook.load(playbook) if playbook else None),
+        )
+        if Path(output).exists() and Path(output).samefile(questions):
+            raise PinciteError(f"{output} holds the questions; name another file for the answers")
         with self._reading():
-            for row in rows:
-                if isinstance(row, Answer):
-                    yield row.as_dict()
-                    continue
-                try:
-                    scope = self._scope([row.document] if row.document else [])
-                    if retrieve_only:
-                        retrieved = self._searcher.search(row.asked, scope).retrieved
-                        yield {"id": row.id, "retrieved": [asdict(span) for span in retrieved]}
-                        continue
-                    if answerer is None:
-                        answerer = self._answerer(scope, mode)
-                        if len(rows) > 1:
-                            answerer.read_ahead([each.asked for each in rows if isinstance(each, Row)])
-                    answer = answerer.answer(row.asked)
-                except ModelUnavailable:
-                    raise
-                except PinciteError as error:
-                    answer = Answer(question=row.question, reason=str(error))
-                yield replace(answer, id=row.id).as_dict()
+            self._scope()  # What would fail every row fails now, before the output is touched.
+            planned = Batch(rows, manner, self._desk, self._scope_of_row)
+        return run_batch(planned, Path(output), lambda tasks: self._work(tasks, manner, ray), self.models.progress)
 
-    def _answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
-        if mode not in get_args(Mode):
-            raise PinciteError(f"unknown mode {mode!r}; the modes are {', '.join(get_args(Mode))}")
-        return Answerer(self._store, self._searcher, self.models, scope, mode)
+    def review(
+        self,
+        playbook: PlaybookSource,
+        *paths: str | Path,
+        output: str | Path | None = None,
+        highlights: str | Path | None = None,
+        documents: Iterable[str] = (),
+        folder: str | None = None,
+        tags: Iterable[str] = (),
+        items: Iterable[str] = (),
+        separately: bool = False,
+        password: str | None = None,
+        ray: str | None = None,
+    ) -> Review:
+        """Review the library, or `paths`, which are read but not stored.
+
+        `output` is an XLSX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
+        """
+        playbook = Playbook.load(playbook)
+        if output:
+            check_destination(Path(output))
+        with self._or_only(paths, password, ray) as library:
+            with library._reading():
+                rows = families(library._scope(documents, folder, tags), library._desk, separately)
+                reviewer = Reviewer(
+                    library._desk, playbook, [*map(playbook.item, _several(items))] or playbook.items, rows
+                )
+            reviewer.take(library._work(reviewer.tasks(), reviewer.manner, ray))
+            with library._reading():
+                review = reviewer.review()
+                if output:
+                    export(review, Path(output))
+                if highlights:
+                    save_highlighted(review, library._store, Path(highlights), password, self.models.progress)
+        return review
+
+    def decide(
+        self,
+        playbook: PlaybookSource,
+        document: str,
+        item: str,
+        verdict: Verdict,
+        *,
+        by: str,
+        value: str | None = None,
+        passages: Sequence[Span | str] = (),
+        note: str = "",
+        separately: bool = False,
+    ) -> Cell:
+        """Record a decision on a cell of a review, and return the cell as it then stands."""
+        playbook = Playbook.load(playbook)
+        ruling = Ruling(verdict, by, value, [passages] if isinstance(passages, str) else passages, note)
+        with self._turn, self._store.transaction(write=True):
+            rows = families([self._named(document)], self._desk, separately)
+            return Reviewer(self._desk, playbook, [playbook.item(item)], rows).decide(ruling)
+
+    def decisions(self, document: str | None = None) -> builtins.list[Decision]:
+        """Every decision, oldest first, also those that later ones overruled."""
+        with self._reading():
+            return decisions_in(self._desk, self._named(document).name if document else None)
+
+    def teach(
+        self,
+        labelled: str | Path | None = None,
+        *,
+        output: str | Path,
+        playbook: PlaybookSource | None = None,
+        decisions: bool = False,
+        replace: bool = False,
+    ) -> "Teaching":
+        """Teach from a labelled set, or else from this library's decisions; with `decisions`, from both."""
+        from pincite.pipeline.playbooks.teaching import teach
+
+        with self._reading():
+            decided = decisions_in(self._desk) if decisions or not labelled else []
+            read = {name: self.document(name) for each in decided if not each.stale for name in each.versions}
+        return teach(Path(labelled) if labelled else None, decided, read, playbook, Path(output), replace, self.models)
+
+    def _work(self, tasks: Iterator[Task], manner: Manner, ray: str | None) -> Answers:
+        if ray:
+            with self._cluster(ray) as cluster, self._turn:
+                yield from cluster.answer(tasks, manner, self._store.snapshot()) if cluster else ()
+            return
+        for task in tasks:
+            with self._turn:
+                yield from self._desk.work(task, manner)
+
+    def _cluster(self, address: str | None) -> AbstractContextManager[Cluster | None]:
+        return Cluster(address, self.models) if address else nullcontext()
+
+    @contextmanager
+    def _or_only(
+        self, paths: Sequence[str | Path], password: str | None, ray: str | None = None
+    ) -> Iterator["Library"]:
+        """This library, or a passing one of just those files."""
+        if not paths:
+            yield self
+            return
+        with self._turn, Library(None, models=self.models) as passing:
+            # An answer from fewer files than were named could be a false "not found".
+            if failed := [each for each in passing.add(*paths, password=password, ray=ray) if each.outcome == "failed"]:
+                raise UnreadableFile("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
+            yield passing
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -196,6 +292,13 @@ class Library:
         names = [record.name for record in self._store.records()]
         near = [n for n in names if n.endswith(f"/{name}")] or difflib.get_close_matches(name, names, 1)
         raise LibraryError(f"the library has no document named {name}" + (f"; did you mean {near[0]}?" if near else ""))
+
+    def _scope_of_row(self, document: str | None) -> builtins.list[Record]:
+        """A spreadsheet may have the name in another letter case, or with Windows' slashes."""
+        if not document or self._store.named(document):
+            return self._scope(document or ())
+        alike = [r for r in self._store.records() if r.name.casefold() == document.replace("\\", "/").casefold()]
+        return alike if len(alike) == 1 else self._scope(document)
 
     def _scope(
         self, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()

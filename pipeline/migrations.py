@@ -46,6 +46,22 @@ MIGRATIONS: dict[str, list[str]] = {
             DELETE FROM chunk_terms WHERE rowid = old.id;
         END""",
     ],
+    "decisions_and_results": [
+        # By name, so that a decision outlives the version of the document that it was made on.
+        """CREATE TABLE decisions (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            document TEXT NOT NULL,
+            documents TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
+        "CREATE INDEX decisions_by_document ON decisions (document)",
+        """CREATE TABLE results (
+            slot TEXT PRIMARY KEY,
+            fingerprint TEXT NOT NULL,
+            documents TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
+    ],
 }
 
 

@@ -3,12 +3,14 @@
 Imports of torch and its kin wait until then too: they take seconds.
 """
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.progress import Progress
@@ -68,6 +70,18 @@ class Models:
         if role == "checker" and name == READER_AS_CHECKER:
             return self.name("reader")
         return str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name
+
+    @cached_property
+    def identity(self) -> str:
+        """All of this machine's setup that bears on an answer. Stored answers are reused only under the same."""
+        settings = self.settings.model_dump(mode="json", exclude={"server_seconds", "cache_gib", "profile", "without"})
+        names = {role: self.name(role) for role in get_args(Role)}
+        edited = [
+            max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()
+        ]
+        return json.dumps(
+            [version("pincite"), settings | names, sorted(self.settings.without), self.prompt_budget, edited]
+        )
 
     @cached_property
     def embedder(self) -> "Embedder":

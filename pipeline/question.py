@@ -27,7 +27,7 @@ _LABEL = re.compile(r"([^:?]{2,60}):\s+(?=\S)")
 _REQUEST = re.compile(r"(?i)^(?:please\s+)?(?:state|give|name|list|identify|find|tell me|show(?: me)?)\s+(?=the|an? )")
 _DETERMINER = r"(?:the|a|an|this|that|these|those|any|all|some|each|either|neither|one|our|my|its|their)"
 _SUBJECT = re.compile(
-    rf"(?:{_DETERMINER}\s+)?(?:(?:other|receiving|disclosing|third|[\w-]+['’]s)\s+)*\S+(?:\s+[A-Z]\S*|\s+(?:or|and)\s+\S+)*"
+    rf"(?:{_DETERMINER}\s+)?(?:(?:other|receiving|disclosing|third|confidential|personal|intellectual|[\w-]+['’]s)\s+)*\S+(?:\s+[A-Z]\S*|\s+(?:or|and)\s+\S+)*"
 )
 _REPORTED = re.compile(
     r"(?i)(?:is it (?:true|correct|the case)|(?:does|do) (?:the|this|it)\b[\w\s-]{0,40}?"
@@ -64,10 +64,15 @@ class Question:
         return self._parts[0]
 
     @property
-    def main(self) -> str:
-        """The sentence that asks, without what introduces or explains it."""
+    def asking(self) -> list[str]:
+        """The sentences that ask, without what introduces or explains them."""
         sentences = self._parts[1]
-        return next((s for s in sentences if s.endswith(("?", "？"))), sentences[0])
+        later = [s for s in sentences[1:] if s.endswith(("?", "？")) or _opens_a_question(s)]
+        return [sentences[0], *later] if not later or sentences[0].endswith(("?", "？")) else later
+
+    @property
+    def main(self) -> str:
+        return self.asking[0]
 
     @property
     def wording(self) -> str:
@@ -79,9 +84,14 @@ class Question:
         return terms(self.label) + _subject_terms(" ".join(self._parts[1])) or terms(self.text)
 
     @property
+    def is_put_as_one(self) -> bool:
+        """As a question, and not as a request such as "The notice period"."""
+        return self.main.endswith(("?", "？")) or bool(_INTERROGATIVE.match(self.main)) or self.is_polar
+
+    @property
     def direct(self) -> str:
-        """As a question, also where it was put as a request: "The notice period"."""
-        if self.main.endswith(("?", "？")) or _INTERROGATIVE.match(self.main) or self.is_polar:
+        """As a question, also where it was put as a request."""
+        if self.is_put_as_one:
             return self.main.rstrip("?？. ") + "?"
         wanted = _REQUEST.sub("", self.main).rstrip(". ")
         return f"What is {wanted[:1].lower()}{wanted[1:]}?"
@@ -108,6 +118,11 @@ class Question:
             verb = "" if polar[1].lower() in ("do", "does") else f" {polar[1].lower()}"
             main = main[: polar.start(1)] + subject[0] + verb + main[subject.end() :]
         return f"{main[:1].upper()}{main[1:]}."
+
+
+def _opens_a_question(sentence: str) -> bool:
+    """The last of several is often typed without its question mark."""
+    return sentence[-1].isalnum() and bool(_INTERROGATIVE.match(sentence) or _POLAR.match(sentence))
 
 
 def _subject_terms(text: str) -> list[str]:

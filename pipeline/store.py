@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import astuple
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +21,9 @@ from pincite.retrievers.bm25 import search_table
 from pincite.retrievers.terms import terms
 
 FILE_NAME = "library.sqlite3"
+_QUOTES = "? IN (SELECT value FROM json_each(documents))"
+_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+_LARGEST_SNAPSHOT = 2 * 10**9  # SQLite serializes no more.
 _VECTOR = np.dtype("<f2")
 _RECORD = "SELECT id, name, source, sha256, format, extractor, details, first_chunk, chunk_count FROM documents"
 
@@ -146,7 +149,7 @@ class Store:
         source_map = document.source_map
         navigation = json.dumps([source_map.page_labels, source_map.outline])
         with self.transaction(write=True):
-            self.remove(origin.name)
+            self._discard(origin.name)
             used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
             first = used[0] + 1 if used else 1
             row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
@@ -159,6 +162,51 @@ class Store:
                 indexed = chunk_id, " ".join(terms(chunk.wording))
                 self._db.execute("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
 
-    def remove(self, name: str) -> bool:
+    def remove(self, name: str) -> None:
+        """A document and all that quotes it."""
         with self.transaction(write=True):
-            return self._db.execute("DELETE FROM documents WHERE name = ?", (name,)).rowcount > 0
+            self._discard(name)
+            self._db.execute(f"DELETE FROM decisions WHERE {_QUOTES}", (name,))
+
+    def _discard(self, name: str) -> None:
+        if self._db.execute("DELETE FROM documents WHERE name = ?", (name,)).rowcount:
+            self._db.execute(f"DELETE FROM results WHERE {_QUOTES}", (name,))
+
+    def result(self, slot: str, fingerprint: str) -> str | None:
+        row = self._db.execute("SELECT body FROM results WHERE slot = ? AND fingerprint = ?", (slot, fingerprint))
+        return next((str(body) for (body,) in row.fetchall()), None)
+
+    def put_result(self, slot: str, fingerprint: str, quoted: Sequence[Record], body: str) -> None:
+        """Nothing is kept if one of the `quoted` documents has gone meanwhile."""
+        with self.transaction(write=True):
+            if all(self.named(record.name) == record for record in quoted):
+                names = json.dumps([record.name for record in quoted])
+                self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", (slot, fingerprint, names, body))
+
+    def decisions(self, document: str | None = None) -> list[str]:
+        """Oldest first."""
+        where, values = ("WHERE document = ?", (document,)) if document else ("", ())
+        return [row[0] for row in self._db.execute(f"SELECT body FROM decisions {where} ORDER BY id", values)]
+
+    def add_decision(self, document: str, quoted: Iterable[str], body: str) -> None:
+        with self.transaction(write=True):
+            names = json.dumps([document, *quoted])
+            self._db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?)", (document, names, body))
+
+    def snapshot(self) -> bytes:
+        """What answering needs of the library: all but the original files, decisions and results."""
+        with self._translated(), closing(sqlite3.connect("", isolation_level=None)) as copy:
+            self._db.backup(copy)
+            copy.executescript("UPDATE contents SET original = x''; DELETE FROM decisions; DELETE FROM results; VACUUM")
+            if (size := copy.execute(_SIZE).fetchone()[0]) > _LARGEST_SNAPSHOT:
+                raise LibraryError(
+                    f"the library's text and index take {size / 1e9:.1f} GB; a cluster is sent 2 at most"
+                )
+            image = copy.serialize()
+        return image[:18] + b"\1\1" + image[20:]  # A database in memory has no write-ahead log.
+
+    @classmethod
+    def from_snapshot(cls, image: bytes) -> "Store":
+        store = cls(None)
+        store._db.deserialize(image)
+        return store

@@ -1,7 +1,6 @@
 """The `pincite` command. Heavy imports wait inside the commands, so that --help is instant."""
 
 import io
-import json
 import os
 import sys
 import warnings
@@ -12,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pincite.service import options
-from pincite.service.options import open_library
+from pincite.service import options, review_commands
+from pincite.service.options import open_library, print_json
 
 if TYPE_CHECKING:
     from pincite.pipeline import Added
@@ -26,7 +25,6 @@ _QUIET_LIBRARIES = {
     "TRANSFORMERS_VERBOSITY": "error",
     "TOKENIZERS_PARALLELISM": "false",
 }
-_PATHS = click.Path(path_type=Path, readable=False)
 
 
 class _Commands(click.Group):
@@ -57,10 +55,11 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("paths", nargs=-1, required=True, type=_PATHS)
+@click.argument("paths", nargs=-1, required=True, type=options.PATHS)
 @click.option("--replace", is_flag=True, help="Let a file take the name of a different one.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label to filter by. Repeatable.")
 @options.password
+@options.ray
 @options.library
 @options.models
 @options.as_json
@@ -69,6 +68,7 @@ def add(
     replace: bool,
     tags: tuple[str, ...],
     password: str | None,
+    ray: str | None,
     library: Path,
     as_json: bool,
     **settings: Any,
@@ -78,11 +78,11 @@ def add(
     The exit status is 1 if any file failed. The others are still added.
     """
     opened, terminal = open_library(library, create=True, **settings)
-    results = opened.add(*paths, replace=replace, password=password, tags=tags)
+    results = opened.add(*paths, replace=replace, password=password, tags=tags, ray=ray)
     _report(results, terminal)
     counts = Counter(result.outcome for result in results)
     if as_json:
-        _print_json([asdict(result) for result in results])
+        print_json([asdict(result) for result in results])
     else:
         terminal.line(", ".join(f"{count} {outcome}" for outcome, count in counts.items()) + ".")
     sys.exit(1 if counts["failed"] else 0)
@@ -96,7 +96,7 @@ def list_documents(library: Path, as_json: bool) -> None:
     opened, terminal = open_library(library)
     records = opened.list()
     if as_json:
-        _print_json([record.as_dict() for record in records])
+        print_json([record.as_dict() for record in records])
     elif records:
         terminal.documents(records)
     else:
@@ -108,11 +108,11 @@ def list_documents(library: Path, as_json: bool) -> None:
 @options.library
 @options.as_json
 def remove(name: str, library: Path, as_json: bool) -> None:
-    """Remove a document and its stored original."""
+    """Remove a document, with its stored original, results and decisions."""
     opened, terminal = open_library(library)
     opened.remove(name)
     if as_json:
-        _print_json({"removed": name})
+        print_json({"removed": name})
     else:
         terminal.line(f"Removed {name}.")
 
@@ -125,7 +125,7 @@ def text(name: str, library: Path, as_json: bool) -> None:
     """Print exactly the text that a document's offsets count in."""
     stored = open_library(library)[0].text(name)
     if as_json:
-        _print_json({"document": name, "text": stored})
+        print_json({"document": name, "text": stored})
     else:
         click.echo(stored.encode(), nl=False)
 
@@ -151,7 +151,7 @@ def search(
     opened, terminal = open_library(library, **settings)
     passages = opened.search(query, limit=limit, documents=documents, folder=folder, tags=tags)
     if as_json:
-        _print_json([asdict(passage) for passage in passages])
+        print_json([asdict(passage) for passage in passages])
     elif passages:
         terminal.quotes(passages)
     else:
@@ -160,7 +160,7 @@ def search(
 
 @main.command()
 @click.argument("question")
-@click.argument("paths", nargs=-1, type=_PATHS)
+@click.argument("paths", nargs=-1, type=options.PATHS)
 @click.option("--explain", is_flag=True, help="Also print the ledger: each step, and what it rests on.")
 @click.option("--choice", "choices", multiple=True, help="An allowed answer. Repeatable.")
 @options.mode
@@ -189,36 +189,44 @@ def ask(
         question, *paths, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags, password=password
     )
     if as_json:
-        _print_json(answer.as_dict())
+        print_json(answer.as_dict())
     else:
         terminal.answer(answer, explain)
 
 
 @main.command()
-@click.argument("questions", type=_PATHS)
-@click.option(
-    "--output", "-o", required=True, type=click.Path(path_type=Path, dir_okay=False), help="Answers, as JSON lines."
-)
+@click.argument("questions", type=options.PATHS)
+@click.option("--output", "-o", required=True, type=options.OUTPUT, help="Answers, as JSON lines.")
 @click.option("--retrieve-only", is_flag=True, help="Rank passages and answer nothing.")
+@click.option("--playbook", metavar="PLAYBOOK", help="Answers the rows that name an item: a file, commercial or nda.")
+@options.ray
 @options.mode
 @options.library
 @options.models
 @options.as_json
 def batch(
-    questions: Path, output: Path, retrieve_only: bool, mode: "Mode", library: Path, as_json: bool, **settings: Any
+    questions: Path,
+    output: Path,
+    retrieve_only: bool,
+    playbook: str | None,
+    ray: str | None,
+    mode: "Mode",
+    library: Path,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
-    """Answer a file of questions.
+    """Answer a file of questions: JSON lines, CSV or XLSX.
 
-    Each line is a JSON object with "id" and "question", and may have "document" and "choices".
+    A row has "id" and "question", and may have "document", "choices" and "item".
+    Run the same command again to go on after a stop.
     The exit status is 1 if any row ended in an error.
     """
     opened, terminal = open_library(library, **settings)
-    counts = opened.batch(questions, output, mode=mode, retrieve_only=retrieve_only)
+    counts = opened.batch(questions, output, mode=mode, retrieve_only=retrieve_only, playbook=playbook, ray=ray)
     if as_json:
-        _print_json(counts)
+        print_json(counts)
     else:
-        summary = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        terminal.line(f"{summary}. Written to {output}.")
+        terminal.summary(counts, output)
     sys.exit(1 if counts["error"] else 0)
 
 
@@ -231,7 +239,7 @@ def rebuild(library: Path, as_json: bool, **settings: Any) -> None:
     opened, terminal = open_library(library, **settings)
     count = opened.rebuild()
     if as_json:
-        _print_json({"rebuilt": count})
+        print_json({"rebuilt": count})
     else:
         terminal.line(f"{count} rebuilt.")
 
@@ -267,7 +275,7 @@ def plan(
     opened, terminal = open_library(None, reader=model or reader, **settings)
     planned = opened.models.plan(tokens, output, concurrency, cache_type)
     if as_json:
-        _print_json(asdict(planned))
+        print_json(asdict(planned))
     else:
         terminal.plan(planned)
 
@@ -278,5 +286,5 @@ def _report(results: "list[Added]", terminal: "Terminal") -> None:
             terminal.note(f"{result.path}: {'not added: ' * (result.outcome == 'failed')}{'; '.join(result.notes)}")
 
 
-def _print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace"))
+for command in review_commands.COMMANDS:
+    main.add_command(command)

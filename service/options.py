@@ -1,5 +1,6 @@
 """The options that several commands share, and the library that they open."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -32,6 +33,10 @@ library = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens locked PDFs. It is not stored.")
+ray = click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster. Documents are sent there.")
+separately = click.option("--separately", is_flag=True, help="Give each amendment a row of its own.")
+PATHS = click.Path(path_type=Path, readable=False)
+OUTPUT = click.Path(path_type=Path, dir_okay=False)
 mode = click.option(
     "--mode",
     type=click.Choice(["auto", "rag", "window", "staged"]),
@@ -65,3 +70,7 @@ def open_library(folder: Path | None, create: bool = False, **settings: Any) -> 
     context.call_on_close(terminal.close)
     opened = Library(folder, Settings.load(**settings), progress=terminal, create=create)
     return context.with_resource(opened), terminal
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace"))

@@ -2,7 +2,10 @@
 
 import re
 import textwrap
+import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich import progress as bars
@@ -19,8 +22,10 @@ from pincite.pipeline.records import Record
 from pincite.readers.window import Scaling
 
 if TYPE_CHECKING:
+    from pincite.pipeline.playbooks.teaching import Teaching
     from pincite.readers.plan import Plan
 
+_LOGGED_EVERY = 30  # Seconds.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _HEADLINES = {
     "not_found": ("Not found", "bold"),
@@ -49,14 +54,16 @@ class Terminal(Progress):
             redirect_stdout=False,
         )
         self._tasks: dict[str, bars.TaskID] = {}
+        self._opened = self._logged = time.monotonic()
+        self._began: dict[str, tuple[float, int]] = {}
 
     def note(self, message: str) -> None:
         self._err.print(plain(message), soft_wrap=True)
 
     def advance(self, task: str, done: int, total: int) -> None:
         if not self._err.is_terminal:
-            return
-        if done < total and task not in self._tasks:
+            self._log(task, done, total)
+        elif done < total and task not in self._tasks:
             self._tasks[task] = self._bars.add_task(plain(task).plain, total=total, completed=done)
             self._bars.start()
         elif done < total:
@@ -65,6 +72,32 @@ class Terminal(Progress):
             self._bars.remove_task(self._tasks.pop(task))
             if not self._tasks:
                 self._bars.stop()
+
+    def _log(self, task: str, done: int, total: int) -> None:
+        """A log file gets a line now and then, on the outermost task."""
+        now = time.monotonic()
+        began, first = self._began.setdefault(task, (now, done))
+        if done >= total:
+            del self._began[task]
+        elif now - self._logged >= _LOGGED_EVERY and done > first and task == next(iter(self._began)):
+            left = (now - began) / (done - first) * (total - done)
+            self.note(f"{task}: {done:,} of {total:,}, about {_duration(left)} left")
+            self._logged = now
+
+    def summary(self, counts: Counter[str], output: Path) -> None:
+        said = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+        self.line(f"{said}. Written to {output}. It took {_duration(time.monotonic() - self._opened)}.")
+
+    def teaching(self, teaching: "Teaching") -> None:
+        table = Table(box=None, pad_edge=False)
+        for heading in ("Item", "Reviewed", "Present", "Precision", "Recall", "Missed", "To review"):
+            table.add_column(heading, justify="left" if heading == "Item" else "right", overflow="fold")
+        for each in (*teaching.items, teaching.overall):
+            shares = (each.precision, each.recall, each.missed, each.to_review)
+            figures = (str(each.documents), str(each.present), *("-" if s is None else f"{s:.2f}" for s in shares))
+            style = "bold" if each is teaching.overall else ""
+            table.add_row(plain(each.item + " (not taught)" * (not each.taught)), *figures, style=style)
+        self._out.print(table)
 
     def close(self) -> None:
         if self._tasks:
@@ -164,6 +197,16 @@ def _ledger(answer: Answer) -> Tree:
 
 def _status(citation: Citation) -> str:
     return ", superseded" * citation.superseded
+
+
+def _duration(seconds: float) -> str:
+    return (
+        f"{seconds:.0f} s"
+        if seconds < 100
+        else f"{seconds / 60:.0f} min"
+        if seconds < 7200
+        else f"{seconds / 3600:.1f} h"
+    )
 
 
 def _gib(size: int) -> str:

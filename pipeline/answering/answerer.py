@@ -20,9 +20,9 @@ from pincite.pipeline.errors import DoesNotFit, ServerError
 from pincite.pipeline.models import Models, Role
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import bases_of, in_order, is_amendment
+from pincite.pipeline.retrieval.families import in_order, is_amendment
 from pincite.pipeline.retrieval.search import Ranking, Searcher
-from pincite.pipeline.spans import merge
+from pincite.pipeline.spans import Span, merge
 from pincite.pipeline.store import Store
 from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import Prompt, Reading, Usage
@@ -53,6 +53,10 @@ class Answerer:
             readings = reader.read(prompts, allowance, lambda *counts: progress.advance("Reading", *counts))
             self._ahead = dict(zip(prompts, readings, strict=True))
 
+    def retrieve(self, question: Question) -> Answer:
+        """The ranking alone."""
+        return Answer(question=question.text, status="not_found", retrieved=self._search(question).retrieved)
+
     def answer(self, question: Question) -> Answer:
         started, trail, ranking = time.perf_counter(), Trail(), self._search(question)
         inquiry = self._inquiry(ranking, trail)
@@ -66,6 +70,18 @@ class Answerer:
             ) from None
         except ServerFailed as failure:
             raise ServerError(f"the server at {self._models.settings.server} failed: {failure}") from None
+        return self.conclude(question, finding, inquiry, ranking.scope, ranking.retrieved, started)
+
+    def conclude(
+        self,
+        question: Question,
+        finding: Finding,
+        inquiry: Inquiry,
+        scope: Sequence[Record],
+        retrieved: tuple[Span, ...],
+        started: float,
+    ) -> Answer:
+        trail = inquiry.trail
         shown, absent = merge(trail.shown), finding.status == "not_found"
         old = tuple(replace(citation, superseded=True) for citation in cite(finding.superseded))
         return Answer(
@@ -78,10 +94,10 @@ class Answerer:
             citations=cite(finding.evidence) + old,
             nearest=cite(inquiry.ranked[:2] if absent else ()),
             ledger=tuple(trail.entries),
-            retrieved=ranking.retrieved,
+            retrieved=retrieved,
             shown=tuple(shown),
-            coverage=Coverage(len(ranking.scope), characters(ranking.scope), sum(span.length for span in shown)),
-            warnings=tuple(self._warnings(ranking.scope, finding)),
+            coverage=Coverage(len(scope), characters(scope), sum(span.length for span in shown)),
+            warnings=tuple(self._warnings(scope, finding)),
             scaling=max((reading.scaling for reading in trail.readings), key=lambda s: s.window, default=None),
             usage=sum((reading.usage for reading in trail.readings), Usage()),
             seconds=round(time.perf_counter() - started, 2),
@@ -136,6 +152,9 @@ class Answerer:
         finding = answer_as_revised(inquiry, list(self._revisions(inquiry, ranking.scope)), self._modes(ranking).run)
         if finding.status == "not_found" and (gap := _gap(inquiry, ranking.scope)):
             return inquiry.record(nearest.unsettled(gap), (finding.entry,))
+        if finding.status == "answered" and len(inquiry.question.asking) > 1:
+            reason = "Several questions were asked with one set of choices; these passages answer the first."
+            return inquiry.record(finding.unsettled(reason), (finding.entry,))
         if finding.status == "answered" and ranking.strangers:
             reason = f"The question names {ranking.strangers[0]}, which the document never does."
             return inquiry.record(finding.unsettled(reason), (finding.entry,))
@@ -164,17 +183,20 @@ class Answerer:
         for record in scope:
             if record.name in names or record.details.unread_pages:
                 yield from (f"{record.name}: {note}" for note in record.details.notes)
-        everything = self._store.records()
-        for other in everything if len(everything) > len(self._scope) else ():
-            if is_amendment(other) and other not in self._scope:
-                bases = [base for base in bases_of(other, everything).records if base in scope]
-                yield from (f"{other.name} amends {base.name}, but the filters leave it out" for base in bases)
+        for other, (bases, _) in self._searcher.amendments().items():
+            if other not in self._scope:
+                yield from (f"{other.name} amends {b.name}, but the filters leave it out" for b in bases if b in scope)
+
+
+def unread_pages(scope: Sequence[Record]) -> str:
+    unread = [record.name for record in scope if record.details.unread_pages]
+    return f"Nothing was found, but parts of {_some(unread)} could not be read." if unread else ""
 
 
 def _gap(inquiry: Inquiry, scope: Sequence[Record]) -> str:
     """Why "not found" would claim too much, if it would."""
-    if unread := [record.name for record in scope if record.details.unread_pages]:
-        return f"Nothing was found, but parts of {_some(unread)} could not be read."
+    if unread := unread_pages(scope):
+        return unread
     foreign = [record.name for record in scope if not inquiry.reads(record.details.opening)]
     foreign += [each.document.name for each in inquiry.ranked[:CHECKED] if not inquiry.reads(each.words)]
     if foreign or not inquiry.reads(inquiry.question.text):

@@ -17,8 +17,8 @@ _ASKING = {
 }
 
 
-def read_particular(question: Question, document: Document, checker: Checker) -> Finding | None:
-    """None where the question asks for something else, or the top of the document does not settle it."""
+def facts_asked_for(question: Question, document: Document) -> tuple[str | None, list[Fact]]:
+    """Which particular the question asks for, and what the top of the document gives for it."""
     said, subject = set(words(question.wording)), set(terms(question.wording)) - _ANY
     asked = next((key for key, (cues, rest) in _ASKING.items() if said & cues and subject <= set(rest)), None)
     front = document.front_matter
@@ -27,8 +27,13 @@ def read_particular(question: Question, document: Document, checker: Checker) ->
         "date": (front.date,),
         "title": (front.title,),
     }
-    facts = [fact for fact in stated.get(asked, ()) if fact and "_" not in fact.text]
-    if not facts or not front.is_instrument:
+    return asked, [fact for fact in stated.get(asked, ()) if fact and front.is_instrument]
+
+
+def read_particular(question: Question, document: Document, checker: Checker) -> Finding | None:
+    """None where the question asks for something else, or the top of the document does not settle it."""
+    asked, facts = facts_asked_for(question, document)
+    if not (facts := [fact for fact in facts if "_" not in fact.text]):
         return None
     evidence = list(dict.fromkeys(Evidence(document, document.passage_at(fact.start)) for fact in facts))
     if asked == "date" and len(DATE.findall(evidence[0].words)) > 1:

@@ -40,17 +40,25 @@ FORMATS = {
 }
 
 
+def is_supported(name: str) -> bool:
+    return any(name.lower().endswith(kind.suffixes) for kind in FORMATS.values())
+
+
+def format_for(name: str, size: int) -> Format:
+    """The checks that need no reading."""
+    kind = next((kind for kind in FORMATS.values() if name.lower().endswith(kind.suffixes)), None)
+    if kind is None:
+        known = ", ".join(kind.suffixes[0] for kind in FORMATS.values())
+        raise UnreadableFile(f"unsupported kind of file; Pincite reads {known}")
+    if size > MOST_BYTES:
+        raise UnreadableFile(f"{size / 2**20:,.0f} MiB; the limit is {MOST_BYTES // 2**20} MiB")
+    return kind
+
+
 def read_file(path: Path) -> tuple[Format, bytes]:
-    """A file's format and bytes. The checks that need no reading come first."""
     try:
         size = path.stat().st_size
-        kind = next((kind for kind in FORMATS.values() if path.suffix.lower() in kind.suffixes), None)
-        if kind is None or not path.is_file():
-            known = ", ".join(kind.suffixes[0] for kind in FORMATS.values())
-            raise UnreadableFile(f"unsupported kind of file; Pincite reads {known}")
-        if size > MOST_BYTES:
-            raise UnreadableFile(f"{size / 2**20:,.0f} MiB; the limit is {MOST_BYTES // 2**20} MiB")
-        return kind, path.read_bytes()
+        return format_for(path.name if path.is_file() else "", size), path.read_bytes()
     except OSError as error:
         raise UnreadableFile((error.strerror or "cannot be read").lower()) from None
 

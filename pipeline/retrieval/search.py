@@ -8,7 +8,7 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.catalogue import Catalogue
-from pincite.pipeline.retrieval.families import same_parties
+from pincite.pipeline.retrieval.families import Bases, bases_of, is_amendment, same_parties
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
 from pincite.pipeline.retrieval.routing import Route, route
@@ -34,8 +34,12 @@ class Ranking:
     @property
     def retrieved(self) -> tuple[Span, ...]:
         """The best hits, to a depth of RETRIEVED_CHARACTERS."""
-        depths = accumulate((hit.span.length for hit in self.hits), initial=0)
-        return tuple(hit.span for hit, depth in zip(self.hits, depths, strict=False) if depth < RETRIEVED_CHARACTERS)
+        return to_depth([hit.span for hit in self.hits])
+
+
+def to_depth(ranked: Sequence[Span]) -> tuple[Span, ...]:
+    depths = accumulate((span.length for span in ranked), initial=0)
+    return tuple(span for span, depth in zip(ranked, depths, strict=False) if depth < RETRIEVED_CHARACTERS)
 
 
 class Searcher:
@@ -43,11 +47,19 @@ class Searcher:
         self._store, self._without = store, models.settings.without
         self.ranker = Ranker(store, models)
         self._catalogue: Catalogue | None = None
+        self._amendments: tuple[list[Record], dict[Record, Bases]] = [], {}
 
     def catalogue(self, scope: Sequence[Record]) -> Catalogue:
         if self._catalogue is None or self._catalogue.scope != scope:
             self._catalogue = Catalogue(self._store, scope)
         return self._catalogue
+
+    def amendments(self) -> dict[Record, Bases]:
+        """Each amendment in the whole library, with the documents that it may amend."""
+        everything = self._store.records()
+        if self._amendments[0] != everything:
+            self._amendments = everything, {r: bases_of(r, everything) for r in everything if is_amendment(r)}
+        return self._amendments[1]
 
     def search(self, question: Question, scope: Sequence[Record]) -> Ranking:
         text = question.text

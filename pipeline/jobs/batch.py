@@ -1,0 +1,87 @@
+"""A batch: each row's scope and fingerprint, and the tasks for those not yet answered."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import asdict
+from functools import cache, cached_property
+from heapq import merge
+from itertools import chain, groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from pincite.pipeline.answer import Answer
+from pincite.pipeline.errors import LibraryError
+from pincite.pipeline.jobs.journal import Journal
+from pincite.pipeline.jobs.rows import Row
+from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, digest, fingerprint, scope_digest
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.progress import Progress
+from pincite.pipeline.records import Record
+
+
+class Batch:
+    """`refused` holds the rows that cannot be asked, by position, as their `error` answers."""
+
+    def __init__(
+        self, rows: Sequence[Row | Answer], manner: Manner, desk: Desk, scope_of: Callable[[str | None], list[Record]]
+    ) -> None:
+        self.manner, self.fingerprints, self.refused = manner, list[str](), dict[int, Answer]()
+        self._asked: dict[int, Row] = {}
+        self._scope_of = cache(scope_of)
+        amendments = desk.searcher.amendments()
+
+        @cache
+        def state_of(document: str | None) -> str:
+            """Amendments outside the scope count too: an answer warns of them."""
+            scope = self._scope_of(document)
+            return scope_digest([*scope, *(each for each, bases in amendments.items() if scope[0] in bases.records)])
+
+        for position, row in enumerate(rows):
+            if isinstance(row, Row):
+                try:
+                    self.fingerprints.append(fingerprint(row, state_of(row.document), manner, desk.models))
+                    self._asked[position] = row
+                    continue
+                except LibraryError as error:
+                    row = Answer(id=row.id, question=row.question, reason=str(error))
+            self.refused[position] = row
+            self.fingerprints.append(digest(position, row.reason))
+
+    def tasks(self, done: Container[int], in_order: bool = False) -> Iterator[Task]:
+        """All of a document's rows come together, so that what is cached for it is used."""
+        groups: defaultdict[object, list[tuple[int, Row]]] = defaultdict(list)
+        for run, (document, alike) in enumerate(groupby(self._asked.items(), lambda each: each[1].document)):
+            groups[run if in_order else document] += [each for each in alike if each[0] not in done]
+        for rows in filter(None, groups.values()):
+            yield from as_tasks(self._scope_of(rows[0][1].document), rows)
+
+    def as_row(self, answer: Answer) -> dict[str, Any]:
+        if self.manner.retrieve_only and answer.status != "error":
+            return {"id": answer.id, "retrieved": [asdict(span) for span in answer.retrieved]}
+        item = self._items.get(answer.id) if self.manner.playbook else None
+        return answer.as_dict() | (
+            {"value": asdict(value) if (value := item.value_of(answer)) else None} if item else {}
+        )
+
+    @cached_property
+    def _items(self) -> dict[str | int | None, Item | None]:
+        return {row.id: self.manner.item_for(row) for row in self._asked.values()}
+
+
+def run_batch(
+    batch: Batch, output: Path, work: Callable[[Iterator[Task]], Answers], progress: Progress
+) -> Counter[str]:
+    journal, total = Journal(output, batch.fingerprints), len(batch.fingerprints)
+    with journal.open():
+        if kept := len(journal.statuses):
+            progress.note(f"{kept:,} of {total:,} rows are already in {output}, and are not asked again.")
+        progress.advance("Answering", kept, total)
+        answers = work(batch.tasks(set(journal.statuses), journal.is_stream))
+        refused = batch.refused.items()
+        for position, answer in (
+            merge(refused, answers, key=itemgetter(0)) if journal.is_stream else chain(refused, answers)
+        ):
+            journal.write(position, batch.as_row(answer))
+            progress.advance("Answering", len(journal.statuses), total)
+    return Counter(status for _, status in sorted(journal.statuses.items()))

@@ -1,0 +1,67 @@
+"""A batch's output file, which is also the record of what it has finished."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from pincite.pipeline.errors import PinciteError
+from pincite.pipeline.files import replacing
+
+
+class Journal:
+    """Rows are appended as they are finished, and put in order at the end. Each carries its `fingerprint`.
+
+    A pipe or a device cannot be read back or reordered, so there the rows must come in order.
+    """
+
+    def __init__(self, path: Path, fingerprints: Sequence[str]) -> None:
+        self._path, self._fingerprints = path, fingerprints
+        self.is_stream = (path.exists() and not path.is_file()) or path.absolute().is_relative_to("/dev")
+        self.statuses: dict[int, str] = {}  # By the row's position.
+        self._lines: dict[int, bytes] = {}
+        self._file: BinaryIO
+
+    @contextmanager
+    def open(self) -> Iterator[None]:
+        try:
+            if not self.is_stream:
+                self._recover()
+                self._rewrite()
+            with self._path.open("ab") as self._file:
+                yield
+        except OSError as error:
+            raise PinciteError(f"{self._path}: {error.strerror}") from None
+        if not self.is_stream:
+            self._rewrite()
+
+    def write(self, position: int, result: dict[str, object]) -> None:
+        row = result | {"fingerprint": self._fingerprints[position]}
+        self._keep(position, row, json.dumps(row, ensure_ascii=False).encode(errors="replace") + b"\n")
+        self._file.write(self._lines[position])
+        self._file.flush()
+        if not self.is_stream:
+            os.fsync(self._file.fileno())
+
+    def _recover(self) -> None:
+        """A torn line, a stale row and an error are all asked again."""
+        if not self._path.exists():
+            return
+        positions = {fingerprint: position for position, fingerprint in enumerate(self._fingerprints)}
+        with self._path.open("rb") as file:
+            for line in file:
+                try:
+                    row = json.loads(line)
+                    if row.get("status") != "error":
+                        self._keep(positions[row["fingerprint"]], row, line.rstrip() + b"\n")
+                except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+                    continue
+
+    def _keep(self, position: int, row: dict[str, object], line: bytes) -> None:
+        self._lines[position], self.statuses[position] = line, str(row.get("status", "retrieved"))
+
+    def _rewrite(self) -> None:
+        with replacing(self._path) as draft, draft.open("wb") as file:
+            file.writelines(line for _, line in sorted(self._lines.items()))

@@ -1,0 +1,127 @@
+"""Units of work, which are answered alike on this machine and on a cluster."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, get_args
+
+from pincite.pipeline.answer import Answer, Mode
+from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError
+from pincite.pipeline.jobs.rows import Row
+from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.search import Searcher
+from pincite.pipeline.store import Store
+
+if TYPE_CHECKING:
+    from pincite.pipeline.playbooks.reading import ItemReader
+
+Answers = Iterator[tuple[int, Answer]]  # By position in the job.
+_TOGETHER = 16  # Questions in one task. In window mode they share one reading.
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How every row of a job is answered."""
+
+    mode: Mode = "auto"
+    retrieve_only: bool = False
+    playbook: Playbook | None = None
+
+    def __post_init__(self) -> None:
+        if self.mode not in get_args(Mode):
+            raise PinciteError(f"unknown mode {self.mode!r}; the modes are {', '.join(get_args(Mode))}")
+
+    def item_for(self, row: Row) -> Item | None:
+        return self.playbook.find(row.title) if self.playbook else None
+
+
+@dataclass(frozen=True)
+class Task:
+    """Rows by their position in the job, all on one scope. With an item, the scope is a contract and its amendments."""
+
+    scope: tuple[Record, ...]
+    rows: tuple[tuple[int, Row], ...]
+
+
+def as_tasks(scope: Sequence[Record], rows: Sequence[tuple[int, Row]]) -> Iterator[Task]:
+    return (Task(tuple(scope), tuple(rows[first : first + _TOGETHER])) for first in range(0, len(rows), _TOGETHER))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def scope_digest(records: Iterable[Record]) -> str:
+    return digest(
+        *((r.name, r.origin.sha256, r.origin.extractor, r.details.ocr, r.details.characters) for r in records)
+    )
+
+
+def fingerprint(row: Row, scope: str, manner: Manner, models: Models) -> str:
+    """Differs whenever the answer might. `scope` is a `scope_digest`."""
+    item, playbook = manner.item_for(row), manner.playbook
+    by_item = item and playbook and (item.model_dump_json(exclude={"rule"}), playbook.digest)
+    return digest(row.model_dump(), scope, manner.mode, manner.retrieve_only, playbook and (by_item,), models.identity)
+
+
+class Desk:
+    """Where tasks are answered: one library's store, and the models."""
+
+    def __init__(self, store: Store, models: Models) -> None:
+        self.store, self.models, self.searcher = store, models, Searcher(store, models)
+        self._reading: tuple[object, ItemReader] | None = None
+
+    def answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
+        return Answerer(self.store, self.searcher, self.models, scope, mode)
+
+    def work(self, task: Task, manner: Manner) -> Answers:
+        """A row that fails becomes an `error` answer, unless every other row would fail likewise."""
+        answerer, together = self.answerer(list(task.scope), manner.mode), manner.mode == "window"
+        for position, row in task.rows:
+            try:
+                with self.store.transaction():
+                    if changed := next((r for r in task.scope if self.store.named(r.name) != r), None):
+                        raise LibraryError(f"{changed.name} was changed or removed meanwhile; run this again")
+                    if together and not manner.retrieve_only:
+                        plain = [each.asked for _, each in task.rows if each.question and not manner.item_for(each)]
+                        together = False
+                        answerer.read_ahead(plain if len(plain) > 1 else [])
+                    answer = self._answer(row, task, manner, answerer)
+            except ModelUnavailable:
+                raise
+            except Exception as error:  # One strange row must not cost a night's work.
+                reason = str(error) if isinstance(error, PinciteError) else f"{type(error).__name__}: {error}"
+                answer = Answer(question=row.question, reason=reason)
+            yield position, replace(answer, id=row.id)
+
+    def _answer(self, row: Row, task: Task, manner: Manner, answerer: Answerer) -> Answer:
+        item, playbook = manner.item_for(row), manner.playbook
+        if item and playbook and (row.document or len(task.scope) == 1):
+            answer = self._item_reader(playbook, task.scope, manner.mode).answer(item, manner.retrieve_only)
+            said = answer.answer or ""
+            own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
+            own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)
+            return replace(answer, question=row.question or answer.question, answer=own or answer.answer)
+        if not row.question and not item:
+            raise PinciteError(f'the row has no question, and no playbook has the item "{row.title}"')
+        asked = item.asked if item and not row.question else row.asked
+        if manner.retrieve_only:
+            return answerer.retrieve(asked)
+        answer = answerer.answer(asked)
+        if playbook and row.title:
+            why = "the row names no document" if item else f'it has no item "{row.title}"'
+            return replace(answer, warnings=(*answer.warnings, f"The playbook was not used: {why}"))
+        return answer
+
+    def _item_reader(self, playbook: Playbook, family: tuple[Record, ...], mode: Mode) -> "ItemReader":
+        from pincite.pipeline.playbooks.reading import ItemReader
+
+        if not self._reading or self._reading[0] != (playbook, family, mode):
+            reader = ItemReader(playbook, family, self.store, self.models, self.answerer(list(family), mode))
+            self._reading = (playbook, family, mode), reader
+        return self._reading[1]

@@ -1,0 +1,1 @@
+"""Playbooks: the items of a review, the scorers behind them, and teaching."""

@@ -1,0 +1,88 @@
+"""Set each item's thresholds from scores on documents that its scorer had not seen."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.learning import Reviewed, Truth, learn
+from pincite.pipeline.playbooks.lessons import Thresholds
+from pincite.pipeline.playbooks.scoring import Scores
+from pincite.pipeline.progress import Progress
+
+FOLDS = 5
+MOST_MISSED = 0.085  # The share of present clauses that may be called "not found".
+_NARROWEST = 0.02
+_ODDS = -0.4  # Log-odds of being right at the threshold: 0.4, where F1 peaks when it is near 0.8.
+_DEFAULTS_WORTH = 30  # Trials. With few of them the thresholds stay near their defaults.
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One item on one unseen document. It is `right` if answering would have been."""
+
+    score: float
+    present: bool
+    right: bool
+
+
+def cross_validate(items: Sequence[Item], reviewed: Sequence[Reviewed], progress: Progress) -> dict[str, list[Trial]]:
+    """By item key. Folds are by document."""
+    trials: dict[str, list[Trial]] = {item.key: [] for item in items}
+    folds = min(FOLDS, len(reviewed))
+    for fold in range(folds):
+        progress.advance("Cross-validating", fold, folds)
+        lessons = learn(items, [each for index, each in enumerate(reviewed) if index % folds != fold])
+        for each in reviewed[fold::folds]:
+            for item in items:
+                truth, lesson = each.truths.get(item.key), lessons.by_item.get(item.key)
+                if truth and lesson and each.scorable.document.passages:
+                    scores = each.scorable.score(item, lesson, lessons.vocabulary)
+                    trials[item.key].append(Trial(scores.best, bool(truth.label), _is_right(item, scores, truth)))
+    progress.advance("Cross-validating", folds, folds)
+    return trials
+
+
+def set_thresholds(trials: Mapping[str, Sequence[Trial]]) -> dict[str, Thresholds]:
+    """Answer where that raises F1, and say "not found" only so low that few clauses are missed."""
+    default, everything = Thresholds(), [(key, trial) for key, each in trials.items() for trial in each]
+    present = [(key, trial.score) for key, trial in everything if trial.present]
+    rarer = min(len(present), len(everything) - len(present))
+    trust = rarer / (rarer + _DEFAULTS_WORTH)
+    answers = dict.fromkeys(trials, default.answer)
+    answers |= {key: trust * even + (1 - trust) * default.answer for key, even in _break_even(trials)}
+    # One floor for all: by an item's own record, a rare clause would seldom be worth a look.
+    allowed = int(MOST_MISSED * (len(present) + 1))
+    missable = sorted(score for key, score in present if score < answers[key] - _NARROWEST)
+    floor = missable[allowed] if allowed < len(missable) else max(answers.values())
+    sure = len(present) / (len(present) + _DEFAULTS_WORTH)
+    floor = min(floor, sure * floor + (1 - sure) * default.review) if present else default.review
+    return {key: Thresholds(round(at, 3), round(min(floor, at - _NARROWEST), 3)) for key, at in answers.items()}
+
+
+def _break_even(trials: Mapping[str, Sequence[Trial]]) -> Iterator[tuple[str, float]]:
+    """For each item the score with those odds. Items share a slope, and their offsets are shrunk."""
+    keys, unit = list(trials), np.eye(len(trials))
+    rows = [[10 * trial.score, *unit[index]] for index, key in enumerate(keys) for trial in trials[key]]
+    right = [trial.right for key in keys for trial in trials[key]]
+    if len(set(right)) < 2:
+        return
+    model = LogisticRegression(C=0.05, max_iter=500).fit(rows, right)
+    slope, *offsets = model.coef_[0]
+    if slope > 0.05:
+        for key, offset in zip(keys, offsets, strict=True):
+            yield key, float(np.clip((_ODDS - model.intercept_[0] - offset) / (10 * slope), -0.8, 0.8))
+
+
+def _is_right(item: Item, scores: Scores, truth: Truth) -> bool:
+    """The right one of several answers; or else half of a marked span cited, or a cited passage within one."""
+    if len(item.labels) > 1:
+        return scores.label == truth.label
+    cited = [span for each in scores.cited() for span in each.spans]
+    return any(
+        2 * (min(span.end, end) - max(span.start, start)) >= min(end - start, span.length)
+        for span in cited
+        for start, end in truth.spans
+    )

@@ -1,0 +1,88 @@
+"""What was learnt for a playbook's items, and the file that keeps it: NumPy arrays and JSON, with no pickle.
+
+It holds hashes of words and their weights, and none of the documents' text.
+"""
+
+import json
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite.pipeline.errors import PinciteError
+from pincite.pipeline.files import replacing
+from pincite.retrievers.taught import WIDTH, Vocabulary
+
+FORMAT = 1
+_MOST_UNPACKED_BYTES = 2**30
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """A best score from `answer` up is an answer, and one below `review` is "not found".
+
+    The defaults are for scorers that know only written examples.
+    """
+
+    answer: float = -0.38
+    review: float = -0.62
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """One item's weights for each of its labels. `examples` is the digest of the examples that it had then."""
+
+    weights: dict[str, NDArray[np.float32]]
+    examples: str
+    thresholds: Thresholds = Thresholds()
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """By item key. `documents` is how many they were taught on."""
+
+    vocabulary: Vocabulary
+    by_item: dict[str, Lesson] = field(default_factory=dict)
+    documents: int = 0
+
+
+def save(lessons: Lessons, path: Path) -> None:
+    items = [
+        {"key": key, "labels": list(each.weights), "examples": each.examples, "thresholds": asdict(each.thresholds)}
+        for key, each in lessons.by_item.items()
+    ]
+    about = json.dumps({"format": FORMAT, "documents": lessons.documents, "items": items})
+    weights = np.array([row for lesson in lessons.by_item.values() for row in lesson.weights.values()], np.float16)
+    vocabulary = lessons.vocabulary
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, about=about, columns=vocabulary.columns, rarity=vocabulary.rarity, weights=weights)
+
+
+def load(path: Path) -> Lessons:
+    try:
+        with zipfile.ZipFile(path) as package:
+            if sum(part.file_size for part in package.infolist()) > _MOST_UNPACKED_BYTES:
+                raise ValueError("it unpacks to more than 1 GiB")
+        with np.load(path, allow_pickle=False) as arrays:
+            about = json.loads(str(arrays["about"]))
+            if about["format"] > FORMAT:
+                raise PinciteError(f"{path} was taught by a later Pincite; upgrade Pincite")
+            vocabulary, weights = Vocabulary(arrays["columns"], arrays["rarity"]), arrays["weights"].astype(np.float32)
+        if not weights.shape[1] == len(vocabulary.rarity) == len(vocabulary.columns) + 1:
+            raise ValueError("its arrays differ in size")
+        if vocabulary.columns.max() >= WIDTH or not np.isfinite(weights).all():
+            raise ValueError("its numbers are out of range")
+        rows = iter(weights)
+        by_item = {
+            item["key"]: Lesson(
+                {label: next(rows) for label in item["labels"]}, item["examples"], Thresholds(**item["thresholds"])
+            )
+            for item in about["items"]
+        }
+        return Lessons(vocabulary, by_item, about["documents"])
+    except FileNotFoundError:
+        raise PinciteError(f'{path} is missing; put it beside the playbook, or delete the line "taught:"') from None
+    except (OSError, ValueError, KeyError, IndexError, TypeError, StopIteration, zipfile.BadZipFile) as error:
+        raise PinciteError(f"{path} is damaged ({error}); teach the playbook again") from None

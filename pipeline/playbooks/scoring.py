@@ -1,0 +1,96 @@
+"""Score every passage of a document for an item, and pick those to cite."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite.pipeline.answering.evidence import Evidence
+from pincite.pipeline.answering.particulars import facts_asked_for
+from pincite.pipeline.document import Document
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.lessons import Lesson
+from pincite.pipeline.question import Question
+from pincite.pipeline.structure.front_matter import DATE, Fact
+from pincite.pipeline.structure.passages import Passage
+from pincite.retrievers.taught import Matrix, Specimen, Vocabulary, features, margins
+
+_MOST_CITED = 3
+_CITED_CHARACTERS = 1_100  # Past the best passage, what can still be checked at a glance.
+_CITED_WITHIN = 0.7  # Of the best score.
+
+
+def specimen(text: str, heading: str = "", marks: tuple[str, ...] = ()) -> Specimen:
+    return Specimen(DATE.sub(" adate ", text), heading, marks)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Each passage's score for the label that scored best. `rival` is the best score of any other label."""
+
+    document: Document
+    label: str
+    by_passage: NDArray[np.float32]
+    rival: float
+
+    @property
+    def best(self) -> float:
+        return float(self.by_passage.max(initial=-math.inf))
+
+    def ranked(self, lowest: float = -math.inf) -> list[Evidence]:
+        order = np.argsort(-self.by_passage, kind="stable")[: np.count_nonzero(self.by_passage >= lowest)]
+        return [Evidence(self.document, self.document.passages[index]) for index in order]
+
+    def cited(self) -> list[Evidence]:
+        chosen, room = list[Evidence](), _CITED_CHARACTERS
+        for each in self.ranked(self.best - _CITED_WITHIN)[:_MOST_CITED]:
+            length = sum(span.length for span in each.spans)
+            if not chosen or length <= room:
+                chosen, room = [*chosen, each], room - length
+        return chosen
+
+
+class Scorable:
+    """A document with its features, which are worked out once for all items."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._weighed: tuple[Vocabulary, Matrix] | None = None
+
+    @cached_property
+    def features(self) -> Matrix:
+        document = self.document
+        return features(
+            [
+                specimen(Evidence(document, passage).words, passage.topic, self._marks(index, passage))
+                for index, passage in enumerate(document.passages)
+            ]
+        )
+
+    def score(self, item: Item, lesson: Lesson, vocabulary: Vocabulary) -> Scores:
+        if not self.document.passages:
+            return Scores(self.document, item.labels[0], np.empty(0, np.float32), -math.inf)
+        if not self._weighed or self._weighed[0] is not vocabulary:
+            self._weighed = vocabulary, vocabulary.weigh(self.features)
+        scored = {label: margins(self._weighed[1], weights) for label, weights in lesson.weights.items()}
+        label, *others = sorted(scored, key=lambda label: -scored[label].max())
+        _, facts = facts_asked_for(Question(item.question), self.document)
+        stated = [any(_holds(passage, fact) for fact in facts) for passage in self.document.passages] if facts else 0
+        rival = float(scored[others[0]].max()) if others else -math.inf
+        return Scores(self.document, label, scored[label] + np.array(stated, np.float32), rival)
+
+    def _marks(self, index: int, passage: Passage) -> tuple[str, ...]:
+        front = self.document.front_matter
+        stated = {"title": [front.title], "party": front.parties, "date": [front.date]}
+        return (
+            f"i{min((index + 1).bit_length() - 1, 6)}",
+            f"r{5 * index // len(self.document.passages)}",
+            f"l{(passage.end - passage.body + 1).bit_length() - 1}",
+            *(name for name, facts in stated.items() if any(fact and _holds(passage, fact) for fact in facts)),
+        )
+
+
+def _holds(passage: Passage, fact: Fact) -> bool:
+    return passage.start <= fact.start < passage.end

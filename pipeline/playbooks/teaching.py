@@ -1,0 +1,139 @@
+"""Teach a playbook from reviewed documents, report how well it learnt, and save it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pincite.pipeline.document import Document
+from pincite.pipeline.errors import PinciteError
+from pincite.pipeline.files import replacing
+from pincite.pipeline.labelled import read_labelled
+from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks import lessons as lesson_file
+from pincite.pipeline.playbooks import yaml_file
+from pincite.pipeline.playbooks.calibration import Trial, cross_validate, set_thresholds
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.learning import Reviewed, learn
+from pincite.pipeline.playbooks.lessons import Thresholds
+from pincite.pipeline.playbooks.material import from_decisions, from_labels, playbook_for
+from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.playbooks.question_list import LIST_SUFFIXES
+from pincite.pipeline.progress import Progress
+from pincite.pipeline.review.decisions import Decision
+
+
+@dataclass(frozen=True)
+class ItemReport:
+    """Cross-validated shares, or None where there was nothing to count. An item that is not `taught` is as before.
+
+    `missed` is the share of present clauses called "not found", and `to_review` the share of all cells left open.
+    """
+
+    item: str
+    taught: bool
+    documents: int
+    present: int
+    precision: float | None
+    recall: float | None
+    missed: float | None
+    to_review: float | None
+
+
+@dataclass(frozen=True)
+class Teaching:
+    documents: int
+    items: tuple[ItemReport, ...]
+    overall: ItemReport
+
+
+def teach(
+    labels: Path | None,
+    decisions: Sequence[Decision],
+    decided_on: Mapping[str, Document],
+    source: str | Path | Playbook | None,
+    output: Path,
+    overwrite: bool,
+    models: Models,
+) -> Teaching:
+    if not labels and not decisions:
+        raise PinciteError("the library holds no decisions to teach from; make some with `pincite decide`")
+    playbook, labelled = _starting_point(output, source), read_labelled(labels) if labels else None
+    playbook = playbook or playbook_for(output.stem, labelled.cases if labelled else (), decisions)
+    reviewed = from_labels(labelled, playbook, models) if labelled else []
+    reviewed += from_decisions(decisions, decided_on, playbook)
+    return _teach(playbook, reviewed, output, overwrite, models.progress)
+
+
+def _starting_point(output: Path, given: str | Path | Playbook | None) -> Playbook | None:
+    """The playbook named, or else the one that is being taught again."""
+    if output.suffix.lower() in LIST_SUFFIXES:
+        raise PinciteError(f"{output}: a taught playbook is YAML; give a name that ends in .yaml")
+    if not output.parent.is_dir():
+        raise PinciteError(f"{output}: there is no folder {output.parent}")
+    if given:
+        return Playbook.load(given, with_lessons=False)
+    return Playbook.load(output, with_lessons=False) if output.is_file() else None
+
+
+def _teach(
+    playbook: Playbook, reviewed: Sequence[Reviewed], output: Path, overwrite: bool, progress: Progress
+) -> Teaching:
+    items, lessons_path = playbook.items, output.with_name(f"{output.stem}.taught.npz")
+    seen = {item.key: [each.truths[item.key] for each in reviewed if item.key in each.truths] for item in items}
+    # Silence alone shows nothing to look for.
+    teachable = {i.key for i in items if seen[i.key] and (i.examples or any(truth.label for truth in seen[i.key]))}
+    if not teachable:
+        raise PinciteError(f'nothing was reviewed that "{playbook.name}" could learn from')
+    if not overwrite:
+        _refuse_loss(playbook, output, lessons_path, len(reviewed))
+    trials = {k: v for k, v in cross_validate(items, reviewed, progress).items() if k in teachable}
+    thresholds, learnt = set_thresholds(trials), learn(items, reviewed)
+    by_item = {k: replace(v, thresholds=thresholds[k]) for k, v in learnt.by_item.items() if k in teachable}
+    lesson_file.save(replace(learnt, by_item=by_item), lessons_path)
+    with replacing(output) as draft:
+        draft.write_text(yaml_file.with_taught(playbook.text, lessons_path.name), "utf-8")
+    judged = {key: [(trial, thresholds[key]) for trial in each] for key, each in trials.items()}
+    counted = {key: (len(truths), sum(bool(truth.label) for truth in truths)) for key, truths in seen.items()}
+    reports = tuple(_report(i.title, i.key in by_item, *counted[i.key], judged.get(i.key, [])) for i in items)
+    everything = [pair for pairs in judged.values() for pair in pairs]
+    overall = _report("All items", True, len(reviewed), sum(report.present for report in reports), everything)
+    return Teaching(len(reviewed), reports, overall)
+
+
+def _refuse_loss(playbook: Playbook, output: Path, lessons_path: Path, documents: int) -> None:
+    if output.is_file() and not set(_dumps(Playbook.load(output, with_lessons=False).items)) <= set(
+        _dumps(playbook.items)
+    ):
+        raise PinciteError(f"{output} has other items than that playbook; leave out --playbook, or give --replace")
+    try:
+        earlier = lesson_file.load(lessons_path).documents if output.is_file() else 0
+    except PinciteError:
+        return
+    if earlier > documents:
+        raise PinciteError(
+            f"{output} was taught on {earlier:,} documents, and this would teach it anew on {documents:,};"
+            " name the earlier folder too, with --decisions, or give --replace"
+        )
+
+
+def _dumps(items: Iterable[Item]) -> Iterator[str]:
+    return (item.model_dump_json() for item in items)
+
+
+def _report(
+    title: str, taught: bool, documents: int, present: int, judged: Sequence[tuple[Trial, Thresholds]]
+) -> ItemReport:
+    def share(flags: Sequence[bool]) -> float | None:
+        return round(sum(flags) / len(flags), 3) if flags else None
+
+    there = [(trial, limits) for trial, limits in judged if trial.present]
+    return ItemReport(
+        title,
+        taught,
+        documents,
+        present,
+        precision=share([trial.right for trial, limits in judged if trial.score >= limits.answer]),
+        recall=share([trial.right and trial.score >= limits.answer for trial, limits in there]),
+        missed=share([trial.score < limits.review for trial, limits in there]),
+        to_review=share([limits.review <= trial.score < limits.answer for trial, limits in judged]),
+    )

@@ -1,0 +1,129 @@
+"""The playbook's YAML. Every value is read as text, so "No" and "1.10" stay as they were typed."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from pincite.pipeline.errors import PinciteError
+from pincite.pipeline.playbooks.items import FOUND, Item, Rule, Text
+
+MOST_ITEMS = 500
+_DEEPEST = 8
+_Path = tuple[str | int, ...]
+
+
+class Contents(BaseModel):
+    """`taught` names the file of lessons, which lies beside the playbook."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: Text | None = None
+    description: str = ""
+    taught: Text | None = Field(None, pattern=r"^[^/\\]+$")
+    items: tuple[Item, ...] = Field(min_length=1, max_length=MOST_ITEMS)
+
+
+_KEYS = [*Contents.model_fields, *Item.model_fields, *Rule.model_fields]
+
+
+def parse(text: str, source: str) -> Contents:
+    lines: dict[_Path, int] = {}
+    try:
+        _refuse_excess(text)
+        root = yaml.compose(text, yaml.BaseLoader)
+        if not isinstance(root, yaml.MappingNode | yaml.SequenceNode):
+            raise PinciteError(f'{source}, line 1: a playbook has "items:", with a list below it')
+        given = _plain(root, () if isinstance(root, yaml.MappingNode) else ("items",), lines)
+        contents = Contents.model_validate(given if isinstance(given, dict) else {"items": given})
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
+        colon = '; text with ": " in it needs quotation marks' * ("mapping values" in (error.problem or ""))
+        problem = "indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else error.problem
+        raise PinciteError(f"{source}, line {mark.line + 1 if mark else 1}: {problem}{colon}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise PinciteError(f"{source}, line {line}: it holds a control character") from None
+    except ValidationError as error:
+        raise PinciteError(f"{source}, {_first_mistake(error, lines)}") from None
+    seen: dict[str, int] = {}
+    for index, item in enumerate(contents.items):
+        if (first := seen.setdefault(item.key, index)) != index:
+            line, earlier = lines["items", index], lines["items", first]
+            raise PinciteError(f'{source}, line {line}: the title "{item.title}" is also on line {earlier}')
+    return contents
+
+
+def dump(name: str, items: Sequence[Item], comment: str = "") -> str:
+    entries = [item.model_dump(mode="json", exclude_defaults=True) for item in items]
+    for entry in entries:
+        if list(entry.get("examples", ())) == [FOUND] and entry.get("type") != "choice":
+            entry["examples"] = entry["examples"][FOUND]
+    return comment + yaml.safe_dump({"name": name, "items": entries}, sort_keys=False, allow_unicode=True, width=116)
+
+
+def with_taught(text: str, file_name: str) -> str:
+    """The playbook as its author wrote it, comments and all, naming that file of lessons."""
+    line = yaml.safe_dump({"taught": file_name}, allow_unicode=True, width=10_000)
+    root: Any = yaml.compose(text, yaml.BaseLoader)
+    if isinstance(root, yaml.SequenceNode):
+        at = text.rfind("\n", 0, root.start_mark.index) + 1
+        return f"{text[:at]}{line}items:{' ' if root.flow_style else chr(10)}{text[at:]}"
+    for key, value in root.value:
+        if key.value.casefold() == "taught":
+            return text[: key.start_mark.index] + line.rstrip() + text[value.end_mark.index :]
+    first = root.value[0][0].start_mark
+    joint = f"{line.rstrip()}, " if root.flow_style else line + " " * first.column
+    return text[: first.index] + joint + text[first.index :]
+
+
+def _refuse_excess(text: str) -> None:
+    depth = 0
+    event: Any
+    for event in yaml.parse(text, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
+            problem = (
+                "it is nested too deeply" if depth > _DEEPEST else 'text that starts with "*" needs quotation marks'
+            )
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
+
+def _plain(node: yaml.Node, path: _Path, lines: dict[_Path, int]) -> Any:
+    lines.setdefault(path, node.start_mark.line + 1)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(child, (*path, index), lines) for index, child in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return node.value
+    mapping = {}
+    for key, value in node.value:
+        name = str(key.value) if path[-1:] == ("examples",) else re.sub(r"[\s-]+", "_", str(key.value).casefold())
+        if (*path, name) in lines:
+            raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
+        lines[*path, name] = key.start_mark.line + 1
+        if value.value != "":
+            mapping[name] = _plain(value, (*path, name), lines)
+    return mapping
+
+
+def _first_mistake(error: ValidationError, lines: dict[_Path, int]) -> str:
+    # A misspelt key is also a missing one, and the misspelling says more.
+    mistake = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    path, kind = mistake["loc"], mistake["type"]
+    if "examples" in path and path[:4] not in lines:
+        path = path[:3] + path[4:]  # A plain list of examples has no label in the file.
+    line = next((lines[path[:end]] for end in range(len(path), -1, -1) if path[:end] in lines), 1)
+    key = next((part for part in reversed(path) if isinstance(part, str)), "items")
+    if kind == "extra_forbidden":
+        near = difflib.get_close_matches(key, _KEYS, 1)
+        return f'line {line}: unknown key "{key}"' + (f'; did you mean "{near[0]}"?' if near else "")
+    problem = {
+        "missing": "it is missing",
+        "string_type": 'it should be text; text with ": " in it needs quotation marks',
+        "tuple_type": 'it should be a list, each entry on a line that starts with "- "',
+        "model_type": 'each should have a "title:" and a "question:"',
+    }.get(kind, mistake["msg"].removeprefix("Value error, "))
+    return f"line {line}: {key}: {problem}"

@@ -1,0 +1,1 @@
+"""The review table: its cells, the decisions on them, and its exports."""

@@ -1,0 +1,90 @@
+"""A review as CSV or JSON lines, one cell to a line, or as a workbook."""
+
+import csv
+import json
+import re
+from pathlib import Path, PurePosixPath
+
+from pincite.pipeline.errors import PinciteError, UnreadableFile
+from pincite.pipeline.files import replacing
+from pincite.pipeline.progress import Progress
+from pincite.pipeline.review.table import Cell, Review
+from pincite.pipeline.store import Store
+
+FORMATS = (".xlsx", ".csv", ".jsonl")
+_HEADER = "document amendments item value status flag quote clause page source reason warnings decision".split()
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+
+def check_destination(path: Path) -> None:
+    """What would fail the export fails before the review."""
+    if path.suffix.lower() not in FORMATS:
+        raise PinciteError(f"{path}: a review is written as {', '.join(FORMATS)}")
+    if not path.parent.is_dir():
+        raise PinciteError(f"{path}: there is no folder {path.parent}")
+
+
+def export(review: Review, path: Path) -> None:
+    check_destination(path)
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".xlsx":
+            from pincite.pipeline.review.workbook import write_workbook
+
+            write_workbook(review, draft)
+        elif path.suffix.lower() == ".csv":
+            with draft.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8.
+                lines = (_line(cell, row.amendments) for row in review.rows for cell in row.cells if cell)
+                csv.writer(file).writerows([_HEADER, *([_as_text(said) for said in line] for line in lines)])
+        else:
+            cells = (c.as_dict() | {"amendments": row.amendments} for row in review.rows for c in row.cells if c)
+            draft.write_text("".join(json.dumps(cell, ensure_ascii=False) + "\n" for cell in cells), "utf-8")
+
+
+def save_highlighted(review: Review, store: Store, folder: Path, password: str | None, progress: Progress) -> None:
+    """A copy of each PDF, under its name in the library with "highlighted" added, so that no original is replaced."""
+    from pincite.pipeline.review.highlights import highlighted
+
+    names = dict.fromkeys(name for row in review.rows for name in (row.document, *row.amendments))
+    pdfs = [record for record in map(store.named, names) if record and record.origin.format == "pdf"]
+    if len(pdfs) < len(names):
+        progress.note(
+            f"{len(names) - len(pdfs):,} of {len(names):,} documents are not PDFs, and have no highlighted copy."
+        )
+    for record in pdfs:
+        parts = [part for part in PurePosixPath(record.name).parts if part not in ("/", "..")]
+        path = folder.joinpath(*parts).with_suffix(".highlighted.pdf")
+        cells = (c for row in review.rows if record.name in (row.document, *row.amendments) for c in row.cells if c)
+        try:
+            copy = highlighted(store.original(record), record.name, cells, password)
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except UnreadableFile as error:
+            progress.note(f"{record.name} has no highlighted copy: {error}")
+            continue
+        except OSError as error:
+            raise PinciteError(f"{folder}: {error.strerror}") from None
+        with replacing(path) as draft:
+            draft.write_bytes(copy)
+
+
+def _line(cell: Cell, amendments: tuple[str, ...]) -> list[str]:
+    cited = cell.citations
+    return [
+        cell.document,
+        "\n".join(amendments),
+        cell.item,
+        cell.shown if cell.answer else "",
+        cell.status,
+        cell.flag.text if cell.flag else "",
+        "\n".join("[superseded] " * each.superseded + " ".join(each.quote.split()) for each in cited),
+        "\n".join(each.clause or "" for each in cited).rstrip(),
+        "\n".join(str(each.page or "") for each in cited).rstrip(),
+        "\n".join(f"{each.document}, {each.pincite}" for each in cited),
+        cell.reason,
+        "\n".join(cell.warnings),
+        cell.decided,
+    ]
+
+
+def _as_text(said: str) -> str:
+    """A spreadsheet would run it as a formula."""
+    return f"'{said}" if _FORMULA.match(said) else said

@@ -1,0 +1,68 @@
+"""A copy of a PDF with a review's passages highlighted, each with a note and a bookmark."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+from pypdf import PdfReader, PdfWriter
+from pypdf.annotations import Highlight
+from pypdf.constants import AnnotationFlag
+from pypdf.generic import ArrayObject, Fit, FloatObject, NameObject, TextStringObject
+
+from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.review.table import Cell
+from pincite.pipeline.source_map import Box
+
+_COLOURS = {"breach": "ffb3ab", "unsettled": "ffd699", "answered": "fff59d"}
+
+
+def highlighted(original: bytes, name: str, cells: Iterable[Cell], password: str | None = None) -> bytes:
+    """A passage that several items cite is highlighted once. A locked file stays locked."""
+    citing: defaultdict[tuple[Box, ...], list[tuple[Cell, bool]]] = defaultdict(list)
+    first: dict[str, Box] = {}
+    for cell in cells:
+        for cited in cell.citations:
+            if cited.document == name and cited.boxes:
+                citing[cited.boxes].append((cell, cited.superseded))
+                first.setdefault(cell.item, cited.boxes[0])
+    try:
+        reader = PdfReader(io.BytesIO(original))
+        locked = reader.is_encrypted and not reader.decrypt("")
+        if locked and not reader.decrypt(password or ""):
+            raise UnreadableFile("it is locked; give --password")
+        writer = PdfWriter(clone_from=reader)
+        for boxes, uses in citing.items():
+            for page, lines in groupby(boxes, lambda box: box.page):
+                writer.add_annotation(page - 1, _highlight(list(lines), uses))
+        parent = writer.add_outline_item("Review", page_number=0)
+        for title, box in first.items():
+            writer.add_outline_item(title, page_number=box.page - 1, parent=parent, fit=Fit.xyz(top=box.top + 40))
+        if locked:
+            writer.encrypt(password or "", algorithm="AES-256")
+        writer.write(copy := io.BytesIO())
+    except UnreadableFile:
+        raise
+    except Exception as error:  # pypdf raises many kinds for a file that a viewer still opens.
+        raise UnreadableFile(f"it could not be copied ({error})") from None
+    return copy.getvalue()
+
+
+def _highlight(lines: list[Box], uses: list[tuple[Cell, bool]]) -> Highlight:
+    corners = [edge for b in lines for edge in (b.left, b.top, b.right, b.top, b.left, b.bottom, b.right, b.bottom)]
+    xs, ys = corners[::2], corners[1::2]
+    breach = any(cell.flag and cell.flag.level == "breach" for cell, _ in uses)
+    tone = "breach" if breach else "answered" if any(cell.answer for cell, _ in uses) else "unsettled"
+    highlight = Highlight(
+        rect=(min(xs), min(ys), max(xs), max(ys)),
+        quad_points=ArrayObject(map(FloatObject, corners)),
+        highlight_color=_COLOURS[tone],
+        title_bar="Pincite",
+    )
+    highlight.flags = AnnotationFlag.PRINT
+    notes = (
+        f"{cell.item}: {'superseded' if old else cell.shown}" + (f" ({cell.flag.text})" if cell.flag else "")
+        for cell, old in uses
+    )
+    highlight[NameObject("/Contents")] = TextStringObject("\n".join(notes))
+    return highlight

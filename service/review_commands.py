@@ -1,0 +1,158 @@
+"""The commands of contract review: review, decide, decisions, teach and playbook."""
+
+import getpass
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pincite.service import options
+from pincite.service.options import open_library, print_json
+
+if TYPE_CHECKING:
+    from pincite.pipeline.review.decisions import Verdict
+
+
+@click.command()
+@click.argument("playbook")
+@click.argument("paths", nargs=-1, type=options.PATHS)
+@click.option("--output", "-o", required=True, type=options.OUTPUT, help="The table: .xlsx, .csv or .jsonl.")
+@click.option(
+    "--highlights",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="A folder for highlighted copies of the PDFs.",
+)
+@click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
+@options.separately
+@options.scope
+@options.password
+@options.ray
+@options.library
+@options.models
+@options.as_json
+def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, as_json: bool, **given: Any) -> None:
+    """Review the library, or PATHS without storing them, by a PLAYBOOK.
+
+    PLAYBOOK is commercial, nda, a YAML file, or a list of questions in CSV, XLSX or text.
+    The exit status is 1 if any cell ended in an error.
+    """
+    if output.exists() and Path(playbook).exists() and output.samefile(playbook):
+        raise click.ClickException(f"{output} is the playbook; name another file for the review")
+    own = ("highlights", "items", "separately", "documents", "folder", "tags", "password", "ray")
+    opened, terminal = open_library(None if paths else library, **{k: v for k, v in given.items() if k not in own})
+    counts = opened.review(playbook, *paths, output=output, **{key: given[key] for key in own}).counts
+    if as_json:
+        print_json(counts)
+    else:
+        terminal.summary(counts, output)
+    sys.exit(1 if counts["error"] else 0)
+
+
+@click.command()
+@click.argument("playbook")
+@click.argument("document")
+@click.argument("item")
+@click.argument("verdict", type=click.Choice(["accept", "correct", "reject", "missed"], case_sensitive=False))
+@click.option("--value", help="The right answer.")
+@click.option("--quote", "quotes", multiple=True, help="The words of the passage that shows it. Repeatable.")
+@click.option("--note", default="", help="A remark to keep with the decision.")
+@click.option("--by", help="Who decides.  [default: your login name]")
+@options.separately
+@options.library
+@options.models
+@options.as_json
+def decide(
+    playbook: str,
+    document: str,
+    item: str,
+    verdict: "Verdict",
+    value: str | None,
+    quotes: tuple[str, ...],
+    note: str,
+    by: str | None,
+    separately: bool,
+    library: Path,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Record your decision on one cell of a review.
+
+    \b
+    accept   the cell is right
+    correct  it needs another --value, another --quote, or both
+    reject   the contract has no such clause
+    missed   the passage in --quote was overlooked
+    """
+    opened, terminal = open_library(library, **settings)
+    by = by or getpass.getuser()
+    cell = opened.decide(
+        playbook, document, item, verdict, by=by, value=value, passages=quotes, note=note, separately=separately
+    )
+    if as_json:
+        print_json(cell.as_dict())
+    else:
+        terminal.line(f"{cell.item}: {cell.shown}. {cell.decided}.")
+        terminal.quotes(cell.citations)
+
+
+@click.command()
+@click.argument("document", required=False)
+@options.library
+@options.as_json
+def decisions(document: str | None, library: Path, as_json: bool) -> None:
+    """List the reviewers' decisions, oldest first."""
+    opened, terminal = open_library(library)
+    made = opened.decisions(document)
+    if as_json:
+        print_json([asdict(each) for each in made])
+        return
+    for each in made:
+        outcome = f"{each.verdict}: {each.answer or 'not in the contract'}{' (stale)' * each.stale}"
+        terminal.line(f"{each.at}  {each.by}  {each.document}  {each.item}  {outcome}")
+    if not made:
+        terminal.line("No decisions yet. Make one with `pincite decide`.")
+
+
+@click.command()
+@click.argument("labelled", required=False, type=options.PATHS)
+@click.option("--output", "-o", required=True, type=options.OUTPUT, help="The playbook to write, or to teach again.")
+@click.option("--playbook", metavar="PLAYBOOK", help="Start from this playbook's items.")
+@click.option("--decisions", is_flag=True, help="Learn from the library's decisions as well as from LABELLED.")
+@click.option("--replace", is_flag=True, help="Replace the output even if that loses items or earlier teaching.")
+@options.library
+@options.models
+@options.as_json
+def teach(
+    labelled: Path | None,
+    output: Path,
+    playbook: str | None,
+    decisions: bool,
+    replace: bool,
+    library: Path,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Teach a playbook from the library's decisions, or from a LABELLED set such as CUAD."""
+    opened, terminal = open_library(library if decisions or not labelled else None, **settings)
+    teaching = opened.teach(labelled, output=output, playbook=playbook, decisions=decisions, replace=replace)
+    if as_json:
+        print_json(asdict(teaching))
+    else:
+        terminal.teaching(teaching)
+        terminal.line(
+            f"\nEach figure is from documents held out of teaching. Written to {output}; keep its .npz beside it."
+        )
+
+
+@click.command()
+@click.argument("playbook")
+def playbook(playbook: str) -> None:
+    """Check a PLAYBOOK and print it as YAML, to start your own from."""
+    from pincite.pipeline import Playbook
+
+    click.echo(Playbook.load(playbook).text.encode(), nl=False)
+
+
+COMMANDS = (review, decide, decisions, teach, playbook)

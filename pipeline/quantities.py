@@ -39,7 +39,7 @@ _IN_SMALLER = {"year": ("month", 12), "week": ("day", 7)}
 _SIGN = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 _QUANTITY = re.compile(
     rf"""(?ix)(?:(?<![a-z])(?P<before>{_SIGN})\s?|(?P<share>百分之))?
-    (?:{ENGLISH}\s+\((?P<repeated>\d[\d,.]*)\)|(?<![\d.,])(?P<number>{DIGITS})|(?P<spelled>{ENGLISH}|{CHINESE}))
+    (?:(?P<worded>{ENGLISH})\s+\((?P<repeated>\d[\d,.]*)\)|(?<![\d.,])(?P<number>{DIGITS})|(?P<spelled>{ENGLISH}|{CHINESE}))
     (?:\s?(?P<scale>{"|".join(SCALES)})(?![a-z]))?
     (?:[\s-]?(?:(?P<after>(?![$£¥￥])(?:{_SIGN}))|(?P<percent>[%％]|per\s?cent)|(?P<chinese>{"|".join(_PERIODS)})
       |(?:calendar\s+|(?P<working>business|working)\s+)?(?P<period>hour|day|week|month|year)s?)(?![a-z]))?"""
@@ -145,7 +145,8 @@ def sole_quantity(text: str) -> Quantity | None:
 def _quantity(match: re.Match[str]) -> Quantity | None:
     group = next(name for name in ("repeated", "number", "spelled") if match[name])
     number, scale = parse_number(match[group]), SCALES.get((match["scale"] or "").lower(), 1)
-    if number is None:
+    # "Sixty (90) days" has two readings.
+    if number is None or (match["repeated"] and parse_number(match["worded"]) not in (None, number)):
         return None
     if match["percent"] or match["share"]:
         return Quantity(number, "%", "{}%")

@@ -76,9 +76,14 @@ def is_circular(answer: str, question: str) -> bool:
 
 def mistakes_an_end(answer: str, question: str, text: str) -> bool:
     """Whether a starting date is given for an ending, or the reverse. Small models take the only date in sight."""
-    asked = {bool(match[1]) for match in _EDGE.finditer(question)}
+    asked = edges(question)
     said = [bool(match[1]) for match in _EDGE.finditer(text.partition(answer)[0][-80:])]
     return len(asked) == 1 and bool(said and DATE.search(answer)) and said[-1] not in asked
+
+
+def edges(text: str) -> set[bool]:
+    """True among them if the text speaks of a start, and False if of an end."""
+    return {bool(match[1]) for match in _EDGE.finditer(text)}
 
 
 def is_negative(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Set each item's thresholds from scores on documents that its scorer had not seen."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,9 @@ from pincite.pipeline.playbooks.scoring import Scores
 from pincite.pipeline.progress import Progress
 
 FOLDS = 5
-MOST_MISSED = 0.085  # The share of present clauses that may be called "not found".
+MOST_MISSED = 0.09  # The share of present clauses that may be called "not found".
+_MOST_LEFT_TO_THE_CHECKER = 0.125  # For yes/no items, where the checker then finds a quarter of those.
+_LOOKED_AT = 0.15  # Of the documents without the clause.
 _NARROWEST = 0.02
 _ODDS = -0.4  # Log-odds of being right at the threshold: 0.4, where F1 peaks when it is near 0.8.
 _DEFAULTS_WORTH = 30  # Trials. With few of them the thresholds stay near their defaults.
@@ -45,7 +48,13 @@ def cross_validate(items: Sequence[Item], reviewed: Sequence[Reviewed], progress
     return trials
 
 
-def set_thresholds(trials: Mapping[str, Sequence[Trial]]) -> dict[str, Thresholds]:
+def calibrate(items: Sequence[Item], trials: Mapping[str, Sequence[Trial]]) -> dict[str, Thresholds]:
+    claims = {item.key for item in items if item.type == "yes/no"}
+    checked = set_thresholds({key: each for key, each in trials.items() if key in claims}, _MOST_LEFT_TO_THE_CHECKER)
+    return checked | set_thresholds({key: each for key, each in trials.items() if key not in claims}, MOST_MISSED)
+
+
+def set_thresholds(trials: Mapping[str, Sequence[Trial]], most_missed: float) -> dict[str, Thresholds]:
     """Answer where that raises F1, and say "not found" only so low that few clauses are missed."""
     default, everything = Thresholds(), [(key, trial) for key, each in trials.items() for trial in each]
     present = [(key, trial.score) for key, trial in everything if trial.present]
@@ -54,12 +63,23 @@ def set_thresholds(trials: Mapping[str, Sequence[Trial]]) -> dict[str, Threshold
     answers = dict.fromkeys(trials, default.answer)
     answers |= {key: trust * even + (1 - trust) * default.answer for key, even in _break_even(trials)}
     # One floor for all: by an item's own record, a rare clause would seldom be worth a look.
-    allowed = int(MOST_MISSED * (len(present) + 1))
+    allowed = int(most_missed * (len(present) + 1))
     missable = sorted(score for key, score in present if score < answers[key] - _NARROWEST)
-    floor = missable[allowed] if allowed < len(missable) else max(answers.values())
+    floor = missable[allowed] if allowed < len(missable) else max(answers.values(), default=0)
     sure = len(present) / (len(present) + _DEFAULTS_WORTH)
     floor = min(floor, sure * floor + (1 - sure) * default.review) if present else default.review
-    return {key: Thresholds(round(at, 3), round(min(floor, at - _NARROWEST), 3)) for key, at in answers.items()}
+    return {
+        key: Thresholds(round(at, 3), round(min(floor, at - _NARROWEST, _own_floor(trials[key])), 3))
+        for key, at in answers.items()
+    }
+
+
+def _own_floor(trials: Sequence[Trial]) -> float:
+    """A rare clause scores low even where it is present. Its floor is lowered, as far as is worth a reviewer's time."""
+    absent, present = ([trial.score for trial in trials if trial.present == there] for there in (False, True))
+    if len(absent) < _DEFAULTS_WORTH or not present:
+        return math.inf
+    return float(max(np.quantile(absent, 1 - _LOOKED_AT), np.quantile(present, MOST_MISSED)))
 
 
 def _break_even(trials: Mapping[str, Sequence[Trial]]) -> Iterator[tuple[str, float]]:

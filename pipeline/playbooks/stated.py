@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from pincite.pipeline.answering.evidence import Evidence, Finding
-from pincite.pipeline.answering.grounding import is_circular, locate, mistakes_an_end, with_units
+from pincite.pipeline.answering.grounding import edges, is_circular, locate, mistakes_an_end, with_units
 from pincite.pipeline.answering.particulars import facts_asked_for
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
-from pincite.pipeline.quantities import find_quantities
+from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.question import Question
 from pincite.pipeline.structure.front_matter import DATE
 from pincite.readers.checker import Checker
@@ -23,21 +24,64 @@ _LAW = re.compile(
     rf"({_PLACE_WORD}(?: (?i:of |and (?=Wales))?{_PLACE_WORD}){{0,5}})"
 )
 _BARE_SEAT = re.compile(r"(?i)state|commonwealth|province|country|that .*|such .*")
+_LEADS_TO_A_DATE = re.compile(
+    r"(?i)(?:^|\b(?:on|of|from|to|until|through|by|effective|dated|means?|is|be|this|the|\w+ing|ends?|expires?)|:)[\s“\"]*$"
+)
+_OF_ANOTHER_AGREEMENT = re.compile(
+    r"(?i)\b(?:the|that certain)\s[^.;()]{0,80}\b(?:agreement|lease)\b[^.;()]{0,25}\bdated\b.{0,8}$"
+)
+_SIGNING = re.compile(r"(?i)\b(?:dated?|made|entered|executed|signed)\b")
+_UNFIXED_TERM = re.compile(
+    r"(?i)\b(?:earlie\w+|late\w+|first|last) (?:of|to)\b|whichever|renew|successive|notice|extend"
+)
+_RUNS_FROM = re.compile(
+    r"(?i:commenc|begin|start|from|after|following|effective)\w*\s.{0,25}?\b((?:[A-Z]\w+ )+(?i:date))\b"
+)
 
 
 def read_value(item: Item, found: Finding, checker: Checker) -> Finding:
-    """The answer is always words of a cited passage. Where no value stands out, it is the whole of the best one."""
+    """Words of a cited passage, or a sum on them. Where no value stands out, the answer is the whole best passage."""
     question, document = Question(item.question), found.evidence[0].document
     asked, facts = facts_asked_for(question, document)
     holding = [Evidence(document, document.passage_at(fact.start)) for fact in facts]
-    several_dates = asked == "date" and any(len(set(DATE.findall(each.words))) > 1 for each in holding)
-    if facts and holding[0] in found.evidence and not several_dates:
-        evidence = tuple(dict.fromkeys([*holding, *found.evidence]))
-        return replace(found, evidence=evidence, answer="; ".join(fact.text for fact in facts))
+    if facts and holding[0] in found.evidence:
+        found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
+        if asked != "date" or len(set(DATE.findall(holding[0].words))) == 1:
+            return replace(found, answer="; ".join(fact.text for fact in facts))
     for each in _candidates(item, found.evidence):
-        if words := _read(item, question, each, checker):
+        words = _read(item, question, each, checker)
+        if words and (asked != "date" or _SIGNING.search(each.words.partition(words)[0][-70:])):
             return replace(found, evidence=tuple(dict.fromkeys([each, *found.evidence])), answer=words)
-    return replace(found, answer=found.evidence[0].words, reason=AS_WORDED)
+    if asked == "date" and not _SIGNING.search(found.evidence[0].words):
+        return found.unsettled("No passage plainly dates the agreement.")
+    ends = item.type == "date" and False in edges(item.question)
+    return (_end_of_term(found) if ends else None) or replace(found, answer=found.evidence[0].words, reason=AS_WORDED)
+
+
+def _end_of_term(found: Finding) -> Finding | None:
+    """The start and the length of a term, where each is stated just once."""
+    clause, document = found.evidence[0], found.evidence[0].document
+    stated = [each.quantity for each in find_quantities(clause.words)]
+    lengths = [each for each in stated if each.dimension == "time"]
+    if len(lengths) != 1 or lengths[0].unit not in ("month", "year") or _UNFIXED_TERM.search(clause.words):
+        return None
+    source, named = clause, _RUNS_FROM.search(clause.words)
+    if named and not DATE.search(clause.words) and (definition := document.definitions.get(named[1])):
+        source = Evidence(document, document.passage_at(definition.start))
+    starts = [each.quantity for each in find_quantities(source.words) if each.quantity.unit == "date"]
+    if len(starts) != 1 or len(DATE.findall(source.words)) != 1 or True not in edges(clause.words):
+        return None
+    if source is not clause and _UNFIXED_TERM.search(source.words):
+        return None
+    if source is clause and not mistakes_an_end(DATE.findall(clause.words)[0], "end", clause.words):
+        return None
+    with suppress(Incompatible):
+        end = starts[0].plus(lengths[0])
+        working = f"{starts[0]} + {lengths[0]} = {end}. If the first day counts, the term ends a day earlier."
+        return replace(
+            found, evidence=tuple(dict.fromkeys([clause, source, *found.evidence]))[:3], answer=str(end), reason=working
+        )
+    return None
 
 
 def _candidates(item: Item, cited: Sequence[Evidence]) -> list[Evidence]:
@@ -58,4 +102,8 @@ def _read(item: Item, question: Question, evidence: Evidence, checker: Checker) 
     if not spelled or is_circular(spelled, item.question) or mistakes_an_end(spelled, question.direct, said):
         return None
     spelled = with_units(spelled, said)
+    if item.type == "date" and (date := DATE.search(spelled)):
+        before = said.partition(date[0])[0]
+        if not _LEADS_TO_A_DATE.search(before) or _OF_ANOTHER_AGREEMENT.search(before):
+            return None
     return spelled if typed(item.type, spelled) else None

@@ -11,7 +11,7 @@ from pincite.pipeline.labelled import read_labelled
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks import lessons as lesson_file
 from pincite.pipeline.playbooks import yaml_file
-from pincite.pipeline.playbooks.calibration import Trial, cross_validate, set_thresholds
+from pincite.pipeline.playbooks.calibration import Trial, calibrate, cross_validate
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.learning import Reviewed, learn
 from pincite.pipeline.playbooks.lessons import Thresholds
@@ -87,7 +87,7 @@ def _teach(
     if not overwrite:
         _refuse_loss(playbook, output, lessons_path, len(reviewed))
     trials = {k: v for k, v in cross_validate(items, reviewed, progress).items() if k in teachable}
-    thresholds, learnt = set_thresholds(trials), learn(items, reviewed)
+    thresholds, learnt = calibrate(items, trials), learn(items, reviewed)
     by_item = {k: replace(v, thresholds=thresholds[k]) for k, v in learnt.by_item.items() if k in teachable}
     lesson_file.save(replace(learnt, by_item=by_item), lessons_path)
     with replacing(output) as draft:

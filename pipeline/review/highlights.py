@@ -35,9 +35,9 @@ def highlighted(original: bytes, name: str, cells: Iterable[Cell], password: str
         for boxes, uses in citing.items():
             for page, lines in groupby(boxes, lambda box: box.page):
                 writer.add_annotation(page - 1, _highlight(list(lines), uses))
-        parent = writer.add_outline_item("Review", page_number=0)
+        parent = writer.add_outline_item(title="Review", page_number=0)
         for title, box in first.items():
-            writer.add_outline_item(title, page_number=box.page - 1, parent=parent, fit=Fit.xyz(top=box.top + 40))
+            writer.add_outline_item(title=title, page_number=box.page - 1, parent=parent, fit=Fit.xyz(top=box.top + 40))
         if locked:
             writer.encrypt(password or "", algorithm="AES-256")
         writer.write(copy := io.BytesIO())

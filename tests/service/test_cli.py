@@ -1,12 +1,13 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 from click.testing import CliRunner
 
 from pincite.service.cli import main
-from tests.samples import CONTRACT, lines, pdf
+from tests.samples import CONTRACT, SMALL_READER, lines, pdf
 
 
 @pytest.fixture
@@ -77,3 +78,34 @@ def test_plan_prints_the_lengths_and_the_command(pincite):
     assert "Trained length    8,192" in printed
     assert "YaRN factor 2" in printed
     assert "vllm serve HuggingFaceTB/SmolLM2-135M-Instruct --host 127.0.0.1" in printed
+
+
+def test_review_decide_teach(pincite, tmp_path):
+    pincite("add", CONTRACT)
+    (tmp_path / "ours.yaml").write_bytes(pincite("playbook", "commercial").stdout_bytes)
+    reviewed = pincite("review", "ours.yaml", "--item", "Insurance", "-o", "out.csv")
+    assert reviewed.stdout.startswith("1 answered. Written to out.csv.")
+    assert (
+        "Accepted by Ann" in pincite("decide", "ours.yaml", CONTRACT.name, "Insurance", "accept", "--by", "Ann").stdout
+    )
+    assert json.loads(pincite("decisions", "--json").stdout)[0]["answer"] == "Yes"
+    assert "Parties (not taught)" in pincite("teach", "-o", "ours.yaml").stdout
+    assert "a review is written as" in pincite("review", "ours.yaml", "-o", "out.pdf").stderr
+
+
+def test_a_killed_batch_goes_on_where_it_was(pincite, tmp_path):
+    pincite("add", CONTRACT)
+    (tmp_path / "q.csv").write_text("question\n" + "".join(f"What is due in month {n}?\n" for n in range(40)))
+    arguments = ["batch", "q.csv", "-o", "out.jsonl", "--retrieve-only", "--profile", "cpu"]
+    (tmp_path / "pincite.toml").write_text(f'device = "cpu"\nreader = "{SMALL_READER}"')
+    job, out = (
+        subprocess.Popen([sys.executable, "-c", "from pincite.service.cli import main; main()", *arguments]),
+        tmp_path / "out.jsonl",
+    )
+    while job.poll() is None and (not out.exists() or out.read_bytes().count(b"\n") < 3):
+        time.sleep(0.01)
+    job.kill()
+    job.wait()
+    finished = out.read_bytes().count(b"\n")
+    assert f"{finished} of 40 rows are already in" in pincite(*arguments).stderr
+    assert [json.loads(line)["id"] for line in out.read_text().splitlines()] == [str(n + 1) for n in range(40)]

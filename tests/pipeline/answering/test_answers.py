@@ -106,3 +106,17 @@ def test_a_bad_row_in_a_batch_is_an_error_row(contract, tmp_path, reply_with):
     (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, rows)), encoding="utf-16")
     assert contract.batch("in.jsonl", "out.jsonl") == {"answered": 1, "error": 2}
     assert [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Must the Supplier carry product liability insurance? Which planet is the warehouse on?",
+        "Must the Supplier carry product liability insurance, and which planet is the warehouse on?",
+        "Must the Supplier carry product liability insurance? Is the warehouse on Mars",
+    ],
+)
+def test_no_question_of_several_is_dropped(contract, question):
+    answer = contract.ask(question)
+    assert (answer.status, "warehouse" in answer.reason) == ("needs_review", True)
+    assert contract.ask(question, choices=["yes", "no"]).status != "answered"

@@ -15,8 +15,11 @@ def address(monkeypatch):
     """Two nodes, each a raylet of its own with one CPU."""
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On Linux too, this keeps Ray to loopback.
+    from ray._private.node import Node
     from ray.cluster_utils import Cluster
 
+    # Even with no dashboard and no statistics, that process asks the clouds' metadata addresses where it is running.
+    monkeypatch.setattr(Node, "start_api_server", lambda *_, **__: None)
     cluster = Cluster()
     for _ in range(2):
         cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1", object_store_memory=10**8, include_dashboard=False)

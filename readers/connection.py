@@ -20,6 +20,10 @@ class Missing(ServerFailed):
     """The server has no such route."""
 
 
+class TimedOut(ServerFailed):
+    """No whole reply came within the time limit."""
+
+
 class _Interrupted(Exception):
     pass
 
@@ -65,7 +69,7 @@ class Connection:
             except ValueError:
                 raise ServerFailed(f"{path} gave a reply that is not JSON") from None
             if time.perf_counter() + pause >= deadline:
-                raise ServerFailed(f"no reply within {self._seconds:g} seconds ({cause})")
+                raise TimedOut(f"no reply within {self._seconds:g} seconds ({cause})")
             time.sleep(pause * random.uniform(0.8, 1))
             pause = min(2 * pause, 15)
 

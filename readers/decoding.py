@@ -1,15 +1,33 @@
-"""Greedy decoding of one reply, a token at a time, so that several can advance together."""
+"""Greedy decoding. Replies advance together, and each may guess ahead: a wrong guess costs time and changes nothing."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
+import numpy as np
 import torch
+
+from pincite.readers.branches import Branches
+
+MOST_GUESSED = 7  # In one pass, for all replies. A pass for eight tokens costs little more than a pass for one.
+_MATCHED = 4  # Tokens that a guess is looked up by.
 
 
 class FreeReply:
-    def __init__(self, stops: Sequence[int], allowance: int) -> None:
-        self._stops, self._allowance = stops, allowance
+    def __init__(self, stops: Sequence[int], allowance: int, prompt: Sequence[int]) -> None:
+        self._stops, self._allowance, self._prompt = stops, allowance, np.array(prompt)
         self.tokens: list[int] = []
         self.finished = False
+
+    def guess(self) -> list[int]:
+        """An answer is copied from the material, so it likely goes on as its last tokens do there."""
+        ends = np.arange(1, len(self._prompt))
+        for back, token in enumerate(reversed(self.tokens[-_MATCHED:]), 1):
+            if not len(longer := ends[(ends >= back) & (self._prompt[ends - back] == token)]):
+                if back == 1:
+                    return []
+                break
+            ends = longer
+        return list(map(int, self._prompt[ends[-1] : ends[-1] + MOST_GUESSED]))
 
     def advance(self, logits: torch.Tensor) -> int | None:
         """The next token to feed, or None when the reply is over."""
@@ -34,9 +52,35 @@ class ChosenReply:
     def choice(self) -> int:
         return next(iter(self._left.values()))
 
+    def guess(self) -> list[int]:
+        """What every option that is left goes on with."""
+        columns = zip(*(option[len(self.tokens) :] for option in self._left), strict=False)
+        return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+
     def advance(self, logits: torch.Tensor) -> int | None:
         depth = len(self.tokens)
         token = max((option[depth] for option in self._left), key=lambda candidate: float(logits[candidate]))
         self._left = {option: index for option, index in self._left.items() if option[depth] == token}
         self.tokens.append(token)
         return token if len(self._left) > 1 else None
+
+
+def decode(
+    branches: Branches, replies: Sequence[FreeReply | ChosenReply], logits: dict[int, torch.Tensor], guesses: int
+) -> None:
+    """Finish the replies from their first logits, with up to that many guessed tokens in a pass."""
+    guessed: dict[int, list[int]] = {index: [] for index in logits}
+    while True:
+        going: dict[int, int] = {}
+        for index, rows in logits.items():
+            for row, guess in zip(rows, [*guessed[index], None], strict=True):
+                if (token := replies[index].advance(row)) != guess or token is None:
+                    break
+                guessed[index].pop(0)
+            if token is not None:
+                going[index] = token
+                branches.retract(index, len(guessed[index]))
+        if not going:
+            return
+        guessed = {index: replies[index].guess()[: guesses // len(going)] for index in going}
+        logits = branches.feed({index: [token, *guessed[index]] for index, token in going.items()}, every=True)

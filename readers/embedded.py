@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, DynamicCache
+from transformers import AutoConfig, AutoModelForCausalLM
 
-from pincite.readers.branches import Branches
-from pincite.readers.decoding import ChosenReply, FreeReply
+from pincite.readers import attention
+from pincite.readers.branches import Branches, run_model
+from pincite.readers.decoding import MOST_GUESSED, ChosenReply, FreeReply, decode
 from pincite.readers.hardware import free_memory
 from pincite.readers.memory import CacheShape
 from pincite.readers.prefixes import Prefix, Prefixes, shared_length
 from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
 from pincite.readers.tokens import ChatTokens
+from pincite.readers.weights import load_model
 from pincite.readers.window import Method, Overflow, Scaling, Window, rope_parameters
 
 PREFILL_CHUNK = 512
@@ -34,7 +35,10 @@ class _Job:
 
 
 class EmbeddedReader:
-    """Greedy decoding. Up to `cache_bytes` of earlier prompts' keys and values are kept for reuse."""
+    """Greedy decoding. Up to `cache_bytes` of earlier prompts' keys and values are kept for reuse.
+
+    With `held` set, every prompt is read under that scaling, whatever its length. That is for measuring.
+    """
 
     def __init__(
         self, folder: Path, device: str, dtype: torch.dtype, method: Method = "yarn", cache_bytes: int = 2**32
@@ -43,8 +47,14 @@ class EmbeddedReader:
         self._config = AutoConfig.from_pretrained(folder)
         self.tokens = ChatTokens(folder)
         self.window = Window.of(self._config)
-        model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=dtype)
-        self.model = model.to(device).eval()
+        self.model = load_model(AutoModelForCausalLM, folder, device, dtype)
+        layers = self._config.get_text_config().num_hidden_layers
+        self._maskable = CacheShape.of(self._config).global_layers == layers
+        if device == "cpu" and self._maskable and self.model.config._attn_implementation == "sdpa":
+            self.model.set_attn_implementation(attention.NAME)
+        self.held: Scaling | None = None
+        self.guesses = MOST_GUESSED * self._maskable
+        self._owner = ""
         self._scaling = self.window.shipped
         self._prefixes = Prefixes(cache_bytes)
 
@@ -65,14 +75,14 @@ class EmbeddedReader:
                 shared = max(shared - _TAIL, 0)  # A pass for the last token alone would cost as much as one for many.
             room = sum(len(job.ids) - shared + job.allowance for job in wave)
             state, cached = self._prefill(wave[0].ids[:shared], wave[0].scaling, room, on_progress)
-            branches = Branches(self.model, state, several=len(wave) > 1)
+            branches = Branches(self.model, state, masked=len(wave) > 1)
             logits = branches.feed({i: job.ids[shared:] for i, job in enumerate(wave)})
-            waited = round(time.perf_counter() - started, 3)
-            while fed := {i: [token] for i in logits if (token := wave[i].reply.advance(logits[i])) is not None}:
-                logits = branches.feed(fed)
+            begun = self._clock()
+            decode(branches, [job.reply for job in wave], logits, self.guesses)
+            times = round(begun - started, 3), round((self._clock() - begun) / len(wave), 3)
             self._prefixes.keep(state if len(wave) > 1 else replace(state, ids=wave[0].ids))
             for job in wave:
-                usage = Usage(len(job.ids), cached if job is wave[0] else shared, len(job.reply.tokens), waited)
+                usage = Usage(len(job.ids), cached if job is wave[0] else shared, len(job.reply.tokens), *times)
                 readings[job] = Reading(self._text(job), job.reply.finished, job.scaling, usage)
         return [readings[job] for job in jobs]
 
@@ -83,17 +93,31 @@ class EmbeddedReader:
         results = []
         for ids in map(self.tokens.of_prompt, prompts):
             shared = max(len(ids) - PREFILL_CHUNK, 0)
-            state, _ = self._prefill(ids[:shared], self.window.choose(len(ids), 1, self._method), PREFILL_CHUNK, None)
-            beliefs = Branches(self.model, state, several=False).feed({0: ids[shared:]})[0].softmax(0)
+            state, _ = self._prefill(ids[:shared], self._scaling_for(len(ids), 1), len(ids) - shared, None)
+            beliefs = Branches(self.model, state, masked=False).feed({0: ids[shared:]})[0][0].softmax(0)
             results.append([float(beliefs[tokens].sum()) for tokens in firsts])
         return results
+
+    @torch.inference_mode()
+    def losses(self, ids: list[int], last: int) -> list[float]:
+        """The loss in nats on each of the last tokens, given all before it."""
+        shared = len(ids) - last - 1
+        state, _ = self._prefill(ids[:shared], self._scaling_for(len(ids), 0), last, None)
+        logits = Branches(self.model, state, masked=False).feed({0: ids[shared:-1]}, every=True)[0]
+        targets = torch.tensor(ids[-last:], device=self._device)
+        return torch.nn.functional.cross_entropy(logits, targets, reduction="none").tolist()
+
+    def cache_for(self, owner: str) -> None:
+        if owner != self._owner:
+            self._prefixes.clear()
+            self._owner = owner
 
     def scale(self, scaling: Scaling) -> None:
         """Rebuild the rotary table. The weights stay as they are."""
         if scaling == self._scaling:
             return
         config = copy.deepcopy(self._config.get_text_config())
-        if scaling != self.window.shipped:
+        if scaling.method != self.window.shipped.method:
             head_size = CacheShape.of(config).head_size
             config.rope_parameters = rope_parameters(config.rope_parameters, scaling, head_size)
             config.max_position_embeddings = scaling.window
@@ -105,16 +129,22 @@ class EmbeddedReader:
     def _job(self, prompt: Prompt, allowance: int) -> _Job:
         ids, options = self.tokens.of_prompt(prompt), [self.tokens.of_text(choice) for choice in prompt.choices]
         allowance = max(map(len, options)) + 1 if options else allowance
-        reply = ChosenReply(self._stops[0], options) if options else FreeReply(self._stops, allowance)
-        return _Job(prompt, ids, allowance, self.window.choose(len(ids), allowance, self._method), reply)
+        reply = ChosenReply(self._stops[0], options) if options else FreeReply(self._stops, allowance, ids)
+        return _Job(prompt, ids, allowance, self._scaling_for(len(ids), allowance), reply)
+
+    def _scaling_for(self, tokens: int, allowance: int) -> Scaling:
+        return self.held or self.window.choose(tokens, allowance, self._method)
+
+    def _clock(self) -> float:
+        if self._device != "cpu":
+            torch.cuda.synchronize(self._device)
+        return time.perf_counter()
 
     def _waves(self, jobs: Sequence[_Job]) -> list[list[_Job]]:
         """Jobs under one scaling whose own words fit a prefill chunk together."""
-        shape = CacheShape.of(self._config)
-        maskable = shape.global_layers == self._config.get_text_config().num_hidden_layers
         waves: list[list[_Job]] = []
         for job in sorted(jobs, key=lambda job: job.scaling.window):
-            wave = [*waves[-1], job] if waves and maskable and waves[-1][0].scaling == job.scaling else []
+            wave = [*waves[-1], job] if waves and self._maskable and waves[-1][0].scaling == job.scaling else []
             shared = min((shared_length(job.ids, other.ids[:-1]) for other in wave), default=0)
             if wave and sum(len(other.ids) - shared for other in wave) <= PREFILL_CHUNK:
                 waves[-1] = wave
@@ -132,14 +162,14 @@ class EmbeddedReader:
     ) -> tuple[Prefix, int]:
         """The state after `ids`, with memory for `room` more, and how many of them were cached."""
         self.scale(scaling)
-        state = self._prefixes.take(ids, scaling) or Prefix(scaling, [], DynamicCache(config=self.model.config))
+        state = self._prefixes.take(ids, scaling) or Prefix.empty(self.model.config, scaling)
         cached = len(state.ids)
         self._require_memory(len(ids) + room, cached)
+        state.reserve(len(ids) + room)
         for start in range(cached, len(ids), PREFILL_CHUNK):
             if on_progress:
                 on_progress(start, len(ids))
-            chunk = torch.tensor([ids[start : start + PREFILL_CHUNK]], device=self._device)
-            self.model(chunk, cache=state.cache, use_cache=True, logits_to_keep=1)
+            run_model(self.model, ids[start : start + PREFILL_CHUNK], state.cache, start, logits_to_keep=1)
         if on_progress:
             on_progress(len(ids), len(ids))
         return replace(state, ids=ids), cached

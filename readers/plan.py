@@ -6,9 +6,6 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Any
 
-import torch
-from transformers import AutoModelForCausalLM
-
 from pincite.readers.memory import WORKSPACE_BYTES, CacheShape
 from pincite.readers.window import Method, Overflow, Scaling, Window, rope_parameters
 
@@ -47,12 +44,10 @@ class Plan:
 
 
 def make_plan(
-    model: str, config: Any, load: Load, method: Method, weight_size: int, free: int, effective: int | None = None
+    model: str, config: Any, load: Load, method: Method, weights: int, free: int, effective: int | None = None
 ) -> Plan:
     window, shape, text = Window.of(config), CacheShape.of(config), config.get_text_config()
     total, size = load.tokens + load.output, VALUE_BYTES[load.cache_type]
-    with torch.device("meta"):
-        weights = weight_size * sum(each.numel() for each in AutoModelForCausalLM.from_config(config).parameters())  # type: ignore[no-untyped-call]
     scaling = problem = None
     try:
         scaling = window.choose(load.tokens, load.output, method)

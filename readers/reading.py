@@ -36,6 +36,7 @@ class Usage:
     cached_tokens: int = 0
     output_tokens: int = 0
     seconds_to_first_token: float | None = None
+    output_seconds: float = 0.0  # After the first token. Replies that were decoded together share it out.
 
     def __add__(self, later: "Usage") -> "Usage":
         return Usage(
@@ -43,6 +44,7 @@ class Usage:
             self.cached_tokens + later.cached_tokens,
             self.output_tokens + later.output_tokens,
             later.seconds_to_first_token if self.seconds_to_first_token is None else self.seconds_to_first_token,
+            round(self.output_seconds + later.output_seconds, 3),
         )
 
 
@@ -69,3 +71,6 @@ class Reader(Protocol):
 
     def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
         """For each prompt, the probability that the reply starts as each of these does, in either case."""
+
+    def cache_for(self, owner: str) -> None:
+        """From now on, use nothing that was cached for another owner."""

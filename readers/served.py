@@ -25,7 +25,7 @@ _CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?[A-Za-z_]\w*>|<)|\[(?=/?[A-Z][A-Z_]+\
 
 class ServedReader:
     def __init__(self, connection: Connection, model: str | None = None) -> None:
-        self._connection = connection
+        self._connection, self._owner, self._last_owner = connection, "", ""
         with _understood():
             cards = {card["id"]: card for card in connection.call("/v1/models")["data"]}
             if model is not None and model not in cards:
@@ -53,6 +53,9 @@ class ServedReader:
     def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
         return _together(lambda prompt: self._odds(prompt, replies), prompts, None)
 
+    def cache_for(self, owner: str) -> None:
+        self._owner = owner
+
     def _count(self, messages: list[dict[str, str]]) -> int:
         body = {"model": self.name, "messages": messages, **_TEMPLATE}
         with _understood():
@@ -70,6 +73,9 @@ class ServedReader:
                 f" but the server holds {self.longest:,}"
             )
         body = {"model": self.name, "messages": messages, "max_completion_tokens": allowance, **_TEMPLATE, **_GREEDY}
+        if self._owner != self._last_owner and not self._vllm:
+            body["cache_prompt"], self._last_owner = False, self._owner
+        body |= {"cache_salt": self._owner} if self._owner and self._vllm else {}
         streaming = {"stream": True, "stream_options": {"include_usage": True}}
         events = self._connection.stream("/v1/chat/completions", body | streaming | fields)
         if failure := next((event["error"] for _, event in events if "error" in event), None):
@@ -98,7 +104,8 @@ class ServedReader:
             if prompt.choices and text not in prompt.choices:
                 raise ServerFailed("its reply is none of the choices, so it does not apply the schema")
             cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-            used = Usage(usage["prompt_tokens"], cached, usage["completion_tokens"], round(pieces[0][0] - started, 3))
+            times = round(pieces[0][0] - started, 3), round(choices[-1][0] - pieces[0][0], 3)
+            used = Usage(usage["prompt_tokens"], cached, usage["completion_tokens"], *times)
             return Reading(text if prompt.choices else text.strip(), True, Scaling("server", None, self.longest), used)
 
     def _odds(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:

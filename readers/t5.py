@@ -12,6 +12,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from pincite.readers.checker import REPLY_TOKENS
 from pincite.readers.tokens import without_control_tokens
+from pincite.readers.weights import load_model
 from pincite.readers.window import Overflow
 
 _LONGEST_INPUT = 2048  # T5's positions are relative, and Flan-T5 was tuned on inputs this long.
@@ -22,11 +23,10 @@ class T5Judge:
         tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         self._plain, self._end = without_control_tokens(tokenizer), tokenizer.eos_token_id
         self._tokenizer = tokenizer
-        model: Any = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=dtype)
-        for module in model.modules():
+        self._model = load_model(AutoModelForSeq2SeqLM, folder, device, dtype)
+        for module in self._model.modules():
             if isinstance(getattr(module, "act", None), NewGELUActivation):
                 module.act = torch.nn.GELU("tanh")  # The same function in one pass, not eight.
-        self._model = model.to(device).eval()
 
     @torch.inference_mode()
     def odds(self, requests: Sequence[str], replies: Sequence[str]) -> list[list[float]]:

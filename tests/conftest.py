@@ -1,7 +1,10 @@
 import pytest
+import torch
 from hypothesis import settings
+from transformers import AutoModelForCausalLM, AutoTokenizer, Qwen3Config
 
-from pincite.pipeline import Library, Models, Settings
+from pincite.pipeline import Library, Models, Progress, Settings
+from pincite.pipeline.hub import model_folder
 from tests.samples import CONTRACT, SMALL_READER
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -12,6 +15,7 @@ settings.load_profile("seeded")
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PINCITE_LIBRARY", raising=False)
+    monkeypatch.setattr("pincite.pipeline.lengths.user_config_path", lambda name: tmp_path / "config" / name)
 
 
 @pytest.fixture(scope="session")
@@ -46,3 +50,29 @@ def contract(models):
     with Library(None, models=models) as opened:
         opened.add(CONTRACT)
         yield opened
+
+
+@pytest.fixture(scope="session")
+def small_folder():
+    return model_folder(SMALL_READER, Progress())
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, small_folder):
+    """Save a random-weight model with a native window of 128 tokens."""
+
+    def build(kind=Qwen3Config, **changes):
+        folder, tokenizer = tmp_path_factory.mktemp("tiny"), AutoTokenizer.from_pretrained(small_folder)
+        shape = {"hidden_size": 32, "intermediate_size": 64, "num_key_value_heads": 2, "head_dim": 16}
+        config = kind(
+            **{"vocab_size": len(tokenizer), "num_hidden_layers": 2, "num_attention_heads": 4, "initializer_range": 0.3}
+            | {"max_position_embeddings": 128, "eos_token_id": tokenizer.eos_token_id}
+            | shape
+            | changes
+        )
+        torch.manual_seed(0)
+        AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return build

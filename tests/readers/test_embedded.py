@@ -55,6 +55,28 @@ def test_questions_decoded_together_get_what_each_gets_alone(tiny, changes):
         assert [(reading.text, reading.scaling) for reading in reader.read(prompts, 6)] == expected
 
 
+def test_guessing_ahead_changes_no_reply_and_saves_passes(small_folder):
+    reader, passes = EmbeddedReader(small_folder, "cpu", torch.float32), []
+    reader.model.register_forward_hook(lambda *_: passes.append(reader.guesses))
+    text = "The tenant shall paint the shutters every third year. The landlord shall sweep the chimney."
+    prompts = [Prompt("Copy the words.", f"{text}\n\nWhat shall the {who} do?") for who in ("tenant", "landlord")]
+
+    def replies():
+        return [reading.text for some in (prompts[:1], prompts) for reading in reader.read(some, 20)]
+
+    guessed, reader.guesses = replies(), 0
+    assert replies() == guessed
+    assert len(passes) - passes.count(0) < 0.7 * passes.count(0)
+
+
+def test_one_owners_cache_is_not_anothers(qwen):
+    reader, cached = EmbeddedReader(qwen, "cpu", torch.float32), []
+    for owner in "aab":
+        reader.cache_for(owner)
+        cached.append(ask(reader, "Who?").usage.cached_tokens > 0)
+    assert cached == [False, True, False]
+
+
 def test_the_cache_keeps_to_its_cap(qwen):
     reader = EmbeddedReader(qwen, "cpu", torch.float32, cache_bytes=60_000)  # One prompt's worth.
     first = ask(reader, "Who?")

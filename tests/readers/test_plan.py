@@ -7,6 +7,7 @@ from transformers import DynamicCache, Qwen3Config
 
 from pincite.readers.embedded import EmbeddedReader
 from pincite.readers.plan import Load, make_plan
+from pincite.readers.weights import HalfLinear, weight_bytes
 
 GIB = 2**30
 SHAPE = {"num_hidden_layers": 32, "num_key_value_heads": 8, "head_dim": 128, "max_position_embeddings": 40_960}
@@ -15,7 +16,8 @@ QWEN3_8B = SHAPE | {"num_hidden_layers": 36, "hidden_size": 4096, "intermediate_
 
 
 def plan(load, free=80 * GIB, **config):
-    return make_plan("Qwen/Qwen3-8B", Qwen3Config(**config), load, "yarn", 2, free)
+    config = Qwen3Config(**config)
+    return make_plan("Qwen/Qwen3-8B", config, load, "yarn", weight_bytes(config, "cpu", torch.bfloat16), free)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,9 @@ def test_the_estimate_is_the_size_of_a_real_cache(tiny, changes, spare):
     model(torch.ones(1, 100, dtype=torch.long), cache=cache, use_cache=True)
     planned = make_plan("tiny", model.config, Load(90, 10, cache_type="float32"), "yarn", 4, GIB)
     assert planned.kv_bytes - spare == sum(layer.keys.nbytes + layer.values.nbytes for layer in cache.layers)
-    assert planned.weight_bytes == sum(weights.nbytes for weights in model.parameters())
+    halves = [each._packed.__getstate__()[0][0] for each in model.modules() if isinstance(each, HalfLinear)]
+    held = sum(each.nbytes for each in model.parameters()) + 2 * sum(each.numel() for each in halves)
+    assert weight_bytes(model.config, "cpu", torch.float32) == held
 
 
 def test_the_runnable_length_is_the_last_that_fits():

@@ -38,6 +38,15 @@ def config_folder(name: str) -> Path:
         raise _unavailable(name, error) from error
 
 
+def revision(name: str) -> str | None:
+    """The commit of a downloaded model. A local folder has none."""
+    try:
+        held = huggingface_hub.try_to_load_from_cache(name, "config.json")
+    except ValueError:
+        return None
+    return Path(held).parent.name if isinstance(held, str) else None
+
+
 def _unavailable(name: str, error: Exception) -> ModelUnavailable:
     return ModelUnavailable(
         f"{name} is not a folder here and could not be downloaded from huggingface.co"

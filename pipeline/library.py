@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from pincite.pipeline.answer import Answer, Mode
+from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.document import Citation, Document
 from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
 from pincite.pipeline.indexer import Added, Indexer, find_files
@@ -95,6 +96,12 @@ class Library:
         with self._turn:
             return self._store.records()
 
+    @property
+    def embedder(self) -> str | None:
+        """The one that the library was built with."""
+        with self._turn:
+            return self._store.fact("embedder")
+
     def remove(self, name: str) -> None:
         with self._turn:
             self._store.remove(self._named(name).name)
@@ -142,8 +149,16 @@ class Library:
     ) -> Answer:
         """Answer from the library, or from `paths`, which are read but not stored."""
         asked = Question(question, tuple(choices))
-        with self._or_only(paths, password) as library, library._reading():
-            return library._desk.answerer(library._scope(documents, folder, tags), Manner(mode).mode).answer(asked)
+        with self._or_only(paths, password) as library, library.answerer(mode, documents, folder, tags) as answerer:
+            return answerer.answer(asked)
+
+    @contextmanager
+    def answerer(
+        self, mode: Mode, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
+    ) -> Iterator[Answerer]:
+        """The steps of `ask` one by one, on one state of the library."""
+        with self._reading():
+            yield self._desk.answerer(self._scope(documents, folder, tags), Manner(mode).mode)
 
     def batch(
         self,

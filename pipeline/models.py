@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pincite.pipeline.errors import ModelUnavailable
+from pincite.pipeline.lengths import saved_length
 from pincite.pipeline.progress import Progress
-from pincite.pipeline.settings import PROFILES, READER_AS_CHECKER, Profile, Settings
+from pincite.pipeline.settings import LEAST_BUDGET, PROFILES, READER_AS_CHECKER, Profile, Settings
 from pincite.readers.checker import Checker, ReaderJudge
 from pincite.readers.reading import Reader
 from pincite.retrievers.terms import is_latin, is_readable
@@ -61,7 +62,21 @@ class Models:
         budget = self.settings.prompt_budget or self.profile.prompt_budget
         if self.settings.server:
             budget = min(budget, self._served.longest - self.settings.answer_tokens - _SERVER_MARGIN)
-        return min(budget, self.settings.effective_length or budget)
+        return min(budget, max(self.effective_length or budget, LEAST_BUDGET))
+
+    @property
+    def window_budget(self) -> int:
+        """The most tokens that `auto` reads whole."""
+        return self.prompt_budget if self.effective_length is None else min(self.prompt_budget, self.effective_length)
+
+    @cached_property
+    def effective_length(self) -> int | None:
+        """The setting, or else what was measured and saved. 0 means that no tested length was used well."""
+        return self.settings.effective_length or saved_length(self.name("reader"), self.scaling)
+
+    @property
+    def scaling(self) -> str:
+        return "server" if self.settings.server else self.settings.scaling
 
     def name(self, role: Role) -> str:
         if role == "reader" and self.settings.server:
@@ -79,9 +94,8 @@ class Models:
         edited = [
             max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()
         ]
-        return json.dumps(
-            [version("pincite"), settings | names, sorted(self.settings.without), self.prompt_budget, edited]
-        )
+        budgets = self.prompt_budget, self.window_budget
+        return json.dumps([version("pincite"), settings | names, sorted(self.settings.without), budgets, edited])
 
     @cached_property
     def embedder(self) -> "Embedder":
@@ -138,15 +152,15 @@ class Models:
         from pincite.pipeline.hub import config_folder
         from pincite.readers.hardware import free_memory
         from pincite.readers.plan import Load, make_plan
+        from pincite.readers.weights import weight_bytes
 
         settings, name = self.settings, self.settings.reader or self.profile.reader
         cache_type = cache_type or str(self._dtype).removeprefix("torch.")
         load = Load(tokens, settings.answer_tokens if output is None else output, concurrency, cache_type)
         with _loaded_as(name, "reader"):
             config, free = AutoConfig.from_pretrained(config_folder(name)), free_memory(self.device)
-            return make_plan(
-                name, config, load, settings.scaling, self._dtype.itemsize, free, settings.effective_length
-            )
+            weights = weight_bytes(config, self.device, self._dtype)
+            return make_plan(name, config, load, settings.scaling, weights, free, self.effective_length)
 
     def reads(self, role: Role, text: str) -> bool:
         """Whether the model's vocabulary covers the text's script."""

@@ -9,3 +9,9 @@ class Progress:
 
     def advance(self, task: str, done: int, total: int) -> None:
         """`task` is over when `done` reaches `total`."""
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -11,6 +11,7 @@ from pincite.pipeline.errors import PinciteError
 
 SETTINGS_FILE = "pincite.toml"
 READER_AS_CHECKER = "reader"
+LEAST_BUDGET = 500  # Tokens.
 Stage = Literal["routing", "bm25", "vectors", "reranker", "exact", "neighbours", "links"]
 
 
@@ -60,10 +61,10 @@ class Settings(BaseModel):
     """`cuda` where there is one, else `cpu`."""
     scaling: Literal["yarn", "linear", "ntk"] = "yarn"
     """How positions are stretched past the reader's native window."""
-    prompt_budget: int | None = Field(None, ge=500)
+    prompt_budget: int | None = Field(None, ge=LEAST_BUDGET)
     """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
-    effective_length: int | None = Field(None, ge=500)
-    """The longest prompt that the reader was measured to use well. `rag` and `auto` stay within it."""
+    effective_length: int | None = Field(None, ge=LEAST_BUDGET)
+    """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
     answer_tokens: int = Field(48, ge=1)
     """The output allowance."""
     cache_gib: float = Field(4, ge=0)

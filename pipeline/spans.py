@@ -16,6 +16,9 @@ class Span:
     def length(self) -> int:
         return self.end - self.start
 
+    def overlap(self, other: "Span") -> int:
+        return max(min(self.end, other.end) - max(self.start, other.start), 0) * (self.document == other.document)
+
     def holds(self, other: "Span") -> bool:
         return self.document == other.document and self.start <= other.start and other.end <= self.end
 

@@ -43,13 +43,17 @@ mode = click.option(
     default="auto",
     help="rag reads the best passages, window the whole documents, staged step by step; auto (the default) chooses.",
 )
-models: Callable[[Any], Any] = _together(
+reader: Callable[[Any], Any] = _together(
     click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="A set of models."),
     click.option("--server", metavar="URL", help="Read through vLLM or llama-server. Passages are sent there."),
+    click.option("--reader", metavar="MODEL", help="Another reader: a Hugging Face name or a folder."),
+)
+models: Callable[[Any], Any] = _together(
+    reader,
     click.option("--scaling", type=click.Choice(["yarn", "linear", "ntk"]), help="How to stretch the reader's window."),
     *(
         click.option(f"--{role}", metavar="MODEL", help=f"Another {role}: a Hugging Face name or a folder.")
-        for role in ("reader", "embedder", "reranker", "checker")
+        for role in ("embedder", "reranker", "checker")
     ),
 )
 scope: Callable[[Any], Any] = _together(

@@ -17,7 +17,7 @@ from rich.tree import Tree
 
 from pincite.pipeline.answer import Answer, Entry
 from pincite.pipeline.document import Citation
-from pincite.pipeline.progress import Progress
+from pincite.pipeline.progress import Progress, duration
 from pincite.pipeline.records import Record
 from pincite.readers.window import Scaling
 
@@ -81,12 +81,12 @@ class Terminal(Progress):
             del self._began[task]
         elif now - self._logged >= _LOGGED_EVERY and done > first and task == next(iter(self._began)):
             left = (now - began) / (done - first) * (total - done)
-            self.note(f"{task}: {done:,} of {total:,}, about {_duration(left)} left")
+            self.note(f"{task}: {done:,} of {total:,}, about {duration(left)} left")
             self._logged = now
 
     def summary(self, counts: Counter[str], output: Path) -> None:
         said = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        self.line(f"{said}. Written to {output}. It took {_duration(time.monotonic() - self._opened)}.")
+        self.line(f"{said}. Written to {output}. It took {duration(time.monotonic() - self._opened)}.")
 
     def teaching(self, teaching: "Teaching") -> None:
         table = Table(box=None, pad_edge=False)
@@ -142,7 +142,7 @@ class Terminal(Progress):
             "Trained length": f"{plan.trained:,}",
             "Declared length": f"{plan.declared:,}",
             "Runnable here": f"{plan.runnable:,}",
-            "Effective length": f"{plan.effective:,}" if plan.effective else "not measured",
+            "Effective length": {None: "not measured", 0: "none"}.get(plan.effective) or f"{plan.effective:,}",
             "Scaling": _scaling(plan.scaling) if plan.scaling else "none reaches this length",
             "KV cache": f"{_gib(plan.kv_bytes)} in {load.cache_type}",
             "": f"{shape.kv_heads} KV heads of {shape.head_size}, {shape.global_layers} global layers{local}",
@@ -197,16 +197,6 @@ def _ledger(answer: Answer) -> Tree:
 
 def _status(citation: Citation) -> str:
     return ", superseded" * citation.superseded
-
-
-def _duration(seconds: float) -> str:
-    return (
-        f"{seconds:.0f} s"
-        if seconds < 100
-        else f"{seconds / 60:.0f} min"
-        if seconds < 7200
-        else f"{seconds / 3600:.1f} h"
-    )
 
 
 def _gib(size: int) -> str:

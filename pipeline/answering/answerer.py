@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import reduce
 
@@ -21,6 +21,7 @@ from pincite.pipeline.models import Models, Role
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.families import in_order, is_amendment
+from pincite.pipeline.retrieval.ranker import RERANKED
 from pincite.pipeline.retrieval.search import Ranking, Searcher
 from pincite.pipeline.spans import Span, merge
 from pincite.pipeline.store import Store
@@ -57,20 +58,44 @@ class Answerer:
         """The ranking alone."""
         return Answer(question=question.text, status="not_found", retrieved=self._search(question).retrieved)
 
+    def candidates(self, question: Question) -> tuple[Span, ...]:
+        """What retrieval finds before any reranking, as deep as the reranker looks."""
+        return tuple(hit.span for hit in self._searcher.search(question, self._scope, rerank=False).hits[:RERANKED])
+
     def answer(self, question: Question) -> Answer:
         started, trail, ranking = time.perf_counter(), Trail(), self._search(question)
         inquiry = self._inquiry(ranking, trail)
-        try:
+        with self._explained():
             steps = None if ranking.doubt else split_question(ranking.question)
             finding = self._in_steps(inquiry, steps, ranking.scope) if steps else self._settle(inquiry, ranking)
+        return self.conclude(question, finding, inquiry, ranking.scope, ranking.retrieved, started)
+
+    def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
+        """As if retrieval had found just the passages under these spans."""
+        started, names = time.perf_counter(), {span.document for span in spans}
+        documents = {record.name: self._store.document(record) for record in self._scope if record.name in names}
+        passages = [Evidence(document, passage) for document in documents.values() for passage in document.passages]
+        given = [
+            each
+            for each in passages
+            if any(Span(each.document.name, each.passage.start, each.passage.end).overlap(span) for span in spans)
+        ]
+        inquiry = Inquiry(question, given, self._models, Trail(), frozenset(passages).difference(given))
+        inquiry.trail.ran("window", "The passages were given.")
+        with self._explained():
+            return self.conclude(question, inquiry.by_window(documents), inquiry, self._scope, (), started)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except Overflow as overflow:
             wide = "use --mode rag or staged, fewer documents, or a reader with a longer window"
             raise DoesNotFit(
                 f"{overflow}; {wide if self._mode == 'window' else 'shorten the question or raise that limit'}"
             ) from None
         except ServerFailed as failure:
-            raise ServerError(f"the server at {self._models.settings.server} failed: {failure}") from None
-        return self.conclude(question, finding, inquiry, ranking.scope, ranking.retrieved, started)
+            raise ServerError(f"the server at {self._models.settings.server} failed: {failure}") from failure
 
     def conclude(
         self,

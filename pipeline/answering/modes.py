@@ -55,16 +55,17 @@ class Modes:
             or not inquiry.reads(finding.evidence[0].words)
         ):
             return followed
-        if characters(self.stages.scope) < _MOST_CHARACTERS_A_TOKEN * budget:
-            documents = self.documents(budget)
-            if inquiry.models.reader.count(inquiry.prompt(inquiry.whole(documents), documents)) <= budget:
+        whole = inquiry.models.window_budget
+        if characters(self.stages.scope) < _MOST_CHARACTERS_A_TOKEN * whole:
+            documents = self.documents(whole)
+            if inquiry.models.reader.count(inquiry.prompt(inquiry.whole(documents), documents)) <= whole:
                 trail.ran("window", "The best passages did not settle it, and the whole scope fits the budget.")
                 wider = inquiry.by_window(documents, (finding.entry,))
                 return finding if wider.status == "not_found" else wider
         if characters(self.stages.scope) > _SWEPT_FOR_A_TOKEN * budget:
             trail.ran("rag", f"The scope is too large to read or sweep within a budget of {budget:,} prompt tokens.")
             return finding
-        trail.ran("staged", f"The best passages did not settle it, and the scope is past {budget:,} prompt tokens.")
+        trail.ran("staged", f"The best passages did not settle it, and the scope is past {whole:,} prompt tokens.")
         return self.stages.by_sweep(inquiry, finding, _SWEPT_FOR_A_TOKEN * budget)
 
 

@@ -61,23 +61,23 @@ class Searcher:
             self._amendments = everything, {r: bases_of(r, everything) for r in everything if is_amendment(r)}
         return self._amendments[1]
 
-    def search(self, question: Question, scope: Sequence[Record]) -> Ranking:
+    def search(self, question: Question, scope: Sequence[Record], rerank: bool = True) -> Ranking:
         text = question.text
         found = Route(text, text) if "routing" in self._without else route(text, self.catalogue(scope))
         query = Question(found.query)
         found.groups = [self.catalogue(scope).with_amendments(group) for group in found.groups]
-        share = max(RERANKED // max(len(found.groups) + found.open, 1), 10)
+        share = max(RERANKED // max(len(found.groups) + found.open, 1), 10) * rerank
         rankings = [self.ranker.rank(query, group, share) for group in [*found.groups, *[scope] * found.open]]
         hits = _distinct(hit for tier in zip_longest(*rankings) for hit in tier if hit)
         searched = scope if found.open else list(dict.fromkeys(r for group in found.groups for r in group))
         if "links" not in self._without:
-            hits = self._with_links(hits, query, scope)
+            hits = self._with_links(hits, query, scope, rerank)
         reached = {hit.span.document for hit in hits}.difference(record.name for record in searched)
         searched = [*searched, *(record for record in scope if record.name in reached)]
         asked = replace(question, text=found.question)
         return Ranking(asked, searched, hits, found.doubt, found.strangers)
 
-    def _with_links(self, hits: list[Hit], query: Question, scope: Sequence[Record]) -> list[Hit]:
+    def _with_links(self, hits: list[Hit], query: Question, scope: Sequence[Record], rerank: bool) -> list[Hit]:
         records = {record.name: record for record in scope}
         inside: list[Hit] = []
         named: list[Record] = []
@@ -89,7 +89,7 @@ class Searcher:
                 inside += [Hit(chunk) for chunk, _ in self._store.chunks(first).values()]
             titled = self.catalogue(scope).titled_in(document.words(hit.span.start, hit.span.end))
             named += [other for _, others in titled for other in others if _is_meant(other, record)]
-        outside = self.ranker.rank(query, list(dict.fromkeys(named)), 10)[:_FOLLOWED] if named else []
+        outside = self.ranker.rank(query, list(dict.fromkeys(named)), 10 * rerank)[:_FOLLOWED] if named else []
         return _distinct([*hits[:_FOLLOWED], *outside, *hits[:_LINKS_AFTER], *inside, *hits])
 
 

@@ -1,0 +1,112 @@
+"""`eval compare`: the same labelled questions through every mode, beside controls."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, get_args
+
+from pincite.evals import scoring
+from pincite.evals.compare.arms import BASELINE, CONTROLS, MODES, SUMMARY_SLICE, SUMMARY_TOKENS, Arms
+from pincite.evals.compare.attempt import ATTEMPT_JSON, Attempt, Meter
+from pincite.evals.compare.corpus import Corpus
+from pincite.evals.compare.figures import Prices
+from pincite.evals.compare.outcomes import judge
+from pincite.evals.compare.summary import summarise
+from pincite.evals.report import write_report
+from pincite.evals.run import Pace, Run
+from pincite.pipeline import Answer, Library, Models, PinciteError
+from pincite.pipeline.files import replacing
+from pincite.pipeline.labelled import Case, read_labelled
+from pincite.pipeline.models import Role
+
+__all__ = ["BASELINE", "CONTROLS", "EXAMPLE", "MODES", "Prices", "compare"]
+
+EXAMPLE = Path(__file__).parent / "example"
+_CHARACTERS_A_TOKEN = 4.5
+
+
+def compare(
+    labelled: str | Path,
+    folder: str | Path,
+    models: Models,
+    *,
+    arms: Sequence[str] = (*MODES, *CONTROLS),
+    first: int | None = None,
+    prices: Prices | None = None,
+    timeout: float | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Write report.json, report.html and each arm's answers to the folder, and return the report."""
+    known = (*MODES, *CONTROLS, BASELINE)
+    if not arms or not set(arms) <= set(known):
+        raise PinciteError(f"the arms are {', '.join(known)}")
+    if BASELINE in arms:
+        import pincite.evals.baseline  # noqa: F401  Without its extra, fail now and not an hour in.
+    arms, cases, run = [arm for arm in known if arm in arms], read_labelled(labelled), Run(Path(folder), models, seed)
+    with Library(run.folder / "indexed", models=models) as library:
+        if library.list() and library.embedder != models.name("embedder"):
+            library.rebuild()
+        corpus = Corpus(cases, library, first)
+        attempts = _attempt_all(arms, corpus, run, timeout)
+        outcomes = {arm: [judge(case, attempts[arm, case.id], corpus) for case in corpus.cases] for arm in arms}
+        report = summarise(outcomes, corpus, prices or Prices(), seed)
+    for arm in arms:
+        rows = (replace(each.attempt.answer, id=each.case.id).as_dict() for each in outcomes[arm])
+        with replacing(run.folder / f"answers-{arm}.jsonl") as draft:
+            draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    about = {"set": Path(labelled).resolve().name, "timeout": timeout, "run": run.provenance(get_args(Role))}
+    return write_report("compare", report | about, run.folder)
+
+
+def _attempt_all(
+    arms: Sequence[str], corpus: Corpus, run: Run, timeout: float | None
+) -> dict[tuple[str, str | int], Attempt]:
+    """Scope by scope, so that a stopped run has whole pairs. Each arm meets a scope with nothing cached."""
+    keys = {
+        (arm, case.id): run.key(arm, asdict(case), corpus.state(case), timeout) for arm in arms for case in corpus.cases
+    }
+    waiting = [
+        (arm, case)
+        for cases in (list(group) for _, group in groupby(corpus.cases, lambda case: case.documents))
+        for arm in arms
+        for case in cases
+        if run.get(keys[arm, case.id]) is None
+    ]
+    if waiting:
+        models, ways = run.models, Arms(corpus, run)
+        meter, turn = Meter(models, timeout), None
+        run.announce(len(waiting), len(keys), "answers", _expected_seconds(waiting, corpus, models))
+        for done, (arm, case) in enumerate(waiting, len(keys) - len(waiting)):
+            models.progress.advance("Comparing", done, len(keys))
+            if turn != (turn := (arm, case.documents)):
+                models.reader.cache_for(f"{arm} {time.time()}")
+            if fault := corpus.fault(case):
+                attempt = Attempt(Answer(question=case.question, reason=fault), failure="not_extracted")
+            else:
+                frame = ways.prepare(arm, case)
+                attempt = meter.measure(case.question, partial(ways.attempt, arm, case, frame))
+                attempt = replace(attempt, candidates=attempt.candidates or frame.candidates)
+            run.put(keys[arm, case.id], ATTEMPT_JSON.dump_python(attempt, mode="json"))
+        models.progress.advance("Comparing", len(keys), len(keys))
+    return {place: ATTEMPT_JSON.validate_python(run.get(key)) for place, key in keys.items()}
+
+
+def _expected_seconds(waiting: Sequence[tuple[str, Case]], corpus: Corpus, models: Models) -> float:
+    pace, seconds, passage = Pace(models.reader), 0.0, "The tenant shall keep the premises in good repair. " * 8
+    models.reranker.score("Who repairs?", [passage])
+    started = time.perf_counter()
+    models.checker.answerable([passage], "Who repairs?")
+    checking = 4 * (time.perf_counter() - started)
+    for (arm, _), group in groupby(waiting, lambda each: (each[0], each[1].documents)):
+        cases = [case for _, case in group]
+        characters = scoring.size(corpus.whole(cases[0]))
+        tokens, read = characters / _CHARACTERS_A_TOKEN, {"no-documents": 50, "window": 50, BASELINE: 350}.get(arm, 150)
+        seconds += len(cases) * (pace.seconds(read, 5) + checking * (arm in ("rag", "evidence-only", "summary")))
+        seconds += pace.seconds(tokens) * (arm == "window" and tokens < models.reader.longest)
+        if arm == "summary":
+            seconds += characters / SUMMARY_SLICE * pace.seconds(SUMMARY_SLICE / _CHARACTERS_A_TOKEN, SUMMARY_TOKENS)
+    return seconds

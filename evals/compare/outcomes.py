@@ -1,0 +1,77 @@
+"""Judge an attempt, and give each wrong one its cause."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pincite.evals import scoring
+from pincite.evals.compare.attempt import Attempt
+from pincite.evals.compare.corpus import Corpus
+from pincite.pipeline import Span
+from pincite.pipeline.answering.inquiry import CHECKED
+from pincite.pipeline.labelled import Case
+
+Cause = Literal["not_extracted", "not_retrieved", "dropped", "misread", "unsupported", "overflow", "time_out"]
+CAUSES: dict[Cause, str] = {
+    "not_extracted": "not extracted",
+    "not_retrieved": "not retrieved",
+    "dropped": "dropped by reranking or budget",
+    "misread": "shown but misread",
+    "unsupported": "unsupported",
+    "overflow": "overflow",
+    "time_out": "time-out",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`retrieved`, `reranked` and `shown` say whether all the needed evidence got that far."""
+
+    case: Case
+    attempt: Attempt
+    right: bool
+    retrieved: bool
+    reranked: bool
+    shown: bool
+    cause: Cause | None
+
+
+def judge(case: Case, attempt: Attempt, corpus: Corpus) -> Outcome:
+    answer, needed = attempt.answer, corpus.needed(case)
+
+    def holds(spans: tuple[Span, ...]) -> bool:
+        return case.is_answerable and not case.quotes and scoring.holds_all(needed, spans)
+
+    right, shown = scoring.is_right(case, answer), holds(answer.shown)
+    if attempt.stand_in is not None:
+        labelled = [*map(corpus.quote, case.evidence), *case.quotes]
+        shown = case.is_answerable and _survives(case, labelled, attempt.stand_in)
+        if case.is_answerable and not case.answers and answer.answer:
+            said = (answer.answer, *(each.quote for each in answer.citations))
+            right = any(scoring.word_f1(each, labelled) >= 0.5 for each in said)
+    retrieved = holds(attempt.candidates)
+    in_reach = retrieved or (attempt.stand_in is None and holds(answer.retrieved))
+    cause = None if right else _cause(case, attempt, in_reach, shown)
+    return Outcome(case, attempt, right, retrieved, holds(answer.retrieved[:CHECKED]), shown, cause)
+
+
+def _survives(case: Case, labelled: list[str], summary: str) -> bool:
+    """Whether a summary has an answer's words, or failing that most words of each labelled passage."""
+    kept = set(scoring.words(summary))
+    if case.answers and not case.choices and not {"yes", "no"} & set(scoring.words(case.answers[0])):
+        return any(kept.issuperset(scoring.words(answer)) for answer in case.answers)
+    passages = [set(scoring.words(each)) for each in labelled]
+    return bool(passages) and all(len(each & kept) > len(each) / 2 for each in passages)
+
+
+def _cause(case: Case, attempt: Attempt, in_reach: bool, shown: bool) -> Cause:
+    """The earliest step at which it went wrong."""
+    said = attempt.answer.answer is not None
+    if attempt.failure:
+        return attempt.failure
+    if said and (not case.is_answerable or not attempt.answer.citations):
+        return "unsupported"
+    if case.quotes:
+        return "not_extracted"
+    if shown or not case.is_answerable:
+        return "misread"
+    return "dropped" if in_reach else "not_retrieved"

@@ -1,0 +1,62 @@
+"""One answer against its labels."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pincite.pipeline import Answer, Span
+from pincite.pipeline.labelled import Case
+from pincite.pipeline.spans import merge
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_WITHIN = 0.9  # Of each labelled span. Labels often take in a stray heading or page number.
+
+
+def words(text: str) -> list[str]:
+    return [word for word in _WORD.findall(text.lower()) if word not in ("a", "an", "the")]
+
+
+def word_f1(said: str, expected: Iterable[str]) -> float:
+    """Against the best of the expected answers, as SQuAD scores (Rajpurkar et al., 2016)."""
+    mine = Counter(words(said))
+    others = (Counter(words(each)) for each in expected)
+    return max((2 * (mine & other).total() / (mine.total() + other.total() or 1) for other in others), default=0.0)
+
+
+def size(spans: Iterable[Span]) -> int:
+    return sum(span.length for span in merge(spans))
+
+
+def covered(wanted: Sequence[Span], given: Sequence[Span]) -> float:
+    """The share of the wanted characters that lie within the given spans."""
+    held = merge(given)
+    return sum(each.overlap(other) for each in merge(wanted) for other in held) / (size(wanted) or 1)
+
+
+def holds_all(evidence: Sequence[Span], given: Sequence[Span]) -> bool:
+    return all(covered([span], given) >= _WITHIN for span in evidence)
+
+
+def first_characters(ranked: Sequence[Span], budget: int) -> list[Span]:
+    taken = []
+    for span in ranked:
+        taken.append(Span(span.document, span.start, span.start + min(span.length, budget)))
+        budget -= taken[-1].length
+    return taken
+
+
+def cited_spans(answer: Answer) -> list[Span]:
+    return [Span(each.document, each.start, each.end) for each in answer.citations]
+
+
+def is_right(case: Case, answer: Answer) -> bool:
+    """Where only passages are labelled, the citations must cover half of one without burying it in other text."""
+    if not case.is_answerable:
+        return answer.status == "not_found"
+    if answer.answer is None:
+        return False
+    if case.answers:
+        return word_f1(answer.answer, case.answers) >= (1 if case.choices else 0.5)
+    cited, marked = cited_spans(answer), size(case.evidence)
+    concise = size(cited) <= max(3 * marked, marked + 1_000)
+    return concise and any(covered([span], cited) >= 0.5 for span in case.evidence)

@@ -10,7 +10,11 @@ class UnreadableFile(PinciteError):
 
 
 class LibraryError(PinciteError):
-    """The library is missing, too new, built with another embedder, or lacks a named document."""
+    """The library is missing, too new, cannot be written, or was built with another embedder."""
+
+
+class NotInLibrary(LibraryError):
+    """No document has that name, or passes those filters."""
 
 
 class ModelUnavailable(PinciteError):

@@ -17,6 +17,8 @@ from pincite.pipeline.store import FILE_NAME, Store
 if TYPE_CHECKING:
     from pincite.pipeline.jobs.cluster import Cluster
 
+NAME_TAKEN = "the name {} belongs to another file"
+
 
 @dataclass(frozen=True)
 class Added:
@@ -104,7 +106,7 @@ class Indexer:
     def _refuse_collision(old: Record | None, new: Origin, overwrite: bool) -> None:
         if old and not overwrite and old.origin.source != new.source and old.origin.sha256 != new.sha256:
             raise UnreadableFile(
-                f"the name {new.name} belongs to another file, {old.origin.source};"
+                f"{NAME_TAKEN.format(new.name)}, {old.origin.source};"
                 " rename one, or add this one by itself with --replace"
             )
 

@@ -1,11 +1,11 @@
 """`Library`: documents on this machine, and everything that can be asked of them."""
 
 import builtins
-import difflib
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -27,6 +27,7 @@ from pincite.pipeline.review.decisions import Decision, Ruling, Verdict
 from pincite.pipeline.review.export import check_destination, export, save_highlighted
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
 from pincite.pipeline.review.table import Cell, Review
+from pincite.pipeline.scopes import named, scope_of, scope_of_row, several
 from pincite.pipeline.settings import Settings
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import FILE_NAME, Store
@@ -82,14 +83,14 @@ class Library:
         if not files:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
         with self._turn, self._cluster(ray) as cluster:
-            return [*self._indexer.add(files, replace, password, _several(tags), cluster)]
+            return [*self._indexer.add(files, replace, password, several(tags), cluster)]
 
     def add_bytes(
         self, name: str, data: bytes, *, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
     ) -> Added:
         """Add a file that is not on disk. The name's suffix gives its format."""
         with self._turn:
-            (added,) = self._indexer.add([(name, data)], replace, password, _several(tags))
+            (added,) = self._indexer.add([(name, data)], replace, password, several(tags))
         return added
 
     def list(self) -> builtins.list[Record]:
@@ -103,8 +104,22 @@ class Library:
             return self._store.fact("embedder")
 
     def remove(self, name: str) -> None:
+        """Its words leave the index, stored results, decisions, the reader's cache and the file's free pages."""
         with self._turn:
-            self._store.remove(self._named(name).name)
+            self._store.remove(named(self._store, name).name)
+            self.forget()
+            self.models.forget()
+            if not self._store.empty_log():
+                self.models.progress.note(
+                    "Another program is reading the library. Until it closes, the removed text stays in the -wal file."
+                )
+
+    def forget(self) -> None:
+        """Drop all that this object holds in memory of the documents."""
+        with self._turn:
+            self._store.document.cache_clear()
+            self._store.records()
+            self._desk = Desk(self._store, self.models)
 
     def rebuild(self) -> int:
         """Index every document again with the present embedder. Returns how many there are."""
@@ -114,7 +129,7 @@ class Library:
     def document(self, name: str) -> Document:
         """A document's text with its source map, clauses and front matter."""
         with self._reading():
-            return self._store.document(self._named(name))
+            return self._store.document(named(self._store, name))
 
     def text(self, name: str) -> str:
         """The text that all offsets into this document count in."""
@@ -160,6 +175,13 @@ class Library:
         with self._reading():
             yield self._desk.answerer(self._scope(documents, folder, tags), Manner(mode).mode)
 
+    @contextmanager
+    def at_desk(self, write: bool = False) -> Iterator[Desk]:
+        """One state of the library, for a door that runs jobs in its own steps."""
+        with self._reading(write):
+            self._indexer.require_same_embedder()
+            yield self._desk
+
     def batch(
         self,
         questions: str | Path,
@@ -182,7 +204,7 @@ class Library:
             raise PinciteError(f"{output} holds the questions; name another file for the answers")
         with self._reading():
             self._scope()  # What would fail every row fails now, before the output is touched.
-            planned = Batch(rows, manner, self._desk, self._scope_of_row)
+            planned = Batch(rows, manner, self._desk, partial(scope_of_row, self._store))
         return run_batch(planned, Path(output), lambda tasks: self._work(tasks, manner, ray), self.models.progress)
 
     def review(
@@ -210,7 +232,7 @@ class Library:
             with library._reading():
                 rows = families(library._scope(documents, folder, tags), library._desk, separately)
                 reviewer = Reviewer(
-                    library._desk, playbook, [*map(playbook.item, _several(items))] or playbook.items, rows
+                    library._desk, playbook, [*map(playbook.item, several(items))] or playbook.items, rows
                 )
             reviewer.take(library._work(reviewer.tasks(), reviewer.manner, ray))
             with library._reading():
@@ -238,13 +260,13 @@ class Library:
         playbook = Playbook.load(playbook)
         ruling = Ruling(verdict, by, value, [passages] if isinstance(passages, str) else passages, note)
         with self._turn, self._store.transaction(write=True):
-            rows = families([self._named(document)], self._desk, separately)
+            rows = families([named(self._store, document)], self._desk, separately)
             return Reviewer(self._desk, playbook, [playbook.item(item)], rows).decide(ruling)
 
     def decisions(self, document: str | None = None) -> builtins.list[Decision]:
         """Every decision, oldest first, also those that later ones overruled."""
         with self._reading():
-            return decisions_in(self._desk, self._named(document).name if document else None)
+            return decisions_in(self._desk, named(self._store, document).name if document else None)
 
     def teach(
         self,
@@ -290,43 +312,19 @@ class Library:
             yield passing
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _reading(self, write: bool = False) -> Iterator[None]:
         with self._turn:
             self._indexer.refresh()
-            with self._store.transaction():
+            with self._store.transaction(write):
                 yield
 
     def _cite(self, chunk: Span) -> Citation:
         """Without the headings that open the chunk, which the citation names anyway."""
-        document = self._store.document(self._named(chunk.document))
+        document = self._store.document(named(self._store, chunk.document))
         return document.cite(max(chunk.start, document.passage_at(chunk.start).body), chunk.end)
-
-    def _named(self, name: str) -> Record:
-        if record := self._store.named(name):
-            return record
-        names = [record.name for record in self._store.records()]
-        near = [n for n in names if n.endswith(f"/{name}")] or difflib.get_close_matches(name, names, 1)
-        raise LibraryError(f"the library has no document named {name}" + (f"; did you mean {near[0]}?" if near else ""))
-
-    def _scope_of_row(self, document: str | None) -> builtins.list[Record]:
-        """A spreadsheet may have the name in another letter case, or with Windows' slashes."""
-        if not document or self._store.named(document):
-            return self._scope(document or ())
-        alike = [r for r in self._store.records() if r.name.casefold() == document.replace("\\", "/").casefold()]
-        return alike if len(alike) == 1 else self._scope(document)
 
     def _scope(
         self, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
     ) -> builtins.list[Record]:
         self._indexer.require_same_embedder()
-        records = [self._named(name) for name in _several(documents)] or self._store.records()
-        below, wanted = f"{Path(folder).as_posix()}/" if folder else "", set(_several(tags))
-        scope = [r for r in records if r.name.startswith(below) and wanted <= set(r.details.tags)]
-        if not scope:
-            raise LibraryError("no document matches those filters" if records else "the library is empty")
-        return scope
-
-
-def _several(names: Iterable[str]) -> list[str]:
-    """A lone string is one name, not a sequence of letters."""
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+        return scope_of(self._store, documents, folder, tags)

@@ -1,10 +1,13 @@
 """The library's schema, as named steps in order. A released step is never edited: add another."""
 
 import sqlite3
+import time
+from pathlib import Path
 
 from pincite.pipeline.errors import LibraryError
 
 APPLICATION_ID = 0x50494E43  # "PINC"
+_PATIENCE = 60  # Seconds, for another writer.
 
 MIGRATIONS: dict[str, list[str]] = {
     "documents_and_chunks": [
@@ -65,24 +68,45 @@ MIGRATIONS: dict[str, list[str]] = {
 }
 
 
-def format_version(connection: sqlite3.Connection) -> int:
-    """The number of migrations applied. Refuses files that this release cannot rightly read."""
+def connect(path: Path | str, steps: dict[str, list[str]]) -> sqlite3.Connection:
+    """Open one of Pincite's databases, and apply the steps that it lacks."""
+    connection = sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
+    with connection:
+        connection.execute("BEGIN")
+        applied = _applied(connection, len(steps))
+    if applied < len(steps):
+        _use_log(connection)
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for name, statements in list(steps.items())[_applied(connection, len(steps)) :]:
+                for statement in statements:
+                    connection.execute(statement)
+                connection.execute("INSERT INTO migrations VALUES (?, datetime('now'))", (name,))
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {len(steps)}")
+    return connection
+
+
+def _use_log(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for this lock, and two programs may create a library at once."""
+    for _ in range(10 * _PATIENCE):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            time.sleep(0.1)
+
+
+def _applied(connection: sqlite3.Connection, known: int) -> int:
+    """Refuses files that this release cannot rightly read."""
     version = int(connection.execute("PRAGMA user_version").fetchone()[0])
     ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
     if not ours and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise LibraryError("this database is not a Pincite library")
-    if version > len(MIGRATIONS):
-        raise LibraryError(
-            f"the library has format {version}, and this Pincite reads up to {len(MIGRATIONS)}; upgrade Pincite"
-        )
+    if version > known:
+        raise LibraryError(f"the library has format {version}, and this Pincite reads up to {known}; upgrade Pincite")
     return version
-
-
-def migrate(connection: sqlite3.Connection) -> None:
-    """Apply the missing steps. The caller holds the write transaction."""
-    for name, statements in list(MIGRATIONS.items())[format_version(connection) :]:
-        for statement in statements:
-            connection.execute(statement)
-        connection.execute("INSERT INTO migrations VALUES (?, datetime('now'))", (name,))
-    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

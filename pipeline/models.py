@@ -11,6 +11,7 @@ from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
+from uuid import uuid4
 
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.lengths import saved_length
@@ -40,6 +41,7 @@ class Models:
         self.settings = settings
         self.progress = progress or Progress()
         self._tokenizers: dict[str, Any] = {}
+        self._owner = self._salt = ""
 
     @cached_property
     def device(self) -> str:
@@ -125,8 +127,11 @@ class Models:
 
     @cached_property
     def reader(self) -> Reader:
-        if self.settings.server:
-            return self._served
+        reader = self._served if self.settings.server else self._embedded()
+        reader.cache_for(self._cache_owner)
+        return reader
+
+    def _embedded(self) -> Reader:
         from pincite.readers.embedded import EmbeddedReader
 
         with self._loading("reader") as folder:
@@ -161,6 +166,20 @@ class Models:
             config, free = AutoConfig.from_pretrained(config_folder(name)), free_memory(self.device)
             weights = weight_bytes(config, self.device, self._dtype)
             return make_plan(name, config, load, settings.scaling, weights, free, self.effective_length)
+
+    def read_for(self, owner: str) -> None:
+        """From now on the reader uses nothing that it cached for another owner, or before `forget`."""
+        self._owner = owner
+        if reader := vars(self).get("reader"):
+            reader.cache_for(self._cache_owner)
+
+    def forget(self) -> None:
+        self._salt = uuid4().hex
+        self.read_for(self._owner)
+
+    @property
+    def _cache_owner(self) -> str:
+        return self._salt + self._owner
 
     def reads(self, role: Role, text: str) -> bool:
         """Whether the model's vocabulary covers the text's script."""

@@ -1,14 +1,22 @@
 """How long work tells its caller what is going on."""
 
+from pincite.pipeline.answer import Entry
+
 
 class Progress:
-    """Says nothing. The command line overrides both methods."""
+    """Says nothing. A caller overrides what it wants to hear."""
 
     def note(self, message: str) -> None:
         """Something that the user should read once, such as a download starting."""
 
     def advance(self, task: str, done: int, total: int) -> None:
         """`task` is over when `done` reaches `total`."""
+
+    def stage(self, mode: str, why: str) -> None:
+        """A question has gone into a mode."""
+
+    def entered(self, entry: Entry) -> None:
+        """A question's ledger has a new entry."""
 
 
 def duration(seconds: float) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pincite.pipeline.document import Document
 from pincite.pipeline.errors import LibraryError
-from pincite.pipeline.migrations import MIGRATIONS, format_version, migrate
+from pincite.pipeline.migrations import MIGRATIONS, connect
 from pincite.pipeline.records import Chunk, Details, Origin, Record
 from pincite.pipeline.source_map import WORD, SourceMap
 from pincite.pipeline.spans import Span
@@ -38,15 +38,7 @@ class Store:
         with self._translated():
             if folder:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None, check_same_thread=False)
-            self._db.execute("PRAGMA foreign_keys = ON")
-            self._db.execute("PRAGMA secure_delete = ON")
-            with self.transaction():
-                version = format_version(self._db)
-            if version < len(MIGRATIONS):
-                self._db.execute("PRAGMA journal_mode = WAL")
-                with self.transaction(write=True):
-                    migrate(self._db)
+            self._db = connect(self._path, MIGRATIONS)
 
     def close(self) -> None:
         self._db.close()
@@ -167,14 +159,26 @@ class Store:
         with self.transaction(write=True):
             self._discard(name)
             self._db.execute(f"DELETE FROM decisions WHERE {_QUOTES}", (name,))
+            # FTS5 only marks terms as deleted, until its segments are merged.
+            self._db.execute("INSERT INTO chunk_terms (chunk_terms) VALUES ('optimize')")
+
+    def empty_log(self) -> bool:
+        """Move the write-ahead log, with the old pages that it holds, out of the way. A long reader prevents it."""
+        with self._translated():
+            return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def _discard(self, name: str) -> None:
         if self._db.execute("DELETE FROM documents WHERE name = ?", (name,)).rowcount:
             self._db.execute(f"DELETE FROM results WHERE {_QUOTES}", (name,))
 
-    def result(self, slot: str, fingerprint: str) -> str | None:
-        row = self._db.execute("SELECT body FROM results WHERE slot = ? AND fingerprint = ?", (slot, fingerprint))
-        return next((str(body) for (body,) in row.fetchall()), None)
+    def result(self, slot: str, fingerprint: str | None) -> str | None:
+        """With no fingerprint, whatever the slot holds."""
+        query = "SELECT body FROM results WHERE slot = ? AND fingerprint = coalesce(?, fingerprint)"
+        return next((str(body) for (body,) in self._db.execute(query, (slot, fingerprint)).fetchall()), None)
+
+    def drop_results(self, slots: Iterable[str]) -> None:
+        with self.transaction(write=True):
+            self._db.executemany("DELETE FROM results WHERE slot = ?", ((slot,) for slot in slots))
 
     def put_result(self, slot: str, fingerprint: str, quoted: Sequence[Record], body: str) -> None:
         """Nothing is kept if one of the `quoted` documents has gone meanwhile."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pincite.service import eval_commands, options, review_commands
+from pincite.service import eval_commands, options, review_commands, serve_commands
 from pincite.service.options import open_library, print_json
 
 if TYPE_CHECKING:
@@ -286,5 +286,5 @@ def _report(results: "list[Added]", terminal: "Terminal") -> None:
             terminal.note(f"{result.path}: {'not added: ' * (result.outcome == 'failed')}{'; '.join(result.notes)}")
 
 
-for command in (*review_commands.COMMANDS, eval_commands.evaluate):
+for command in (*review_commands.COMMANDS, eval_commands.evaluate, *serve_commands.COMMANDS):
     main.add_command(command)

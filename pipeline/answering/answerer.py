@@ -63,7 +63,7 @@ class Answerer:
         return tuple(hit.span for hit in self._searcher.search(question, self._scope, rerank=False).hits[:RERANKED])
 
     def answer(self, question: Question) -> Answer:
-        started, trail, ranking = time.perf_counter(), Trail(), self._search(question)
+        started, trail, ranking = time.perf_counter(), Trail(self._models.progress), self._search(question)
         inquiry = self._inquiry(ranking, trail)
         with self._explained():
             steps = None if ranking.doubt else split_question(ranking.question)

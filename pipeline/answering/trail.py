@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from pincite.pipeline.answer import Entry, EntryKind
 from pincite.pipeline.answering.evidence import Evidence, Finding, cite
+from pincite.pipeline.progress import Progress
 from pincite.pipeline.spans import Span
 from pincite.readers.reading import Reading
 
@@ -16,6 +17,7 @@ _KINDS: dict[str, EntryKind] = {"answered": "finding", "conflict": "conflict"}
 class Trail:
     """`mode` is the widest that ran, and `why` its reason."""
 
+    progress: Progress = field(default_factory=Progress)
     entries: list[Entry] = field(default_factory=list)
     shown: list[Span] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
@@ -25,6 +27,7 @@ class Trail:
     def ran(self, mode: str, why: str) -> None:
         if _WIDTHS.index(mode) >= _WIDTHS.index(self.mode):
             self.mode, self.why = mode, why
+            self.progress.stage(mode, why)
 
     def note(
         self,
@@ -37,6 +40,7 @@ class Trail:
     ) -> int:
         earlier = tuple(dict.fromkeys(source for source in sources if source))
         self.entries.append(Entry(len(self.entries) + 1, kind, question, value, cite(list(evidence)), earlier, remark))
+        self.progress.entered(self.entries[-1])
         return len(self.entries)
 
     def record(

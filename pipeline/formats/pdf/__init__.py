@@ -18,7 +18,7 @@ from pincite.pipeline.formats.pdf.ocr import OcrFailed, recognise
 from pincite.pipeline.formats.pdf.words import Word, read_words
 from pincite.pipeline.source_map import SourceMap
 
-_PDFIUM = threading.Lock()  # pdfium is not thread-safe, even across documents.
+PDFIUM = threading.Lock()  # pdfium is not thread-safe, even across documents.
 _EMPTY = "{} no text and nothing drawn"
 _SCANNED = "{} read by OCR: check figures against the page"
 
@@ -27,18 +27,21 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
     notes: defaultdict[str, list[int]] = defaultdict(list)
     upright: list[list[Run]] = []
     turned: list[list[list[Run]]] = []
-    with _PDFIUM:
-        document, password = _open(data, options.password)
-        try:
-            for index in range(len(document)):
+    with PDFIUM:
+        document, password = open_pdf(data, options.password)
+        pages = len(document)
+    try:
+        for index in range(pages):
+            with PDFIUM:  # Page by page, so that showing a page never waits for a whole file.
                 words, note = _read_page(document, index, options.ocr_languages)
-                if note:
-                    notes[note].append(index + 1)
-                directions = Counter(word.turns for word in words).most_common()
-                groups = [find_runs([w for w in words if w.turns == turns]) for turns, _ in directions]
-                upright.append(groups[0] if groups else [])
-                turned.append(groups[1:])
-        finally:
+            if note:
+                notes[note].append(index + 1)
+            directions = Counter(word.turns for word in words).most_common()
+            groups = [find_runs([w for w in words if w.turns == turns]) for turns, _ in directions]
+            upright.append(groups[0] if groups else [])
+            turned.append(groups[1:])
+    finally:
+        with PDFIUM:
             document.close()
     furniture = find_furniture(upright)
     text, table = flow(list(_regions(upright, turned, furniture)))
@@ -63,7 +66,7 @@ def page_list(pages: list[int] | tuple[int, ...]) -> str:
     return f"page{'s' * (len(pages) > 1)} {', '.join(ranges)}"
 
 
-def _open(data: bytes, password: str | None) -> tuple[pypdfium2.PdfDocument, str | None]:
+def open_pdf(data: bytes, password: str | None) -> tuple[pypdfium2.PdfDocument, str | None]:
     try:
         document = pypdfium2.PdfDocument(data, password)
     except pypdfium2.PdfiumError as error:
@@ -72,7 +75,7 @@ def _open(data: bytes, password: str | None) -> tuple[pypdfium2.PdfDocument, str
         if password is None:
             raise UnreadableFile("locked with a password; give it with --password") from None
         try:
-            return _open(data, None)  # One password serves a whole folder, some of which needs none.
+            return open_pdf(data, None)  # One password serves a whole folder, some of which needs none.
         except UnreadableFile:
             raise UnreadableFile("locked, and the password given does not open it") from None
     if len(document) > MOST_PAGES:

@@ -1,0 +1,41 @@
+"""From the names and filters that a user gives to the documents that they mean."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+
+from pincite.pipeline.errors import NotInLibrary
+from pincite.pipeline.records import Record
+from pincite.pipeline.store import Store
+
+
+def named(store: Store, name: str) -> Record:
+    if record := store.named(name):
+        return record
+    names = [record.name for record in store.records()]
+    near = [n for n in names if n.endswith(f"/{name}")] or difflib.get_close_matches(name, names, 1)
+    raise NotInLibrary(f"the library has no document named {name}" + (f"; did you mean {near[0]}?" if near else ""))
+
+
+def scope_of(
+    store: Store, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
+) -> list[Record]:
+    records = [named(store, name) for name in several(documents)] or store.records()
+    below, wanted = f"{Path(folder).as_posix()}/" if folder else "", set(several(tags))
+    scope = [r for r in records if r.name.startswith(below) and wanted.issubset(r.details.tags)]
+    if not scope:
+        raise NotInLibrary("no document matches those filters" if records else "the library is empty")
+    return scope
+
+
+def scope_of_row(store: Store, document: str | None) -> list[Record]:
+    """A spreadsheet may have the name in another letter case, or with Windows' slashes."""
+    if not document or store.named(document):
+        return scope_of(store, document or ())
+    alike = [r for r in store.records() if r.name.casefold() == document.replace("\\", "/").casefold()]
+    return alike if len(alike) == 1 else scope_of(store, document)
+
+
+def several(names: Iterable[str]) -> list[str]:
+    """A lone string is one name, not a sequence of letters."""
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))

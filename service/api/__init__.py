@@ -1,0 +1,57 @@
+"""The HTTP API and the review page."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Security
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from pincite.service.api import documents, errors, jobs, questions, reviews, status
+from pincite.service.api.guard import Guard
+from pincite.service.api.watch import Watch, Watcher
+from pincite.service.office import Office
+from pincite.service.office.jobs import Jobs
+
+_PAGE = Path(__file__).parent / "page"
+
+
+def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 100 * 2**20) -> FastAPI:
+    """`hosts` are the names that it may be reached by, beside loopback's."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        office.start()
+        app.state.jobs.start()
+        yield
+        app.state.jobs.close()
+        office.close()
+
+    # No /docs page: it would load its scripts from elsewhere.
+    app = FastAPI(
+        title="Pincite",
+        version=version("pincite"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=errors.RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.office, app.state.jobs = office, Jobs(office)
+    app.state.watch = Watch(office, app.state.jobs)
+    keyed = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))])  # For the schema. The guard checks.
+    keyed.include_router(status.keyed)
+    for part in (documents, questions, reviews, jobs):
+        keyed.include_router(part.router, prefix="/api/matters/{matter}")
+    app.include_router(status.public)
+    app.include_router(keyed)
+    app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE, follow_symlink=True))
+    errors.install(app)
+    app.add_middleware(Guard, office=office, hosts=hosts, upload_bytes=upload_bytes)
+    app.add_middleware(Watcher, watch=app.state.watch)
+    return app

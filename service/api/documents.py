@@ -1,0 +1,191 @@
+"""Documents: upload, list, text, page pictures and deletion."""
+
+import re
+import unicodedata
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, Response, UploadFile
+from pydantic import BaseModel
+
+from pincite.pipeline import Library, Progress, Record, UnreadableFile
+from pincite.pipeline.errors import NotInLibrary
+from pincite.pipeline.formats.pdf.pictures import PageShape, page_picture, page_shapes
+from pincite.pipeline.indexer import NAME_TAKEN
+from pincite.pipeline.scopes import named
+from pincite.service.api.context import (
+    Administered,
+    DocumentName,
+    Page,
+    Paging,
+    Readable,
+    Reviewable,
+    TheOffice,
+    result_of,
+)
+from pincite.service.office.matters import Matter, Taken
+from pincite.service.office.orders import Text
+
+router = APIRouter(tags=["documents"])
+_LONGEST_NAME = 255
+
+
+class Described(BaseModel):
+    """`notes` say what was not read, or was read by OCR."""
+
+    name: str
+    version: str
+    format: str
+    characters: int
+    pages: int | None
+    title: str | None
+    parties: list[str]
+    date: str | None
+    tags: list[str]
+    unread_pages: list[int]
+    notes: list[str]
+
+    @classmethod
+    def of(cls, record: Record) -> "Described":
+        return cls(**record.as_dict(), version=record.origin.version)
+
+
+class Uploaded(BaseModel):
+    name: str
+    outcome: Literal["added", "replaced", "unchanged"]
+    notes: list[str]
+
+
+class Indexing(BaseModel):
+    name: str
+    done: int
+    total: int
+
+
+class ClausePlace(BaseModel):
+    number: str
+    start: int
+
+
+class DocumentText(BaseModel):
+    """All offsets count code points of `text`."""
+
+    name: str
+    version: str
+    text: str
+    clauses: list[ClausePlace]
+
+
+class Deleted(BaseModel):
+    name: str
+    warnings: list[str]
+
+
+class Notes(Progress):
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.notes.append(message)
+
+
+class _Shown(Progress):
+    def __init__(self, matter: Matter, name: str) -> None:
+        self._matter, self._name = matter, name
+
+    def advance(self, task: str, done: int, total: int) -> None:
+        if task == f"Indexing {self._name}":
+            self._matter.indexing[self._name] = done, total
+
+
+@router.post("/documents", status_code=201)
+async def upload(
+    matter: Reviewable,
+    office: TheOffice,
+    file: UploadFile,
+    replace: Annotated[bool, Form()] = False,
+    password: Annotated[Text | None, Form()] = None,
+    tags: Annotated[list[Text] | None, Form(max_length=50)] = None,
+) -> Uploaded:
+    """The reply comes once the document is indexed and on disk."""
+    name = _plain_name(file.filename or "")
+
+    def add(library: Library) -> Uploaded:
+        matter.indexing[name] = 0, 0
+        try:
+            added = library.add_bytes(name, file.file.read(), replace=replace, password=password, tags=tags or ())
+        finally:
+            del matter.indexing[name]
+        if added.outcome != "failed":
+            return Uploaded(name=added.name, outcome=added.outcome, notes=list(added.notes))
+        if added.notes[0].startswith(NAME_TAKEN.format(name)):
+            raise Taken(f"{NAME_TAKEN.format(name)}; rename this one, or replace that one")
+        raise UnreadableFile(f"{name}: {added.notes[0].replace('with --password', 'as password')}")
+
+    return await result_of(office.submit(office.indexing, matter, add, _Shown(matter, name)))
+
+
+@router.get("/documents")
+def list_documents(matter: Readable, paging: Paging) -> Page[Described]:
+    page = paging.of(matter.library().list())
+    return Page(items=list(map(Described.of, page.items)), total=page.total)
+
+
+@router.get("/indexing")
+async def indexing(matter: Readable) -> list[Indexing]:
+    """How far the upload in hand has come, in passages."""
+    return [Indexing(name=name, done=done, total=total) for name, (done, total) in matter.indexing.copy().items()]
+
+
+@router.get("/documents/{name:path}")
+def describe(matter: Readable, name: DocumentName) -> Described:
+    with matter.library().at_desk() as desk:
+        return Described.of(named(desk.store, name))
+
+
+@router.delete("/documents/{name:path}")
+async def delete_document(matter: Administered, office: TheOffice, name: DocumentName) -> Deleted:
+    """With its index entries, stored results and decisions. It waits its turn with the questions."""
+    heard = Notes()
+
+    def remove(library: Library) -> None:
+        library.remove(name)
+        matter.forget()
+
+    await result_of(office.submit(office.reading, matter, remove, heard))
+    return Deleted(name=name, warnings=heard.notes)
+
+
+@router.get("/text/{name:path}")
+def text(matter: Readable, name: DocumentName) -> DocumentText:
+    document = matter.library().document(name)
+    clauses = [ClausePlace(number=clause.number, start=clause.start) for clause in document.clauses]
+    return DocumentText(name=name, version=document.version, text=document.text, clauses=clauses)
+
+
+@router.get("/shapes/{name:path}")
+def shapes(matter: Readable, name: DocumentName) -> list[PageShape]:
+    """For laying a citation's boxes over the pictures of a PDF's pages."""
+    return page_shapes(pdf_of(matter, name))
+
+
+@router.get("/pages/{page}/{name:path}", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+def picture(
+    matter: Readable, page: int, name: DocumentName, width: Annotated[int, Query(ge=100, le=2_400)] = 1_200
+) -> Response:
+    return Response(page_picture(pdf_of(matter, name), page, width), media_type="image/png")
+
+
+def pdf_of(matter: Matter, name: str) -> bytes:
+    with matter.library().at_desk() as desk:
+        if (record := named(desk.store, name)).origin.format != "pdf":
+            raise NotInLibrary(f"{name} is not a PDF, and has no pages")
+        return desk.store.original(record)
+
+
+def _plain_name(given: str) -> str:
+    """It is only ever a name in the library. Folders and invisible characters would mislead a reader."""
+    last = unicodedata.normalize("NFC", re.split(r"[/\\]", given)[-1])
+    name = "".join(character for character in last if character.isprintable() or character.isspace())
+    if not 0 < len(name := " ".join(name.split())) <= _LONGEST_NAME:
+        raise UnreadableFile(f"a file's name has from 1 to {_LONGEST_NAME} characters")
+    return name

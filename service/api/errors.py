@@ -1,0 +1,87 @@
+"""The one shape of every error."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from pincite.pipeline import LibraryError, ModelUnavailable, PinciteError, ServerError
+from pincite.pipeline.errors import NotInLibrary
+from pincite.service.office import Office
+from pincite.service.office.jobs import log_failure
+from pincite.service.office.lanes import Busy
+from pincite.service.office.matters import Missing, Taken
+
+_CODES = {
+    400: "bad_request",
+    401: "no_key",
+    403: "forbidden",
+    404: "not_found",
+    405: "wrong_method",
+    409: "conflict",
+    413: "too_large",
+    422: "invalid",
+    429: "busy",
+    500: "internal",
+    502: "model_server",
+    503: "unavailable",
+}
+_STATUSES: list[tuple[type[Exception], int]] = [
+    (Missing, 404),
+    (NotInLibrary, 404),
+    (Taken, 409),
+    (Busy, 429),
+    (ServerError, 502),
+    (ModelUnavailable, 503),
+    (LibraryError, 503),
+    (PinciteError, 422),
+]
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Error, "description": HTTPStatus(status).phrase} for status in _CODES if status != 405
+}
+
+
+def described(error: Exception, office: Office) -> tuple[int, dict[str, Any]]:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, message = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    elif found := next((status for kind, status in _STATUSES if isinstance(error, kind)), None):
+        status, message = found, office.without_paths(str(error))
+    else:
+        log_failure(error)
+        status, message = 500, "something broke inside Pincite; its log says where"
+    return status, {"error": {"code": _CODES.get(status, "error"), "message": message}}
+
+
+def reply_to(error: Exception, office: Office) -> Response:
+    status, body = described(error, office)
+    headers: Mapping[str, str] | None = getattr(error, "headers", None)
+    if isinstance(error, Busy):
+        headers = {"Retry-After": str(error.seconds)}
+    return Response(json.dumps(body), status, headers, "application/json")
+
+
+def install(app: FastAPI) -> None:
+    async def handle(request: Request, error: Exception) -> Response:
+        return reply_to(error, request.app.state.office)
+
+    for kind in (HTTPException, RequestValidationError, PinciteError):
+        app.add_exception_handler(kind, handle)

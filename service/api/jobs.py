@@ -1,0 +1,82 @@
+"""Review, batch and teaching jobs."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from pincite.pipeline import Answer, PinciteError
+from pincite.pipeline.answer import ANSWER_JSON
+from pincite.pipeline.review.table import ReviewRow
+from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheJobs
+from pincite.service.api.reviews import FILE, attachment, exported
+from pincite.service.office.jobs import Job
+from pincite.service.office.orders import BatchOrder, Order, ReviewOrder, StoredBatch
+
+router = APIRouter(tags=["jobs"])
+_NO_ROWS = "a teaching job has no rows; its report is in the job itself"
+
+
+def _job(matter: Readable, jobs: TheJobs, job: str) -> Job:
+    return jobs.get(matter, job)
+
+
+TheJob = Annotated[Job, Depends(_job)]
+
+
+@router.post("/jobs", status_code=202)
+def start_job(matter: Reviewable, jobs: TheJobs, order: Order) -> Job:
+    return jobs.add(matter, order)
+
+
+@router.get("/jobs")
+def list_jobs(matter: Readable, jobs: TheJobs, paging: Paging) -> Page[Job]:
+    """Newest first."""
+    return paging.of(jobs.of(matter))
+
+
+@router.get("/jobs/{job}")
+def get_job(found: TheJob) -> Job:
+    return found
+
+
+@router.post("/jobs/{job}/cancel")
+def cancel_job(matter: Reviewable, jobs: TheJobs, found: TheJob) -> Job:
+    jobs.cancel(found)
+    return jobs.get(matter, found.id)
+
+
+@router.delete("/jobs/{job}", status_code=204)
+def delete_job(matter: Reviewable, jobs: TheJobs, found: TheJob) -> None:
+    """With a batch's questions and answers. A review's cells stay in the table."""
+    jobs.delete(matter, found)
+
+
+@router.get("/jobs/{job}/results")
+def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) -> Page[ReviewRow] | Page[Answer]:
+    """A review's rows, or a batch's answers in the order asked."""
+    order = jobs.order(found)
+    if isinstance(order, ReviewOrder):
+        review, total = jobs.table(matter, order).page(paging.offset, paging.limit)
+        return Page[ReviewRow](items=list(review.rows), total=total)
+    if not isinstance(order, BatchOrder):
+        raise PinciteError(_NO_ROWS)
+    batch = StoredBatch(found.id, order, matter.library("tables"))
+    answers, total = batch.page(paging.offset, paging.limit, found.state == "done")
+    return Page[Answer](items=answers, total=total)
+
+
+@router.get("/jobs/{job}/export", **FILE)
+def export_job(
+    matter: Readable,
+    jobs: TheJobs,
+    found: TheJob,
+    kind: Annotated[Literal["xlsx", "csv", "jsonl"] | None, Query(alias="format")] = None,
+) -> Response:
+    """A review as XLSX, CSV or JSON lines; a batch as JSON lines."""
+    order = jobs.order(found)
+    if isinstance(order, ReviewOrder):
+        return exported(jobs.table(matter, order, "exports"), kind or "xlsx")
+    if not isinstance(order, BatchOrder) or kind not in (None, "jsonl"):
+        raise PinciteError("a batch is exported as jsonl" if isinstance(order, BatchOrder) else _NO_ROWS)
+    answers, _ = StoredBatch(found.id, order, matter.library("exports")).page(0, None, found.state == "done")
+    return attachment(b"".join(ANSWER_JSON.dump_json(answer) + b"\n" for answer in answers), "answers", "jsonl")

@@ -1,0 +1,129 @@
+"""Search and ask."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from concurrent.futures import CancelledError, Future
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from pincite.pipeline import Answer, Citation, Library, Progress
+from pincite.pipeline.answer import Entry, Mode
+from pincite.pipeline.question import Question
+from pincite.service.api.context import Readable, TheOffice, result_of
+from pincite.service.api.documents import Notes
+from pincite.service.api.errors import described
+from pincite.service.office import Office
+from pincite.service.office.matters import Matter
+from pincite.service.office.orders import MOST_ROWS, Strict, Text
+
+router = APIRouter(tags=["questions"])
+_HEARTBEAT = 10  # Seconds. Proxies close a stream that stays silent.
+
+
+class Scoped(Strict):
+    documents: list[Text] = Field([], max_length=MOST_ROWS)
+    folder: Text | None = None
+    tags: list[Text] = Field([], max_length=50)
+
+
+class Search(Scoped):
+    query: Text
+    limit: int = Field(10, ge=1, le=100)
+
+
+class Ask(Scoped):
+    question: Text
+    mode: Mode = "auto"
+    choices: list[Text] = Field([], max_length=100)
+
+
+class Found(BaseModel):
+    passages: list[Citation]
+    warnings: list[str]
+
+
+class _Events(Progress):
+    """From the model's thread to the event loop. Once the caller has gone, the next event stops the work."""
+
+    def __init__(self) -> None:
+        self.queue, self.abandoned = asyncio.Queue[tuple[str, Any] | None](), False
+        self._loop = asyncio.get_running_loop()
+
+    def send(self, event: tuple[str, Any] | None) -> None:
+        if not self.abandoned:
+            self._loop.call_soon_threadsafe(self.queue.put_nowait, event)
+        elif event:
+            raise CancelledError
+
+    def advance(self, task: str, done: int, total: int) -> None:
+        self.send(("progress", {"task": task, "done": done, "total": total}))
+
+    def stage(self, mode: str, why: str) -> None:
+        self.send(("stage", {"mode": mode, "why": why}))
+
+    def entered(self, entry: Entry) -> None:
+        self.send(("entry", asdict(entry)))
+
+
+@router.post("/search")
+async def search(matter: Readable, office: TheOffice, body: Search) -> Found:
+    heard, given = Notes(), body.model_dump()
+    passages = await result_of(office.submit(office.searching, matter, lambda library: library.search(**given), heard))
+    return Found(passages=passages, warnings=heard.notes)
+
+
+@router.post("/ask")
+async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
+    return await result_of(_submitted(request, matter, body, Progress()))
+
+
+@router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
+async def ask_streamed(request: Request, matter: Readable, office: TheOffice, body: Ask) -> StreamingResponse:
+    """Server-sent events: `queued`, then `stage`, `progress` and `entry` as they come, then `answer` or `error`."""
+    events, ahead = _Events(), office.reading.depth
+    future = _submitted(request, matter, body, events)
+    future.add_done_callback(lambda _: events.send(None))
+    return StreamingResponse(_stream(events, future, ahead, office), media_type="text/event-stream")
+
+
+def _submitted(request: Request, matter: Matter, body: Ask, listener: Progress) -> Future[Answer]:
+    Question(body.question, tuple(body.choices))  # A bad one is refused without waiting its turn.
+    office: Office = request.app.state.office
+
+    def answer(library: Library) -> Answer:
+        listener.advance("Searching", 0, 0)
+        answered = library.ask(**body.model_dump())
+        request.app.state.watch.answers.labels(answered.status, answered.mode).inc()
+        return answered
+
+    return office.submit(office.reading, matter, answer, listener)
+
+
+async def _stream(events: _Events, future: Future[Answer], ahead: int, office: Office) -> AsyncIterator[str]:
+    try:
+        yield _event("queued", {"ahead": ahead})
+        while True:
+            try:
+                if not (event := await asyncio.wait_for(events.queue.get(), _HEARTBEAT)):
+                    break
+                yield _event(*event)
+            except TimeoutError:
+                yield ":\n\n"
+        error = future.exception()
+        yield (
+            _event("error", described(error, office)[1])
+            if isinstance(error, Exception)
+            else _event("answer", future.result().as_dict())
+        )
+    finally:
+        events.abandoned = True
+        future.cancel()
+
+
+def _event(kind: str, data: object) -> str:
+    return f"event: {kind}\ndata: {json.dumps(data)}\n\n"

@@ -1,0 +1,158 @@
+"""Playbooks, the review table, decisions and exports."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from pydantic import BaseModel, Field
+
+from pincite.pipeline import Cell, Decision, Span
+from pincite.pipeline.playbooks.playbook import MOST_BYTES
+from pincite.pipeline.playbooks.values import Kind
+from pincite.pipeline.review.decisions import Verdict
+from pincite.pipeline.review.export import export
+from pincite.pipeline.review.highlights import highlighted
+from pincite.pipeline.review.table import ReviewRow
+from pincite.service.api.context import Administered, Caller, DocumentName, Page, Paging, Readable, Reviewable
+from pincite.service.api.documents import pdf_of
+from pincite.service.office.matters import Matter
+from pincite.service.office.orders import Strict, Table, Text
+
+router = APIRouter(tags=["review"])
+Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
+MEDIA = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "jsonl": "application/x-ndjson",
+    "pdf": "application/pdf",
+}
+FILE: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {each: {} for each in MEDIA.values()}}},
+}
+
+
+class PlaybookName(BaseModel):
+    name: str
+
+
+class ItemSummary(BaseModel):
+    title: str
+    question: str
+    type: Kind
+    choices: list[str]
+
+
+class PlaybookDetail(BaseModel):
+    """`taught_on` counts documents."""
+
+    name: str
+    title: str
+    taught_on: int
+    items: list[ItemSummary]
+    yaml: str
+
+
+class PlaybookText(Strict):
+    yaml: str = Field(max_length=MOST_BYTES // 4)
+
+
+class Passage(Strict):
+    """Give the `version` that the offsets were counted in, and a document that has changed since is refused."""
+
+    document: Text
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
+    version: Text | None = None
+
+
+class Ruling(Strict):
+    """A passage is given by its offsets or its words. With keys, `by` is the key's name."""
+
+    playbook: Text
+    document: Text
+    item: Text
+    verdict: Verdict
+    value: Text | None = None
+    passages: list[Passage | Text] = Field([], max_length=20)
+    note: Text = ""
+    by: Text = "reviewer"
+
+
+@router.get("/playbooks")
+def list_playbooks(matter: Readable, paging: Paging) -> Page[PlaybookName]:
+    return paging.of([PlaybookName(name=name) for name in matter.playbook_names()])
+
+
+@router.get("/playbooks/{playbook}")
+def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
+    found = matter.playbook(playbook)
+    items = [ItemSummary(**item.model_dump()) for item in found.items]
+    taught_on = found.taught.documents if found.taught else 0
+    return PlaybookDetail(name=playbook, title=found.name, taught_on=taught_on, items=items, yaml=found.text)
+
+
+@router.put("/playbooks/{playbook}")
+def put_playbook(matter: Reviewable, playbook: str, body: PlaybookText) -> PlaybookDetail:
+    matter.save_playbook(playbook, body.yaml)
+    return get_playbook(matter, playbook)
+
+
+@router.delete("/playbooks/{playbook}", status_code=204)
+def delete_playbook(matter: Administered, playbook: str) -> None:
+    """With what it was taught. A shipped playbook of that name then applies again."""
+    matter.remove_playbook(playbook)
+
+
+@router.get("/reviews/{playbook}")
+def review_table(matter: Readable, playbook: str, paging: Paging) -> Page[ReviewRow]:
+    """As it stands: a cell is null until a review job has worked it out."""
+    review, total = _table(matter, playbook).page(paging.offset, paging.limit)
+    return Page(items=list(review.rows), total=total)
+
+
+@router.get("/reviews/{playbook}/export", **FILE)
+def export_review(matter: Readable, playbook: str, kind: Format = "xlsx") -> Response:
+    return exported(_table(matter, playbook, "exports"), kind)
+
+
+@router.get("/reviews/{playbook}/highlights/{name:path}", **FILE)
+def highlighted_pdf(matter: Readable, playbook: str, name: DocumentName) -> Response:
+    original, (review, _) = pdf_of(matter, name), _table(matter, playbook, "exports").page()
+    return attachment(highlighted(original, name, review.cells), "highlighted", "pdf")
+
+
+@router.get("/decisions")
+def list_decisions(matter: Readable, paging: Paging, document: Text | None = None) -> Page[Decision]:
+    """Oldest first, also those that later ones overruled."""
+    return paging.of(matter.library("tables").decisions(document))
+
+
+@router.post("/decisions", status_code=201)
+def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
+    """Returns the cell as it then stands."""
+    library, passages = matter.library(), list[Span | str]()
+    for each in body.passages:
+        if isinstance(each, Passage) and each.version and each.version != library.document(each.document).version:
+            raise HTTPException(409, f"{each.document} has changed; open it again")
+        passages.append(each if isinstance(each, str) else Span(each.document, each.start, each.end))
+    playbook, by = matter.playbook(body.playbook), grant.name or body.by
+    return library.decide(
+        playbook, body.document, body.item, body.verdict, by=by, value=body.value, passages=passages, note=body.note
+    )
+
+
+def exported(table: Table, kind: str) -> Response:
+    with tempfile.TemporaryDirectory() as folder:
+        export(table.page()[0], path := Path(folder, f"review.{kind}"))
+        return attachment(path.read_bytes(), "review", kind)
+
+
+def attachment(content: bytes, stem: str, kind: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{stem}.{kind}"'}
+    return Response(content, headers=headers, media_type=MEDIA[kind])
+
+
+def _table(matter: Matter, playbook: str, use: str = "tables") -> Table:
+    return Table(matter.library(use), matter.playbook(playbook))

@@ -1,0 +1,64 @@
+"""Routes outside any matter: health, metrics, and the matters themselves."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException, Path, Request
+from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
+from pydantic import BaseModel
+
+from pincite.service.api.context import Caller, Page, Paging, TheOffice, require
+from pincite.service.office.keys import Role
+from pincite.service.office.matters import NAME
+
+public, keyed = APIRouter(tags=["service"]), APIRouter(tags=["service"])
+
+
+class Healthy(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Identity(BaseModel):
+    """`name` is null on a service without keys."""
+
+    name: str | None
+    role: Role
+
+
+class MatterName(BaseModel):
+    name: str
+
+
+@public.get("/health")
+async def health() -> Healthy:
+    return Healthy()
+
+
+@public.get("/ready")
+async def ready(office: TheOffice) -> Healthy:
+    """503 until every model is loaded."""
+    if why := office.unready():
+        raise HTTPException(503, why, {"Retry-After": "5"})
+    return Healthy()
+
+
+@keyed.get("/metrics", response_class=PlainTextResponse)
+def metrics(request: Request, grant: Caller) -> bytes:
+    require(grant, "admin")
+    return generate_latest(request.app.state.watch.registry)
+
+
+@keyed.get("/api/me")
+async def identity(grant: Caller) -> Identity:
+    return Identity(name=grant.name, role=grant.role)
+
+
+@keyed.get("/api/matters")
+def list_matters(office: TheOffice, grant: Caller, paging: Paging) -> Page[MatterName]:
+    return paging.of([MatterName(name=name) for name in office.matter_names() if grant.covers(name)])
+
+
+@keyed.put("/api/matters/{matter}")
+def create_matter(matter: Annotated[str, Path(pattern=NAME)], office: TheOffice, grant: Caller) -> MatterName:
+    require(grant, "admin")
+    return MatterName(name=office.matter(matter, create=True).name)

@@ -1,0 +1,32 @@
+"""A sound copy of a library that is in use. Copying its files would miss what the write-ahead log holds."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from pincite.pipeline import LibraryError, store
+from pincite.service.office import registry
+
+
+def back_up(folder: Path, destination: Path) -> None:
+    """The destination appears whole or not at all."""
+    if not (folder / store.FILE_NAME).exists():
+        raise LibraryError(f"there is no library in {folder}")
+    if destination.exists():
+        raise LibraryError(f"{destination} exists; name a new folder")
+    homes = [folder, *(path for path in folder.glob("matters/*") if path.is_dir())]
+    try:
+        with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
+            # Jobs first: one that is copied as finished must have its results in the copy.
+            for home in homes:
+                (copy := Path(scratch, "copy", home.relative_to(folder))).mkdir(mode=0o700, parents=True)
+                for name in (each for each in (registry.FILE_NAME, store.FILE_NAME) if (home / each).exists()):
+                    with closing(sqlite3.connect(home / name)) as live, closing(sqlite3.connect(copy / name)) as kept:
+                        live.backup(kept)
+                if (home / "playbooks").is_dir():
+                    shutil.copytree(home / "playbooks", copy / "playbooks", ignore=shutil.ignore_patterns(".*"))
+            Path(scratch, "copy").rename(destination)
+    except (OSError, sqlite3.Error) as error:
+        raise LibraryError(f"{destination}: {getattr(error, 'strerror', None) or error}") from None

@@ -1,0 +1,151 @@
+"""What a job can be asked to do, and each kind's steps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+
+from pincite.pipeline import Answer, Library, Playbook, Review
+from pincite.pipeline.answer import ANSWER_JSON, Mode
+from pincite.pipeline.errors import NotInLibrary
+from pincite.pipeline.jobs.rows import Row, checked
+from pincite.pipeline.jobs.work import Desk, Manner, Task, digest
+from pincite.pipeline.review.reviewer import Family, Reviewer, families
+from pincite.pipeline.scopes import scope_of, scope_of_row
+from pincite.service.office.matters import NAME
+
+MOST_ROWS = 10_000
+Name = Annotated[str, StringConstraints(pattern=NAME)]
+Text = Annotated[str, StringConstraints(max_length=2_000)]
+Steps = Iterator[tuple[int, int]]  # Done, and in all.
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ReviewOrder(Strict):
+    """With no documents or items, all of them."""
+
+    kind: Literal["review"]
+    playbook: Name
+    documents: list[Text] = Field([], max_length=MOST_ROWS)
+    items: list[Text] = Field([], max_length=500)
+
+
+class QuestionRow(BaseModel):
+    id: Text | int
+    question: Text = ""
+    document: Text | None = None
+    choices: list[Text] | None = Field(None, max_length=100)
+    item: Text | None = None
+
+
+class BatchOrder(Strict):
+    kind: Literal["batch"]
+    questions: list[QuestionRow] = Field(min_length=1, max_length=MOST_ROWS)
+    mode: Mode = "auto"
+    playbook: Name | None = None
+
+
+class TeachOrder(Strict):
+    """From the matter's decisions. The result takes the playbook's name in this matter, or `save_as`."""
+
+    kind: Literal["teach"]
+    playbook: Name
+    save_as: Name | None = None
+    replace: bool = False
+
+
+Order = Annotated[ReviewOrder | BatchOrder | TeachOrder, Field(discriminator="kind")]
+ORDER_JSON = TypeAdapter[ReviewOrder | BatchOrder | TeachOrder](Order)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A review as it stands in a library. Documents that have gone since it was ordered are left out."""
+
+    library: Library
+    playbook: Playbook
+    documents: Sequence[str] = ()
+    items: Sequence[str] = ()
+
+    def page(self, offset: int = 0, limit: int | None = None) -> tuple[Review, int]:
+        with self.library.at_desk() as desk:
+            rows = self._rows(desk)
+            return self._reviewer(desk, rows[offset:][:limit]).review(), len(rows)
+
+    def steps(self) -> Steps:
+        with self.library.at_desk() as desk:
+            heads = [family[0].name for family in self._rows(desk)]
+        width = len(self.items or self.playbook.items)
+        for number, name in enumerate(heads):
+            with self.library.at_desk() as desk:
+                reviewer = self._reviewer(desk, replace(self, documents=[name])._rows(desk))
+            for task in reviewer.tasks():
+                for index, answer in desk.work(task, reviewer.manner):
+                    reviewer.take(iter([(index, answer)]))
+                    yield number * width + index + 1, len(heads) * width
+            yield (number + 1) * width, len(heads) * width
+
+    def _rows(self, desk: Desk) -> list[Family]:
+        scope = filter(None, map(desk.store.named, dict.fromkeys(self.documents)))
+        return families(list(scope) if self.documents else desk.store.records(), desk, separately=False)
+
+    def _reviewer(self, desk: Desk, rows: Sequence[Family]) -> Reviewer:
+        return Reviewer(desk, self.playbook, [*map(self.playbook.item, self.items)] or self.playbook.items, rows)
+
+    def check(self) -> None:
+        with self.library.at_desk() as desk:
+            self._reviewer(desk, families(scope_of(desk.store, self.documents)[:1], desk, separately=True))
+
+
+class StoredBatch:
+    """Its answers are kept in the matter's library, so that they go when a document that they quote goes."""
+
+    def __init__(self, job: str, order: BatchOrder, library: Library) -> None:
+        self._job, self._order, self._library = job, order, library
+        entries: Iterator[tuple[str, Any, str]]
+        entries = ((f"row {number}", row.model_dump(), "") for number, row in enumerate(order.questions, 1))
+        self._rows = list(checked(entries))
+
+    def steps(self, playbook: Playbook | None) -> Steps:
+        manner = Manner(self._order.mode, playbook=playbook)
+        setup = digest(self._library.models.identity, playbook and playbook.digest)
+        by_document = sorted(enumerate(self._rows), key=lambda each: getattr(each[1], "document", None) or "")
+        for done, (position, row) in enumerate(by_document, 1):
+            with self._library.at_desk() as desk:
+                fresh = desk.store.result(self._slot(position), setup) is None
+                answer = self._answer(row, desk, manner) if fresh and isinstance(row, Row) else None
+                quoted = list(filter(None, map(desk.store.named, answer.documents))) if answer else []
+            if answer:
+                desk.store.put_result(self._slot(position), setup, quoted, ANSWER_JSON.dump_json(answer).decode())
+            yield done, len(self._rows)
+
+    def page(self, offset: int, limit: int | None, finished: bool) -> tuple[list[Answer], int]:
+        """Every row has its place. One without an answer is an `error` that says why."""
+        why = "a document that it quoted was deleted or replaced" if finished else "it has not been answered yet"
+        answers = []
+        with self._library.at_desk() as desk:
+            for position, row in list(enumerate(self._rows))[offset:][:limit]:
+                body = desk.store.result(self._slot(position), None)
+                absent = row if isinstance(row, Answer) else Answer(id=row.id, question=row.question, reason=why)
+                answers.append(ANSWER_JSON.validate_json(body) if body else absent)
+        return answers, len(self._rows)
+
+    def drop(self) -> None:
+        with self._library.at_desk(write=True) as desk:
+            desk.store.drop_results(map(self._slot, range(len(self._rows))))
+
+    def _slot(self, position: int) -> str:
+        return f"{self._job} {position}"
+
+    @staticmethod
+    def _answer(row: Row, desk: Desk, manner: Manner) -> Answer:
+        try:
+            task = Task(tuple(scope_of_row(desk.store, row.document)), ((0, row),))
+        except NotInLibrary as error:
+            return Answer(id=row.id, question=row.question, reason=str(error))
+        ((_, answer),) = desk.work(task, manner)
+        return answer

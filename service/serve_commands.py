@@ -1,0 +1,119 @@
+"""The commands of the service: serve, key and backup."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pincite.service import options
+from pincite.service.options import print_json
+
+if TYPE_CHECKING:
+    from pincite.service.office.keys import Keys, Role
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback's needs a key.")
+@click.option("--port", default=8400, type=click.IntRange(0, 65_535), show_default=True)
+@click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that it is reached by. Repeatable.")
+@click.option("--queue", default=8, type=click.IntRange(1), show_default=True, help="Questions that may wait at once.")
+@click.option("--upload-mib", default=100, type=click.IntRange(1, 500), show_default=True, help="The largest upload.")
+@options.library
+@options.models
+def serve(
+    host: str, port: int, hosts: tuple[str, ...], queue: int, upload_mib: int, library: Path, **settings: Any
+) -> None:
+    """Start the HTTP API and the review page."""
+    import socket
+
+    import uvicorn
+
+    from pincite.pipeline import Models, Settings
+    from pincite.service.api import create_app
+    from pincite.service.api.guard import ANY_ADDRESS, is_loopback
+    from pincite.service.office import Office
+
+    office = Office(library, Models(Settings.load(**settings)), queue)
+    if (hosts or not is_loopback(host)) and not office.keys.grants():
+        raise click.ClickException("others could reach the service there; first make a key with `pincite key add`")
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise click.ClickException(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    logging.basicConfig(format="%(asctime)s %(message)s", level=logging.ERROR)
+    logging.getLogger("pincite").setLevel(logging.INFO)
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It quotes the files that it complains of.
+    app = create_app(office, (*hosts, *(() if is_loopback(host) else (host, ANY_ADDRESS))), upload_mib * 2**20)
+    click.echo(f"Pincite is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
+    uvicorn.Server(config).run([listener])
+
+
+@click.group()
+def key() -> None:
+    """Make, list and revoke the service's API keys."""
+
+
+def _keys(library: Path) -> "Keys":
+    from pincite.service.office.keys import Keys
+    from pincite.service.office.registry import Registry
+
+    return Keys(Registry(library))
+
+
+@key.command("add")
+@click.argument("name")
+@click.option("--role", type=click.Choice(["reader", "reviewer", "admin"]), default="reviewer", show_default=True)
+@click.option("--matter", "matters", multiple=True, required=True, help="A matter to grant, or '*'. Repeatable.")
+@options.library
+@options.as_json
+def add_key(name: str, role: "Role", matters: tuple[str, ...], library: Path, as_json: bool) -> None:
+    """Print a new key for NAME, once. A matter that does not exist is made."""
+    from pincite.service.office.keys import EVERY_MATTER
+    from pincite.service.office.matters import matter_folder
+
+    folders = [matter_folder(library, matter) for matter in matters if matter != EVERY_MATTER]
+    made = _keys(library).add(name, role, matters)
+    for folder in folders:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if as_json:
+        print_json({"name": name, "key": made})
+    else:
+        click.echo(made)
+
+
+@key.command("list")
+@options.library
+@options.as_json
+def list_keys(library: Path, as_json: bool) -> None:
+    """List the keys in force."""
+    grants = _keys(library).grants()
+    if as_json:
+        print_json([asdict(grant) for grant in grants])
+    else:
+        click.echo("\n".join(f"{g.name}  {g.role}  {', '.join(g.matters)}" for g in grants) or "There are no keys.")
+
+
+@key.command("revoke")
+@click.argument("name")
+@options.library
+def revoke_key(name: str, library: Path) -> None:
+    """End a key, at once."""
+    _keys(library).revoke(name)
+    click.echo(f"Revoked {name}.")
+
+
+@click.command()
+@click.argument("destination", type=click.Path(path_type=Path))
+@options.library
+def backup(destination: Path, library: Path) -> None:
+    """Copy a library to a new folder, with its matters, playbooks, keys and jobs. It may be in use."""
+    from pincite.service.office.backup import back_up
+
+    back_up(library, destination)
+    click.echo(f"Copied to {destination}. To restore, name that folder with --library.")
+
+
+COMMANDS = (serve, key, backup)

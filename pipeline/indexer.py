@@ -12,6 +12,7 @@ from pincite.pipeline.formats.extraction import Extraction, ReadOptions
 from pincite.pipeline.models import Models
 from pincite.pipeline.preparation import Intake, Prepared, ocr_at_hand, prepare
 from pincite.pipeline.records import Origin, Record
+from pincite.pipeline.retrieval import vector_file
 from pincite.pipeline.store import FILE_NAME, Store
 
 if TYPE_CHECKING:
@@ -170,6 +171,6 @@ def find_files(paths: Iterable[str | Path]) -> list[tuple[str, Path]]:
         for found in sorted(path.rglob("*")):
             below = found.relative_to(path)
             hidden = any(part.startswith((".", "~$")) for part in below.parts)
-            if not hidden and not found.is_dir() and not found.name.startswith(FILE_NAME):
+            if not hidden and not found.is_dir() and not found.name.startswith((FILE_NAME, vector_file.FILE_NAME)):
                 files.append((below.as_posix(), found))
     return files

@@ -23,6 +23,8 @@ from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval import vector_file
+from pincite.pipeline.retrieval.vector_file import VectorFile
 from pincite.pipeline.review.decisions import Decision, Ruling, Verdict
 from pincite.pipeline.review.export import check_destination, export, save_highlighted
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
@@ -83,7 +85,9 @@ class Library:
         if not files:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
         with self._turn, self._cluster(ray) as cluster:
-            return [*self._indexer.add(files, replace, password, several(tags), cluster)]
+            added = [*self._indexer.add(files, replace, password, several(tags), cluster)]
+            self._index_vectors()
+        return added
 
     def add_bytes(
         self, name: str, data: bytes, *, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
@@ -91,6 +95,7 @@ class Library:
         """Add a file that is not on disk. The name's suffix gives its format."""
         with self._turn:
             (added,) = self._indexer.add([(name, data)], replace, password, several(tags))
+            self._index_vectors()
         return added
 
     def list(self) -> builtins.list[Record]:
@@ -106,7 +111,9 @@ class Library:
     def remove(self, name: str) -> None:
         """Its words leave the index, stored results, decisions, the reader's cache and the file's free pages."""
         with self._turn:
-            self._store.remove(named(self._store, name).name)
+            with self._store.transaction(write=True):
+                VectorFile(self._store).drop(named(self._store, name))
+                self._store.remove(name)
             self.forget()
             self.models.forget()
             if not self._store.empty_log():
@@ -124,7 +131,9 @@ class Library:
     def rebuild(self) -> int:
         """Index every document again with the present embedder. Returns how many there are."""
         with self._turn:
-            return self._indexer.rebuild()
+            count = self._indexer.rebuild()
+            self._index_vectors()
+        return count
 
     def document(self, name: str) -> Document:
         """A document's text with its source map, clauses and front matter."""
@@ -284,6 +293,12 @@ class Library:
             decided = decisions_in(self._desk) if decisions or not labelled else []
             read = {name: self.document(name) for each in decided if not each.stale for name in each.versions}
         return teach(Path(labelled) if labelled else None, decided, read, playbook, Path(output), replace, self.models)
+
+    def _index_vectors(self) -> None:
+        """Now, so that no search has to wait for it."""
+        with self._store.transaction():
+            if self._store.folder and self._store.chunks_ever() > vector_file.EXACT:
+                VectorFile(self._store).bring_up_to_date(self.models.progress, load=False)
 
     def _work(self, tasks: Iterator[Task], manner: Manner, ray: str | None) -> Answers:
         if ray:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ class Store:
     """With no folder, the library lives in memory."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._path = folder / FILE_NAME if folder else ":memory:"
+        self.folder, self._path = folder, folder / FILE_NAME if folder else ":memory:"
         self.document = lru_cache(maxsize=64)(self._load_document)
         self._records: dict[int, Record] = {}
         with self._translated():
@@ -91,9 +92,18 @@ class Store:
         query = "SELECT original FROM contents WHERE document = ?"
         return bytes(self._db.execute(query, (record.id,)).fetchone()[0])
 
-    def vectors(self, record: Record) -> NDArray[np.float32]:
-        rows = self._db.execute("SELECT vector FROM chunks WHERE document = ? ORDER BY id", (record.id,))
-        return np.array([np.frombuffer(row[0], _VECTOR) for row in rows], np.float32)
+    def vectors(self, scope: Sequence[Record]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """With their chunks' ids. Chunks that the embedder could not read have none."""
+        rows = self._within(scope, "SELECT id, vector FROM chunks WHERE id >= ? AND id < ?")
+        vectors = np.frombuffer(b"".join(row[1] for row in rows), _VECTOR).reshape(len(rows), -1).astype(np.float32)
+        embedded = vectors.any(axis=1)
+        return np.array([row[0] for row in rows], np.int64)[embedded], vectors[embedded]
+
+    def terms(self, scope: Sequence[Record]) -> list[tuple[int, str]]:
+        return self._within(scope, "SELECT rowid, terms FROM chunk_terms WHERE rowid >= ? AND rowid < ?")
+
+    def _within(self, scope: Sequence[Record], query: str) -> list[Any]:
+        return [row for r in scope for row in self._db.execute(query, (r.chunk_ids.start, r.chunk_ids.stop))]
 
     def chunks(self, ids: Iterable[int]) -> dict[int, tuple[Span, str]]:
         """Each chunk's span and wording."""
@@ -104,9 +114,9 @@ class Store:
         )
         return {row[0]: (Span(*row[1:4]), row[4]) for row in rows}
 
-    def match(self, query: Sequence[str], scope: Sequence[Record]) -> dict[int, float]:
+    def match(self, query: Sequence[str], allowed: NDArray[np.bool_], depth: int) -> dict[int, float]:
         """BM25 scores by chunk id, best first."""
-        return search_table(self._db, "chunk_terms", query, [record.chunk_ids for record in scope])
+        return search_table(self._db, "chunk_terms", query, allowed, depth)
 
     def holding(self, wanted: Sequence[str], scope: Sequence[Record]) -> dict[int, int]:
         """The chunks that have all of the terms, each with its document's id."""
@@ -120,6 +130,10 @@ class Store:
     def chunks_within(self, record: Record, start: int, end: int) -> list[int]:
         query = "SELECT id FROM chunks WHERE document = ? AND start < ? AND end > ? ORDER BY id"
         return [row[0] for row in self._db.execute(query, (record.id, end, start))]
+
+    def chunks_ever(self) -> int:
+        used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
+        return int(used[0]) if used else 0
 
     def fact(self, key: str) -> str | None:
         row = self._db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
@@ -142,17 +156,18 @@ class Store:
         navigation = json.dumps([source_map.page_labels, source_map.outline])
         with self.transaction(write=True):
             self._discard(origin.name)
-            used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
-            first = used[0] + 1 if used else 1
+            first = self.chunks_ever() + 1
             row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
             key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             contents = key, document.text, navigation, source_map.words.tobytes(), original
             self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", contents)
-            for chunk_id, (chunk, vector) in enumerate(zip(chunks, vectors.astype(_VECTOR), strict=True), first):
-                values = chunk_id, key, chunk.start, chunk.end, chunk.wording, vector.tobytes()
-                self._db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", values)
-                indexed = chunk_id, " ".join(terms(chunk.wording))
-                self._db.execute("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
+            numbered = enumerate(zip(chunks, vectors.astype(_VECTOR), strict=True), first)
+            rows = (
+                (i, key, chunk.start, chunk.end, chunk.wording, vector.tobytes()) for i, (chunk, vector) in numbered
+            )
+            self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", rows)
+            indexed = ((i, " ".join(terms(chunk.wording))) for i, chunk in enumerate(chunks, first))
+            self._db.executemany("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
 
     def remove(self, name: str) -> None:
         """A document and all that quotes it."""

@@ -18,7 +18,7 @@ _NOBODY = -1
 def run_model(model: Any, ids: list[int], cache: Any, shared: int, **inputs: Any) -> Any:
     """Logits after `ids`, every one of which sees the first `shared` tokens of the cache."""
     if model.config._attn_implementation == attention.NAME:
-        inputs["seen_by_all"] = shared
+        inputs |= {"seen_by_all": shared, "only_causal": inputs.get("attention_mask") is None}
     return model(torch.tensor([ids], device=model.device), cache=cache, use_cache=True, **inputs).logits[0].float()
 
 

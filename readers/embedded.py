@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM
@@ -41,16 +42,22 @@ class EmbeddedReader:
     """
 
     def __init__(
-        self, folder: Path, device: str, dtype: torch.dtype, method: Method = "yarn", cache_bytes: int = 2**32
+        self,
+        folder: Path,
+        device: str,
+        dtype: torch.dtype,
+        method: Method = "yarn",
+        cache_bytes: int = 2**32,
+        model: Any = None,
     ) -> None:
         self._device, self._dtype, self._method = device, dtype, method
         self._config = AutoConfig.from_pretrained(folder)
         self.tokens = ChatTokens(folder)
         self.window = Window.of(self._config)
-        self.model = load_model(AutoModelForCausalLM, folder, device, dtype)
+        self.model = model or load_model(AutoModelForCausalLM, folder, device, dtype)
         layers = self._config.get_text_config().num_hidden_layers
         self._maskable = CacheShape.of(self._config).global_layers == layers
-        if device == "cpu" and self._maskable and self.model.config._attn_implementation == "sdpa":
+        if self._maskable and self.model.config._attn_implementation == "sdpa":
             self.model.set_attn_implementation(attention.NAME)
         self.held: Scaling | None = None
         self.guesses = MOST_GUESSED * self._maskable

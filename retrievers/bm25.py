@@ -1,54 +1,85 @@
-"""BM25 over an SQLite FTS5 table, with term rarity judged inside the searched scope."""
+"""BM25, with term rarity judged inside the searched scope."""
 
 import json
 import math
 import sqlite3
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 K1, B = 1.2, 0.75
-_MOST_RESCORED = 3000
+_POSTINGS_READ = 40  # Times the root of the scope's size, for each term.
+_RESCORED = 1_000
 
 
-def idf(holding: int, total: int) -> float:
+def idf(holding: float, total: int) -> float:
     """Lucene's form. Unlike FTS5's own it stays positive for a term that most rows hold."""
     return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
-def bm25(query: Sequence[str], rows: Sequence[Sequence[str]], total: int) -> list[float]:
-    """Each row's score. `rows` are all that hold a query term, out of `total`."""
-    wanted = set(query)
-    counts = [Counter(term for term in row if term in wanted) for row in rows]
-    holding = Counter(term for count in counts for term in count)
-    weights = {term: idf(number, total) for term, number in holding.items()}
-    usual_length = sum(map(len, rows)) / max(len(rows), 1)
-    return [
-        sum(
-            weights[term] * times * (K1 + 1) / (times + K1 * (1 - B + B * len(row) / usual_length))
-            for term, times in count.items()
-        )
-        for row, count in zip(rows, counts, strict=True)
-    ]
+class Postings:
+    """Rows of spaced terms by id, held in memory and scored exactly."""
+
+    def __init__(self, rows: Sequence[tuple[int, str]]) -> None:
+        split = [terms.split() for _, terms in rows]
+        self._ids, self._lengths = np.array([key for key, _ in rows], int), np.array(list(map(len, split)), int)
+        numbers: dict[str, int] = {}
+        said = np.array([numbers.setdefault(term, len(numbers)) for terms in split for term in terms], np.int32)
+        order = np.argsort(said, kind="stable")
+        self._rows = np.repeat(np.arange(len(rows), dtype=np.int32), self._lengths)[order]
+        self._numbers, self._starts = numbers, np.searchsorted(said[order], np.arange(len(numbers) + 1))
+
+    def search(self, query: Sequence[str], depth: int, weights: Mapping[str, float] | None = None) -> dict[int, float]:
+        """Scores by id, best first. `weights` stand in for the terms' rarity among these rows."""
+        found = {
+            term: np.unique(self._rows[self._starts[number] : self._starts[number + 1]], return_counts=True)
+            for term in dict.fromkeys(query)
+            if (number := self._numbers.get(term)) is not None
+        }
+        if not found:
+            return {}
+        matched = np.unique(np.concatenate([rows for rows, _ in found.values()]))
+        damping, scores = K1 * (1 - B + B * self._lengths / self._lengths[matched].mean()), np.zeros(len(self._ids))
+        for term, (rows, times) in found.items():
+            weight = weights[term] if weights else idf(len(rows), len(self._ids))
+            scores[rows] += weight * times * (K1 + 1) / (times + damping[rows])
+        best = matched[np.lexsort((self._ids[matched], -scores[matched]))[:depth]]
+        return dict(zip(self._ids[best].tolist(), scores[best].tolist(), strict=True))
 
 
 def search_table(
-    connection: sqlite3.Connection, table: str, query: Sequence[str], scope: Sequence[range]
+    connection: sqlite3.Connection, table: str, query: Sequence[str], allowed: NDArray[np.bool_], depth: int
 ) -> dict[int, float]:
-    """Scores by rowid, best first, within the scope. The table has one column of spaced terms."""
-    if not query or not scope:
-        return {}
-    # Terms hold only letters, digits, "." and ",", so quoting each leaves no FTS5 syntax.
-    expression = " OR ".join(f'"{term}"' for term in dict.fromkeys(query))
-    first, last = min(ids.start for ids in scope), max(ids.stop for ids in scope)
-    total = sum(map(len, scope))
-    listed = None if total == last - first else json.dumps([i for ids in scope for i in ids])
+    """For a scope too large to hold: an FTS5 table with one column of spaced terms, and a mask of its rowids.
+
+    FTS5's own ranking reads every row that has any of the terms. Here the rarer terms pick the rows to be scored.
+    """
+    total, first = int(np.count_nonzero(allowed)), int(allowed.argmax())
+    share = total / (len(allowed) - first)
+
+    def matching(wanted: Sequence[str], most: float) -> tuple[NDArray[np.int64], float]:
+        """The first rows with all of the terms, and what share of the scope was gone through for them."""
+        limit = int(most / share)
+        # Terms hold only letters, digits, "." and ",", so quoting each leaves no FTS5 syntax.
+        values = " AND ".join(f'"{term}"' for term in wanted), first, len(allowed), limit
+        inner = f"SELECT rowid AS id FROM {table} WHERE {table} MATCH ? AND rowid >= ? AND rowid < ? LIMIT ?"
+        (listed,) = connection.execute(f"SELECT group_concat(id) FROM ({inner})", values).fetchone()
+        ids = np.fromstring(listed or "", np.int64, sep=",")
+        return ids[allowed[ids]], 1.0 if len(ids) < limit else (ids[-1] + 1 - first) / (len(allowed) - first)
+
+    found = {term: matching([term], _POSTINGS_READ * math.sqrt(total)) for term in dict.fromkeys(query)}
+    weights = {term: idf(min(len(ids) / reach, total), total) for term, (ids, reach) in found.items()}
+    rarest = sorted((term for term in found if len(found[term][0])), key=lambda term: -weights[term])
+    whole, picked = [term for term in rarest if found[term][1] == 1], set[int]()
+    if whole:
+        ids, places = np.unique(np.concatenate([found[term][0] for term in whole]), return_inverse=True)
+        sums = np.bincount(places, np.repeat([weights[t] for t in whole], [len(found[t][0]) for t in whole]))
+        picked.update(ids[np.argsort(-sums, kind="stable")[:_RESCORED]].tolist())
+    for count in range(min(len(rarest), 4), min(len(whole), 1), -1) if len(whole) < len(rarest) else ():
+        picked.update(matching(rarest[:count], _RESCORED / 4)[0].tolist())
     rows = connection.execute(
-        f"SELECT rowid, terms, -rank FROM {table} WHERE {table} MATCH ?1 AND rowid >= ?2 AND rowid < ?3"
-        " AND (?4 IS NULL OR +rowid IN (SELECT value FROM json_each(?4))) ORDER BY rank LIMIT ?5",
-        (expression, first, last, listed, _MOST_RESCORED),
-    ).fetchall()
-    scores = [row[2] for row in rows]
-    if len(rows) < _MOST_RESCORED:  # Past that many matches the whole table's statistics serve.
-        scores = bm25(query, [row[1].split() for row in rows], total)
-    ranked = sorted(zip(scores, rows, strict=True), key=lambda pair: (-pair[0], pair[1][0]))
-    return {row[0]: score for score, row in ranked}
+        f"SELECT {table}.rowid, terms FROM json_each(?) CROSS JOIN {table} ON {table}.rowid = value",
+        (json.dumps(list(picked)),),
+    )
+    return Postings(rows.fetchall()).search(query, depth, weights)

@@ -1,6 +1,24 @@
 """Keep text inside a model's window. sentence-transformers would cut it without a word."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tokenizers import Tokenizer
+
+
+class TokenCounter:
+    """A copy of a model's tokenizer that never truncates. The model's own changes its settings as it is called."""
+
+    def __init__(self, tokenizer: Any, special: bool) -> None:
+        self._tokenizer, self._special = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()), special
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+
+    def each(self, texts: Sequence[str]) -> list[int]:
+        return list(map(len, self._tokenizer.encode_batch_fast(texts, add_special_tokens=self._special)))
+
+    def is_within(self, text: str, most: int) -> bool:
+        return (text.isascii() and len(text) + 8 <= most) or self.each([text])[0] <= most
 
 
 def pieces_that_fit(text: str, fits: Callable[[str], bool]) -> list[str]:

@@ -1,12 +1,13 @@
 """Score (query, text) pairs with a cross-encoder."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from sentence_transformers import CrossEncoder
 
-from pincite.retrievers.pieces import pieces_that_fit
+from pincite.retrievers.pieces import TokenCounter, pieces_that_fit
 
 _TEMPLATE_TOKENS = 4
 
@@ -15,22 +16,23 @@ class Reranker:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype) -> None:
         self._model = CrossEncoder(str(folder), device=device, model_kwargs={"dtype": dtype})
         self._window = int(self._model.max_seq_length or 512) - _TEMPLATE_TOKENS
+        self._count, self._turn = TokenCounter(self._model.tokenizer, special=False), threading.Lock()
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Logits of relevance. Where a pair is too long, the best of its pieces counts."""
         pairs, owners = [], []
-        for part in pieces_that_fit(query, lambda piece: self._length(piece) <= self._window // 2):
-            for owner, pieces in enumerate(self._split(texts, self._window - self._length(part))):
+        for part in pieces_that_fit(query, lambda piece: self._count.is_within(piece, self._window // 2)):
+            for owner, pieces in enumerate(self._split(texts, self._window - self._count.each([part])[0])):
                 pairs += [(part, piece) for piece in pieces]
                 owners += [owner] * len(pieces)
-        logits = self._model.predict(pairs, batch_size=8, activation_fn=torch.nn.Identity(), show_progress_bar=False)
+        with self._turn:
+            logits = self._model.predict(
+                pairs, batch_size=8, activation_fn=torch.nn.Identity(), show_progress_bar=False
+            )
         scores = [-torch.inf] * len(texts)
         for owner, logit in zip(owners, logits, strict=True):
             scores[owner] = max(scores[owner], float(logit))
         return scores
 
     def _split(self, texts: Sequence[str], room: int) -> list[list[str]]:
-        return [pieces_that_fit(text, lambda piece: self._length(piece) <= room) for text in texts]
-
-    def _length(self, text: str) -> int:
-        return len(self._model.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+        return [pieces_that_fit(text, lambda piece: self._count.is_within(piece, room)) for text in texts]

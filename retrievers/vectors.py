@@ -1,38 +1,75 @@
-"""Exact nearest-neighbour search in FAISS, under a filter."""
+"""Nearest unit vectors in FAISS: exactly among a few, and through clusters among many."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from functools import cache
+from typing import Any, BinaryIO
 
 import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+Ids = NDArray[np.int64]
+_PROBES = 48
+TRAINED_ON = 40  # Vectors for each cluster.
 
 
-class VectorIndex:
-    """A flat index of unit vectors. Graph and cluster indexes lose hits under a tight filter."""
+class ExactIndex:
+    """It holds a scope's vectors and no others, for FAISS on a GPU accepts a filter and ignores it."""
 
-    def __init__(self, dimensions: int) -> None:
-        self._index: Any = faiss.IndexIDMap(faiss.IndexFlatIP(dimensions))
+    def __init__(self, ids: Ids, vectors: Vectors, device: str = "cpu") -> None:
+        self._ids, index = ids, faiss.IndexFlatIP(vectors.shape[1])
+        if device != "cpu" and faiss.get_num_gpus():
+            index = faiss.index_cpu_to_gpu(_gpu_resources(), int(device.partition(":")[2] or 0), index)
+        self._index: Any = index
+        self._index.add(vectors)
 
-    def add(self, ids: range, vectors: Vectors) -> None:
-        self._index.add_with_ids(vectors, _as_array([ids]))
-
-    def remove(self, ids: range) -> None:
-        self._index.remove_ids(faiss.IDSelectorRange(ids.start, ids.stop))
-
-    def search(self, query: Vectors, scope: Sequence[range], depth: int) -> dict[int, float]:
+    def search(self, query: Vectors, depth: int) -> dict[int, float]:
         """Cosines by id, best first."""
-        allowed = _as_array(scope)
-        mask = np.zeros(allowed.max() + 1, bool)
-        mask[allowed] = True
-        bitmap = np.packbits(mask, bitorder="little")  # FAISS borrows this; it must outlive the search.
-        selector, parameters = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap)), faiss.SearchParameters()
-        parameters.sel = selector
-        scores, ids = self._index.search(query[None], depth, params=parameters)
-        return {int(i): float(score) for i, score in zip(ids[0], scores[0], strict=True) if i >= 0}
+        scores, places = (each[0] for each in self._index.search(query[None], depth))
+        return dict(zip(self._ids[places[places >= 0]].tolist(), scores[places >= 0].tolist(), strict=True))
 
 
-def _as_array(ranges: Sequence[range]) -> NDArray[np.int64]:
-    return np.concatenate([np.arange(ids.start, ids.stop, dtype=np.int64) for ids in ranges])
+class ClusteredIndex:
+    """Inverted lists at a byte a dimension. With root-N clusters, ten times the vectors take three times as long."""
+
+    def __init__(self, index: Any) -> None:
+        self._index = index
+
+    @classmethod
+    def trained(cls, sample: Vectors, clusters: int) -> "ClusteredIndex":
+        index: Any = faiss.index_factory(sample.shape[1], f"IVF{clusters},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index.cp.min_points_per_centroid = 1
+        index.train(np.resize(sample, (max(len(sample), clusters), sample.shape[1])))  # FAISS needs one for each.
+        return cls(index)
+
+    @classmethod
+    def read(cls, file: BinaryIO) -> "ClusteredIndex":
+        return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))
+
+    def write(self, file: BinaryIO) -> None:
+        faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))
+
+    @property
+    def clusters(self) -> int:
+        return int(self._index.nlist)
+
+    def add(self, ids: Ids, vectors: Vectors) -> None:
+        self._index.add_with_ids(vectors, ids)
+
+    def remove(self, ids: Ids) -> None:
+        self._index.remove_ids(ids)
+
+    def search(self, query: Vectors, allowed: NDArray[np.bool_], depth: int) -> dict[int, float]:
+        """Under a filter more clusters are probed, so that as many vectors are compared."""
+        bitmap = np.packbits(allowed, bitorder="little")  # FAISS borrows this; it must outlive the search.
+        selector, parameters = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap)), faiss.SearchParametersIVF()
+        share = np.count_nonzero(allowed) / max(self._index.ntotal, 1)
+        parameters.sel, parameters.nprobe = selector, min(math.ceil(_PROBES / min(share, 1)), self.clusters)
+        scores, ids = (each[0] for each in self._index.search(query[None], depth, params=parameters))
+        return dict(zip(ids[ids >= 0].tolist(), scores[ids >= 0].tolist(), strict=True))
+
+
+@cache
+def _gpu_resources() -> Any:
+    return faiss.StandardGpuResources()

@@ -286,5 +286,5 @@ def _report(results: "list[Added]", terminal: "Terminal") -> None:
             terminal.note(f"{result.path}: {'not added: ' * (result.outcome == 'failed')}{'; '.join(result.notes)}")
 
 
-for command in (*review_commands.COMMANDS, eval_commands.evaluate, *serve_commands.COMMANDS):
+for command in (*review_commands.COMMANDS, eval_commands.evaluate, eval_commands.bench, *serve_commands.COMMANDS):
     main.add_command(command)

@@ -1,6 +1,7 @@
-"""`pincite eval`: compare, grid and scaling."""
+"""The commands that measure: eval compare, eval grid, eval scaling, and bench."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ _WHOLE_MEMORY = 2.0**20  # GiB of cache. An eval holds one document at a time, a
 _TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")
 _ARMS = ("rag", "window", "staged", "auto", "no-documents", "evidence-only", "summary", "llamaindex")
 _METHODS = ("none", "yarn", "linear", "ntk")
+_PARTS = ("retrieval", "scale", "pdf", "reader", "rag", "review", "window", "gpu")
 _FOLDER = click.Path(path_type=Path, file_okay=False)
 _PRICE = click.FloatRange(0)
 _seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
@@ -134,6 +136,28 @@ def scaling(output: Path, as_json: bool, **given: Any) -> None:
     own = {key: given.pop(key) for key in ("factor", "short", "long", "samples", "filler", "seed")}
     models, terminal = _open(given, as_example=not (own["short"] or own["long"] or own["filler"]))
     _finish(compare_scalings(output, models, **own), output, terminal, as_json)
+
+
+@click.command()
+@click.argument("labelled", required=False, type=options.PATHS)
+@_several("--parts", kind=click.Choice(_PARTS), about=f"Only these, of {', '.join(_PARTS)}.")
+@click.option("--questions", type=click.IntRange(1), help="How many to ask in each part.")
+@click.option("--shrink", default=1, type=click.IntRange(1), help="Divide the sizes of made-up material by this.")
+@options.models
+@options.as_json
+def bench(
+    labelled: Path | None, parts: tuple[str, ...], questions: int | None, shrink: int, as_json: bool, **settings: Any
+) -> None:
+    """Time Pincite beside its peers, on a LABELLED set's documents and on made-up ones."""
+    from pincite.evals import bench as timing
+
+    (models, terminal), lines = _open(settings), []
+    for line in timing.bench(models, labelled, parts, questions, shrink):
+        lines.append(asdict(line) | {"ratio": line.ratio})
+        beside = f"; {line.beside}: {line.theirs:.4g}; ratio {line.ratio:.3g}" if line.ratio else ""
+        (terminal.note if as_json else terminal.line)(f"{line.measure}: {line.ours:.4g} {line.unit}".strip() + beside)
+    if as_json:
+        print_json(lines)
 
 
 def _open(settings: dict[str, Any], as_example: bool = False) -> tuple["Models", "Terminal"]:

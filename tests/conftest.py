@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 from hypothesis import settings
@@ -7,7 +9,8 @@ from pincite.pipeline import Library, Models, Progress, Settings
 from pincite.pipeline.hub import model_folder
 from tests.samples import CONTRACT, SMALL_READER
 
-settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+EXAMPLES = int(os.environ.get("PINCITE_TEST_EXAMPLES", 60))
+settings.register_profile("seeded", derandomize=True, max_examples=EXAMPLES, deadline=None, database=None)
 settings.load_profile("seeded")
 
 

@@ -23,12 +23,16 @@ _PARTS = (
 )
 
 
+def made_up_minutes(seed: int) -> Iterator[str]:
+    random, parts = Random(seed), [part.split("|") for part in _PARTS]
+    while True:
+        yield " ".join(map(random.choice, parts)) + "."
+
+
 def filler_sentences(paths: Sequence[Path], models: Models, seed: int) -> Iterator[str]:
     """Without end. Documents that run out are repeated, with a note."""
     if not paths:
-        random, parts = Random(seed), [part.split("|") for part in _PARTS]
-        while True:
-            yield " ".join(map(random.choice, parts)) + "."
+        yield from made_up_minutes(seed)
     seen = []
     for name, path in find_files(paths):
         if path in paths or is_supported(name):

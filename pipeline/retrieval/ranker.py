@@ -5,18 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.literals import exact_matches
+from pincite.pipeline.retrieval.lookup import Lookup
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import Store
 from pincite.retrievers.fusion import best_first, reciprocal_rank_fusion
-
-if TYPE_CHECKING:
-    from pincite.retrievers.vectors import VectorIndex
 
 DEPTH = 200
 RERANKED = 30
@@ -37,12 +34,11 @@ class Ranker:
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
         self._without = models.settings.without
-        self._vectors: VectorIndex | None = None
-        self._loaded: dict[int, range] = {}
+        self._lookup = Lookup(store, models)
 
     def rank(self, query: Question, scope: Sequence[Record], reranked: int = RERANKED) -> list[Hit]:
         scope = [record for record in scope if record.chunk_ids]
-        lexical = [] if "bm25" in self._without else list(self._store.match(query.terms, scope))[:DEPTH]
+        lexical = {} if "bm25" in self._without else self._lookup.by_terms(query.terms, scope, DEPTH)
         fused = reciprocal_rank_fusion([lexical, self._nearest(query.wording, scope)])
         exact = Counter[int]() if "exact" in self._without else exact_matches(query.text, scope, self._store)
         chunks = self._store.chunks(_exact_first(fused, exact)[: 2 * DEPTH])
@@ -68,22 +64,7 @@ class Ranker:
         if not scope or "vectors" in self._without or not self._models.reads("embedder", query):
             return {}
         vector = self._models.embedder.embed([query], "query")[0]
-        nearest = self._index(scope).search(vector, [record.chunk_ids for record in scope], DEPTH)
-        return {key: cosine for key, cosine in nearest.items() if cosine}  # Zero marks text that was not embedded.
-
-    def _index(self, scope: Sequence[Record]) -> "VectorIndex":
-        """FAISS holds copies of the stored vectors, loaded as documents are first searched."""
-        from pincite.retrievers.vectors import VectorIndex
-
-        if self._vectors is None:
-            self._vectors = VectorIndex(self._models.embedder.dimensions)
-        if missing := [record for record in scope if record.id not in self._loaded]:
-            for gone in self._loaded.keys() - {record.id for record in self._store.records()}:
-                self._vectors.remove(self._loaded.pop(gone))
-            for record in missing:
-                self._vectors.add(record.chunk_ids, self._store.vectors(record))
-                self._loaded[record.id] = record.chunk_ids
-        return self._vectors
+        return self._lookup.by_vector(vector, scope, DEPTH)
 
     def _rerank(self, query: str, wordings: dict[int, str]) -> dict[int, float]:
         if not wordings or "reranker" in self._without or not self._models.reads("reranker", query):

@@ -1,17 +1,29 @@
+import faiss
 import numpy as np
 
-from pincite.retrievers.vectors import VectorIndex
+from pincite.pipeline import Progress
+from pincite.pipeline.hub import model_folder
+from pincite.retrievers.vectors import ExactIndex
 
 FILLER = "The weather on the coast was mild and the gulls were loud. " * 80
 
 
-def test_a_tight_filter_loses_no_hit_and_a_removed_vector_is_gone():
-    vectors = np.random.default_rng(0).normal(size=(2000, 8)).astype(np.float32)
-    index = VectorIndex(8)
-    index.add(range(2000), vectors)
-    assert set(index.search(vectors[0], [range(700, 703)], 10)) == {700, 701, 702}
-    index.remove(range(701, 702))
-    assert set(index.search(vectors[0], [range(700, 703)], 10)) == {700, 702}
+def test_a_gpu_is_given_the_scope_alone_and_no_filter_to_ignore(monkeypatch):
+    moved = []
+    monkeypatch.setattr(faiss, "get_num_gpus", lambda: 2)
+    monkeypatch.setattr(faiss, "index_cpu_to_gpu", lambda _, gpu, index: moved.append(gpu) or index, raising=False)
+    monkeypatch.setattr("pincite.retrievers.vectors._gpu_resources", lambda: None)
+    vectors = np.eye(3, dtype=np.float32)
+    found = ExactIndex(np.array([700, 701, 702]), vectors, "cuda:1").search(vectors[1], 10)
+    assert (moved, found, next(iter(found))) == ([1], {700: 0, 701: 1, 702: 0}, 701)
+
+
+def test_vectors_are_those_of_the_models_own_library(models):
+    from sentence_transformers import SentenceTransformer
+
+    texts = ["Rent is due monthly.", FILLER[:700], "Yes", "Rent is due monthly."]
+    theirs = SentenceTransformer(str(model_folder(models.name("embedder"), Progress())), device="cpu").encode(texts)
+    assert (models.embedder.embed(texts) * theirs).sum(axis=1).min() > 0.98
 
 
 def test_the_embedder_reads_past_its_window(models):

@@ -1,0 +1,99 @@
+"""Whole answers and reviews, with every model loaded, beside stock LlamaIndex with the same reader."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from pincite.evals.bench.line import Line, Setup, seconds
+from pincite.evals.bench.reader import stock_chat
+from pincite.pipeline import Library, Models, Playbook
+from pincite.pipeline.question import Question
+from pincite.readers.reading import Prompt
+
+_FITS_A_WINDOW = 30_000  # Characters.
+
+
+class _Stock:
+    def __init__(self, models: Models) -> None:
+        from pincite.evals import baseline
+
+        self._baseline, self._count = baseline, models.reader.count
+        self._embedder, self._chat = baseline.stock_embedder(models), stock_chat(models)
+        self._chat([{"role": "user", "content": "Yes?"}], max_new_tokens=1)
+
+    def index(self, library: Library) -> None:
+        self._index = self._baseline.stock_index({r.name: library.text(r.name) for r in library.list()}, self._embedder)
+
+    def ask(self, question: Question, scope: Sequence[str] = (), tokens: int = 0) -> Any:
+        """From two chunks, or from as many more as stay within that many prompt tokens."""
+        nodes = self._baseline.stock_search(self._index, question.text, scope)
+        request, *longer = (self._baseline.stock_request(question, nodes[:count]) for count in range(2, 12))
+        request = max((each for each in longer if self._count(Prompt("", each)) <= tokens), key=len, default=request)
+        messages = [{"role": "user", "content": request}]
+        return self._chat(messages, max_new_tokens=self._baseline.REPLY_TOKENS, do_sample=False)
+
+
+def _warm(models: Models) -> None:
+    models.reranker.score("Yes?", ["Yes."])
+    models.checker.answerable(["Yes."], "Yes?")
+    models.reader.read([Prompt("Warm up.", "Yes?")], 1)
+
+
+def _median_document(setup: Setup) -> str:
+    sizes = {
+        name: each.stat().st_size if isinstance(each, Path) else len(each) for name, each in setup.documents.items()
+    }
+    return sorted(sizes, key=sizes.__getitem__)[len(sizes) // 2]
+
+
+def measure_rag(setup: Setup) -> Iterator[Line]:
+    cases, stock = setup.cases(12), _Stock(setup.models)
+    with Library(None, models=setup.models) as library:
+        for name in dict.fromkeys(name for case in cases for name in case.documents or setup.documents):
+            setup.add(library, name)
+        stock.index(library)
+        _warm(setup.models)
+        timed = []
+        for case in cases:
+            answer = library.ask(case.question, mode="rag", choices=case.choices, documents=case.documents)
+            tokens, asked = answer.usage.prompt_tokens, Question(case.question, case.choices)
+            timed.append((answer.seconds, seconds(stock.ask, asked, case.documents, tokens), tokens))
+    for which, some in (("", timed), (" that needed the reader", [each for each in timed if each[2]])):
+        if some:
+            ours, theirs, _ = (sum(column) / len(some) for column in zip(*some, strict=True))
+            yield Line(f"an answer in rag mode, mean of {len(some)}{which}", "s", ours, theirs, "LlamaIndex")
+
+
+def measure_review(setup: Setup) -> Iterator[Line]:
+    """Each side indexes the contract on the clock."""
+    items, stock = Playbook.load("commercial").items[: setup.questions], _Stock(setup.models)
+    _warm(setup.models)
+    with Library(None, models=setup.models) as library:
+        ours = seconds(setup.add, library, _median_document(setup))
+        ours += seconds(library.review, "commercial", items=[item.title for item in items])
+        theirs = seconds(stock.index, library) + sum(seconds(stock.ask, Question(item.question)) for item in items)
+    yield Line(f"a review of the median document, {len(items)} items", "s", ours, theirs, "LlamaIndex")
+
+
+def measure_window(setup: Setup) -> Iterator[Line]:
+    items = Playbook.load("commercial").items[: setup.questions]
+    _warm(setup.models)
+    with Library(None, models=setup.models) as library, tempfile.TemporaryDirectory() as folder:
+        setup.add(library, name := _median_document(setup))
+        text = library.text(name)[: _FITS_A_WINDOW // setup.shrink]
+        library.remove(name)
+        library.add_bytes("part.txt", text.encode())
+        rows = (json.dumps({"id": item.title, "question": item.question}) for item in items)
+        (questions := Path(folder, "questions.jsonl")).write_text("\n".join(rows))
+        started, output = time.perf_counter(), Path(folder, "answers.jsonl")
+        library.batch(questions, output, mode="window")
+        took, used = (
+            time.perf_counter() - started,
+            [json.loads(row)["usage"] for row in output.read_bytes().splitlines()],
+        )
+    first = min((each for each in used if each["prompt_tokens"]), key=lambda each: each["seconds_to_first_token"])
+    measure = f"{len(items)} questions on one window of {first['prompt_tokens']:,} tokens"
+    yield Line(measure, "s", took, len(items) * first["seconds_to_first_token"], "a prefill for each")

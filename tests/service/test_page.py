@@ -1,0 +1,95 @@
+import io
+import os
+import shutil
+
+import pytest
+from openpyxl import load_workbook
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.samples import lines, pdf
+from tests.service.calls import upload
+
+QUIET = "background-networking", "component-update", "sync", "quic"
+LAW = "6.2 This Agreement is governed by the laws of Nevada."
+CONTRACT = pdf(lines("Supply Agreement", "1.1 The Buyer shall pay each invoice."), [(72, 400, LAW)])
+
+
+@pytest.fixture
+def page(api):
+    if not (chromium := os.environ.get("PINCITE_TEST_CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=[f"--disable-{each}" for each in QUIET])
+        page, faults, asked = browser.new_page(viewport={"width": 1400, "height": 900}), [], []
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: asked.append(request.url.removeprefix("blob:")))
+        page.set_default_timeout(90_000)
+        expect.set_options(timeout=90_000)
+        yield page
+        browser.close()
+    assert not faults
+    assert all(url.startswith(api.root) for url in asked)
+
+
+def ask(page, question):
+    page.get_by_label("Question").fill(question)
+    page.keyboard.press("Enter")
+
+
+def test_upload_ask_review_correct_and_export(page, api):
+    page.goto(api.root)
+    expect(page.locator("#answer")).to_contain_text("no documents in this matter yet")
+    page.locator("#files").set_input_files({"name": "a.pdf", "mimeType": "application/pdf", "buffer": CONTRACT})
+    expect(page.locator("#documents")).to_contain_text("2 pages")
+    ask(page, "Which law governs this agreement?")
+    expect(page.locator("#answer .headline")).to_contain_text("Nevada")
+
+    highlight, picture = page.locator(".highlight"), page.get_by_alt_text("Page 2")
+    expect(highlight).to_be_in_viewport()
+    expect(picture).to_have_js_property("complete", True)
+    box, frame = highlight.bounding_box(), picture.bounding_box()
+    ink = Image.open(io.BytesIO(picture.screenshot())).convert("L").point(lambda grey: 255 * (grey < 150)).getbbox()
+    left, top = box["x"] - frame["x"], box["y"] - frame["y"]
+    assert ink == pytest.approx((left, top, left + box["width"], top + box["height"]), abs=4)
+
+    page.locator("#show-review").click()
+    page.get_by_role("button", name="Run review").click()
+    expect(page.locator("#job")).to_contain_text("Choose a cell")
+    (cell := page.locator("td[data-item='Governing Law']")).click()
+    expect(page.locator("#cell q").first).to_contain_text("laws of Nevada")
+    page.keyboard.press("c")
+    page.get_by_label("The right answer").fill("Utah")
+    page.keyboard.press("Enter")
+    expect(cell).to_contain_text("✓ Utah")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
+    header, row = load_workbook(io.BytesIO(download.value.path().read_bytes()))["Review"].values
+    assert row[header.index("Governing Law")] == "Utah"
+    page.locator("#filter").select_option("answered")
+    expect(page.locator("td[data-item='Insurance']")).to_have_count(0)
+
+
+def test_with_a_key_text_stays_text_and_a_selection_becomes_a_decision(page, api):
+    hostile = "😀 <img src=x onerror=alert(1)> & <b>bold</b>."
+    upload(api, "<i>a.txt", f"{hostile}\n\n7. Cover. 😀 The Seller keeps a policy.\n\n{LAW}")
+    key = api.office.keys.add("Ann", "reviewer", ["default"])
+    page.goto(api.root)
+    page.get_by_label("Key").fill(key)
+    page.keyboard.press("Enter")
+    expect(page.locator("#who")).to_contain_text("Ann")
+    ask(page, "Which law governs this agreement?")
+    expect(page.locator("mark")).to_have_text(LAW)
+    expect(page.locator(".text p").first).to_have_text(hostile)
+    assert page.locator("main img, main i, #sheet b").count() == 0
+
+    page.locator("#show-review").click()
+    (cell := page.locator("td[data-item='Insurance']")).click()
+    expect(page.locator("mark")).to_have_count(0)
+    page.locator("p[data-clause='7']").evaluate(
+        "p => getSelection().setBaseAndExtent(p.firstChild, p.textContent.indexOf('The'), p.firstChild, p.textContent.length)"
+    )
+    page.keyboard.press("m")
+    expect(cell).to_contain_text("✓ Yes")
+    expect(page.locator("#cell q")).to_have_text("The Seller keeps a policy.")
+    expect(page.locator("#cell")).to_contain_text("by Ann")

@@ -1,9 +1,9 @@
 """Stock LlamaIndex with Pincite's embedder and reader: its splitter, vector index and question prompt."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pincite.evals.scoring import words
 from pincite.pipeline import Answer, Document, Models, PinciteError, Span
 from pincite.pipeline.hub import model_folder
 from pincite.pipeline.question import Question
@@ -61,8 +61,11 @@ class Baseline:
         spans = tuple(Span(node.metadata["name"], node.start_char_idx, node.end_char_idx) for node in nodes)
         prompt = Prompt("You are a helpful assistant.", stock_request(question, nodes[:_READ]))
         (reading,), shown = reader.read([prompt], REPLY_TOKENS), spans[:_READ]
-        said, absent = words(reading.text), _NOT_FOUND in reading.text.lower()
-        chosen = next((each for each in question.choices if said[: len(words(each))] == words(each)), reading.text)
+        absent = _NOT_FOUND in reading.text.lower()
+        chosen = next(
+            (each for each in question.choices if re.match(rf"(?i)\W*{re.escape(each)}(?!\w)", reading.text)),
+            reading.text,
+        )
         return Answer(
             question=question.text,
             status="not_found" if absent else "answered",

@@ -6,6 +6,7 @@ import platform
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,15 @@ class Run:
                 continue  # Torn by a kill.
 
     def key(self, *parts: object) -> str:
-        return digest(self.models.identity, *parts)
+        """Of a result that only the reader bears on. Add `models.identity` to the parts for any other."""
+        return digest(self._reader_identity, *parts)
+
+    @cached_property
+    def _reader_identity(self) -> object:
+        models, settings = self.models, self.models.settings
+        longest, name = models.reader.longest, models.name("reader")
+        edited = max((file.stat().st_mtime for file in Path(name).glob("*")), default=0)
+        return name, revision(name), edited, longest, settings.server, settings.server_seconds, version("pincite")
 
     def get(self, key: str) -> Any:
         return self._kept.get(key)

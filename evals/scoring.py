@@ -9,6 +9,7 @@ from pincite.pipeline.labelled import Case
 from pincite.pipeline.spans import merge
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_DIGITS = re.compile(r"\d+")
 _WITHIN = 0.9  # Of each labelled span. Labels often take in a stray heading or page number.
 
 
@@ -21,6 +22,11 @@ def word_f1(said: str, expected: Iterable[str]) -> float:
     mine = Counter(words(said))
     others = (Counter(words(each)) for each in expected)
     return max((2 * (mine & other).total() / (mine.total() + other.total() or 1) for other in others), default=0.0)
+
+
+def has_its_figures(said: str, expected: Iterable[str]) -> bool:
+    """Word F1 alone would pass "30 days" for "60 days"."""
+    return any(set(_DIGITS.findall(each)) <= set(_DIGITS.findall(said)) for each in expected)
 
 
 def size(spans: Iterable[Span]) -> int:
@@ -55,6 +61,8 @@ def is_right(case: Case, answer: Answer) -> bool:
         return answer.status == "not_found"
     if answer.answer is None:
         return False
+    if answer.answer.casefold() in map(str.casefold, case.answers):  # The choice "A" has no words.
+        return True
     if case.answers:
         return word_f1(answer.answer, case.answers) >= (1 if case.choices else 0.5)
     cited, marked = cited_spans(answer), size(case.evidence)

@@ -25,6 +25,11 @@ _FILE = TypeAdapter(dict[str, dict[str, Measured]])
 
 def saved_length(model: str, scaling: str) -> int | None:
     measured = _read().get(model, {}).get(scaling)
+    if measured and measured.revision:
+        from pincite.pipeline.hub import revision
+
+        if revision(model) not in (None, measured.revision):
+            return None
     return measured.length if measured else None
 
 

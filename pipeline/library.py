@@ -116,9 +116,9 @@ class Library:
                 self._store.remove(name)
             self.forget()
             self.models.forget()
-            if not self._store.empty_log():
+            if not self._store.empty_log(seconds=30):
                 self.models.progress.note(
-                    "Another program is reading the library. Until it closes, the removed text stays in the -wal file."
+                    "The library is being read. Until the next removal or restart, the text stays in its -wal file."
                 )
 
     def forget(self) -> None:
@@ -126,6 +126,7 @@ class Library:
         with self._turn:
             self._store.document.cache_clear()
             self._store.records()
+            self._store.empty_log(seconds=0)
             self._desk = Desk(self._store, self.models)
 
     def rebuild(self) -> int:

@@ -96,7 +96,7 @@ class Models:
         edited = [
             max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()
         ]
-        budgets = self.prompt_budget, self.window_budget
+        budgets = self.prompt_budget, self.window_budget, self.settings.server and self._served.longest
         return json.dumps([version("pincite"), settings | names, sorted(self.settings.without), budgets, edited])
 
     @cached_property

@@ -177,10 +177,10 @@ class Store:
             # FTS5 only marks terms as deleted, until its segments are merged.
             self._db.execute("INSERT INTO chunk_terms (chunk_terms) VALUES ('optimize')")
 
-    def empty_log(self) -> bool:
+    def empty_log(self, seconds: float) -> bool:
         """Move the write-ahead log, with the old pages that it holds, out of the way. A long reader prevents it."""
-        with self._translated():
-            return not self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        with self._translated(), closing(sqlite3.connect(self._path, timeout=seconds)) as other:
+            return not other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def _discard(self, name: str) -> None:
         if self._db.execute("DELETE FROM documents WHERE name = ?", (name,)).rowcount:

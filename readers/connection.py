@@ -21,7 +21,7 @@ class Missing(ServerFailed):
 
 
 class TimedOut(ServerFailed):
-    """No whole reply came within the time limit."""
+    """The server was still at work on the reply when the time limit came."""
 
 
 class _Interrupted(Exception):
@@ -49,6 +49,7 @@ class Connection:
     def _retrying(self, path: str, body: Any, consume: Callable[[httpx.Response, float], Result]) -> Result:
         deadline, pause = time.perf_counter() + self._seconds, 0.25
         while True:
+            slow = False
             try:
                 left = max(deadline - time.perf_counter(), 0.01)
                 timeout = httpx.Timeout(left, connect=min(left, 10))
@@ -64,12 +65,13 @@ class Connection:
                         pause = max(pause, int(asked))
             except (httpx.TransportError, _Interrupted) as error:
                 cause = str(error) or type(error).__name__
+                slow = isinstance(error, httpx.ReadTimeout | _Interrupted) and time.perf_counter() >= deadline
                 if not self._answered:  # A wrong address is far likelier than a passing fault.
                     raise ServerFailed(f"it cannot be reached ({cause})") from None
             except ValueError:
                 raise ServerFailed(f"{path} gave a reply that is not JSON") from None
             if time.perf_counter() + pause >= deadline:
-                raise TimedOut(f"no reply within {self._seconds:g} seconds ({cause})")
+                raise (TimedOut if slow else ServerFailed)(f"no reply within {self._seconds:g} seconds ({cause})")
             time.sleep(pause * random.uniform(0.8, 1))
             pause = min(2 * pause, 15)
 

@@ -94,6 +94,6 @@ def measure_window(setup: Setup) -> Iterator[Line]:
             time.perf_counter() - started,
             [json.loads(row)["usage"] for row in output.read_bytes().splitlines()],
         )
-    first = min((each for each in used if each["prompt_tokens"]), key=lambda each: each["seconds_to_first_token"])
+    first = min((each for each in used if each["prompt_tokens"]), key=lambda each: each["cached_tokens"])
     measure = f"{len(items)} questions on one window of {first['prompt_tokens']:,} tokens"
     yield Line(measure, "s", took, len(items) * first["seconds_to_first_token"], "a prefill for each")

@@ -43,6 +43,7 @@ def measure(setup: Setup) -> Iterator[Line]:
     )
 
     chat, messages = stock_chat(models), Prompt("Copy exactly.", f"{sentences[0]}\n\nCopy it ten times.").messages()
+    chat(messages, max_new_tokens=2)
     one, more = (
         seconds(chat, messages, max_new_tokens=n, min_new_tokens=n, do_sample=False) for n in (1, 1 + _DECODED)
     )

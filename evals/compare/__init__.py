@@ -27,6 +27,7 @@ __all__ = ["BASELINE", "CONTROLS", "EXAMPLE", "MODES", "Prices", "compare"]
 
 EXAMPLE = Path(__file__).parent / "example"
 _CHARACTERS_A_TOKEN = 4.5
+_UNTRIED = {"failure": "overflow"}  # An overflow is tried again too: it is quick, and memory may be free by now.
 
 
 def compare(
@@ -67,14 +68,16 @@ def _attempt_all(
 ) -> dict[tuple[str, str | int], Attempt]:
     """Scope by scope, so that a stopped run has whole pairs. Each arm meets a scope with nothing cached."""
     keys = {
-        (arm, case.id): run.key(arm, asdict(case), corpus.state(case), timeout) for arm in arms for case in corpus.cases
+        (arm, case.id): run.key(run.models.identity, arm, asdict(case), corpus.state(case), timeout)
+        for arm in arms
+        for case in corpus.cases
     }
     waiting = [
         (arm, case)
         for cases in (list(group) for _, group in groupby(corpus.cases, lambda case: case.documents))
         for arm in arms
         for case in cases
-        if run.get(keys[arm, case.id]) is None
+        if (run.get(keys[arm, case.id]) or _UNTRIED)["failure"] == "overflow"
     ]
     if waiting:
         models, ways = run.models, Arms(corpus, run)

@@ -103,7 +103,7 @@ def held_at(reader: Any, scaling: Scaling | None) -> Iterator[None]:
 
 def each_read(readings: Sequence[Reading], run: Run) -> Iterator[Reading]:
     """Yields a reading just after it is made, while its haystack is cached. Like readings are made once."""
-    waiting = {key: each for each in readings if run.get(key := each.key(run)) is None}
+    waiting = {key: each for each in readings if _is_due(run.get(key := each.key(run)))}
     if not waiting:
         return
     reader, pace = run.models.reader, Pace(run.models.reader)
@@ -118,6 +118,11 @@ def each_read(readings: Sequence[Reading], run: Run) -> Iterator[Reading]:
     run.models.progress.advance("Measuring", 1, 1)
 
 
+def _is_due(result: dict[str, Any] | None) -> bool:
+    """An overflow is tried again: it is quick, and memory may be free by now."""
+    return result is None or result.get("overflow", False)
+
+
 def _read(reading: Reading, reader: Reader) -> dict[str, Any]:
     """The first question goes alone, to time a cold start."""
     first, *rest = (prompt_for(reading.haystack.text, probe.question) for probe in reading.probes)
@@ -125,7 +130,7 @@ def _read(reading: Reading, reader: Reader) -> dict[str, Any]:
         (cold,), started = reader.read([first], REPLY_TOKENS), time.perf_counter()
         replies = [cold, *reader.read(rest, REPLY_TOKENS)]
     except (Overflow, TimedOut) as error:
-        return {"replies": [None] * len(reading.probes), "failure": str(error)}
+        return {"replies": [None] * len(reading.probes), "failure": str(error), "overflow": isinstance(error, Overflow)}
     except ServerFailed as failure:
         raise ServerError(f"the server failed: {failure}") from None
     return {

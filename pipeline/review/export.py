@@ -3,15 +3,17 @@
 import csv
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from pincite.pipeline.errors import PinciteError, UnreadableFile
 from pincite.pipeline.files import replacing
 from pincite.pipeline.progress import Progress
-from pincite.pipeline.review.table import Cell, Review
+from pincite.pipeline.review.table import Cell, Review, ReviewRow
 from pincite.pipeline.store import Store
 
 FORMATS = (".xlsx", ".csv", ".jsonl")
+NOT_RUN = "not_run"
 _HEADER = "document amendments item value status flag quote clause page source reason warnings decision".split()
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
@@ -33,10 +35,19 @@ def export(review: Review, path: Path) -> None:
             write_workbook(review, draft)
         elif path.suffix.lower() == ".csv":
             with draft.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8.
-                lines = (_line(cell, row.amendments) for row in review.rows for cell in row.cells if cell)
+                lines = (
+                    _line(cell, row.amendments)
+                    if cell
+                    else [row.document, "\n".join(row.amendments), title, "", NOT_RUN]
+                    for row, title, cell in _places(review)
+                )
                 csv.writer(file).writerows([_HEADER, *([_as_text(said) for said in line] for line in lines)])
         else:
-            cells = (c.as_dict() | {"amendments": row.amendments} for row in review.rows for c in row.cells if c)
+            cells = (
+                (cell.as_dict() if cell else {"document": row.document, "item": title, "status": NOT_RUN})
+                | {"amendments": row.amendments}
+                for row, title, cell in _places(review)
+            )
             draft.write_text("".join(json.dumps(cell, ensure_ascii=False) + "\n" for cell in cells), "utf-8")
 
 
@@ -64,6 +75,11 @@ def save_highlighted(review: Review, store: Store, folder: Path, password: str |
             raise PinciteError(f"{folder}: {error.strerror}") from None
         with replacing(path) as draft:
             draft.write_bytes(copy)
+
+
+def _places(review: Review) -> Iterator[tuple[ReviewRow, str, Cell | None]]:
+    """Cells that were not run too, or a partial review would pass for a whole one."""
+    return ((row, item.title, cell) for row in review.rows for item, cell in zip(review.items, row.cells, strict=True))
 
 
 def _line(cell: Cell, amendments: tuple[str, ...]) -> list[str]:

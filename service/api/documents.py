@@ -145,13 +145,9 @@ def describe(matter: Readable, name: DocumentName) -> Described:
 @router.delete("/documents/{name:path}")
 async def delete_document(matter: Administered, office: TheOffice, name: DocumentName) -> Deleted:
     """With its index entries, stored results and decisions. It waits its turn with the questions."""
-    heard = Notes()
-
-    def remove(library: Library) -> None:
-        library.remove(name)
-        matter.forget()
-
-    await result_of(office.submit(office.reading, matter, remove, heard))
+    await result_of(office.delete(matter, name, heard := Notes()))
+    if taught := [path.name.partition(".")[0] for path in sorted(matter.folder.glob("playbooks/*.taught.npz"))]:
+        heard.note(f"What {' and '.join(taught)} may have learnt from it stays until you teach again.")
     return Deleted(name=name, warnings=heard.notes)
 
 
@@ -163,20 +159,25 @@ def text(matter: Readable, name: DocumentName) -> DocumentText:
 
 
 @router.get("/shapes/{name:path}")
-def shapes(matter: Readable, name: DocumentName) -> list[PageShape]:
+async def shapes(matter: Readable, office: TheOffice, name: DocumentName) -> list[PageShape]:
     """For laying a citation's boxes over the pictures of a PDF's pages."""
-    return page_shapes(pdf_of(matter, name))
+    return await result_of(office.submit(office.drawing, matter, lambda library: page_shapes(pdf_of(library, name))))
 
 
 @router.get("/pages/{page}/{name:path}", response_class=Response, responses={200: {"content": {"image/png": {}}}})
-def picture(
-    matter: Readable, page: int, name: DocumentName, width: Annotated[int, Query(ge=100, le=2_400)] = 1_200
+async def picture(
+    matter: Readable,
+    office: TheOffice,
+    page: int,
+    name: DocumentName,
+    width: Annotated[int, Query(ge=100, le=2_400)] = 1_200,
 ) -> Response:
-    return Response(page_picture(pdf_of(matter, name), page, width), media_type="image/png")
+    drawn = office.submit(office.drawing, matter, lambda library: page_picture(pdf_of(library, name), page, width))
+    return Response(await result_of(drawn), media_type="image/png")
 
 
-def pdf_of(matter: Matter, name: str) -> bytes:
-    with matter.library().at_desk() as desk:
+def pdf_of(library: Library, name: str) -> bytes:
+    with library.at_desk() as desk:
         if (record := named(desk.store, name)).origin.format != "pdf":
             raise NotInLibrary(f"{name} is not a PDF, and has no pages")
         return desk.store.original(record)

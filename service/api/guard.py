@@ -1,11 +1,11 @@
 """What every request passes before a byte of its body is read. No route can be left out of it."""
 
+import asyncio
 import ipaddress
 import re
 from collections.abc import Sequence
 
 from fastapi import HTTPException
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -76,7 +76,7 @@ class Guard:
             return 0
         scheme, _, key = headers.get("authorization", "").partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
-        grant: Grant | None = await run_in_threadpool(self._office.keys.grant_for, key)
+        grant: Grant | None = await asyncio.to_thread(self._office.keys.grant_for, key)
         if grant is None:
             raise HTTPException(401, "give a valid key, as Authorization: Bearer KEY", {"WWW-Authenticate": "Bearer"})
         scope.setdefault("state", {})["grant"] = grant

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from pincite.pipeline import Answer, PinciteError
+from pincite.pipeline import Answer, Library, PinciteError
 from pincite.pipeline.answer import ANSWER_JSON
 from pincite.pipeline.review.table import ReviewRow
-from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheJobs
+from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheJobs, TheOffice, result_of
 from pincite.service.api.reviews import FILE, attachment, exported
 from pincite.service.office.jobs import Job
 from pincite.service.office.orders import BatchOrder, Order, ReviewOrder, StoredBatch
@@ -53,7 +53,7 @@ def delete_job(matter: Reviewable, jobs: TheJobs, found: TheJob) -> None:
 
 @router.get("/jobs/{job}/results")
 def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) -> Page[ReviewRow] | Page[Answer]:
-    """A review's rows, or a batch's answers in the order asked."""
+    """A review's rows as they now stand, or a batch's answers in the order asked."""
     order = jobs.order(found)
     if isinstance(order, ReviewOrder):
         review, total = jobs.table(matter, order).page(paging.offset, paging.limit)
@@ -66,17 +66,22 @@ def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) 
 
 
 @router.get("/jobs/{job}/export", **FILE)
-def export_job(
+async def export_job(
     matter: Readable,
+    office: TheOffice,
     jobs: TheJobs,
     found: TheJob,
     kind: Annotated[Literal["xlsx", "csv", "jsonl"] | None, Query(alias="format")] = None,
 ) -> Response:
     """A review as XLSX, CSV or JSON lines; a batch as JSON lines."""
-    order = jobs.order(found)
-    if isinstance(order, ReviewOrder):
-        return exported(jobs.table(matter, order, "exports"), kind or "xlsx")
-    if not isinstance(order, BatchOrder) or kind not in (None, "jsonl"):
-        raise PinciteError("a batch is exported as jsonl" if isinstance(order, BatchOrder) else _NO_ROWS)
-    answers, _ = StoredBatch(found.id, order, matter.library("exports")).page(0, None, found.state == "done")
-    return attachment(b"".join(ANSWER_JSON.dump_json(answer) + b"\n" for answer in answers), "answers", "jsonl")
+
+    def write(library: Library) -> Response:
+        order = jobs.order(found)
+        if isinstance(order, ReviewOrder):
+            return exported(jobs.table(matter, order, office.exporting.name), kind or "xlsx")
+        if not isinstance(order, BatchOrder) or kind not in (None, "jsonl"):
+            raise PinciteError("a batch is exported as jsonl" if isinstance(order, BatchOrder) else _NO_ROWS)
+        answers, _ = StoredBatch(found.id, order, library).page(0, None, found.state == "done")
+        return attachment(b"".join(ANSWER_JSON.dump_json(answer) + b"\n" for answer in answers), "answers", "jsonl")
+
+    return await result_of(office.submit(office.exporting, matter, write))

@@ -7,16 +7,27 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
-from pincite.pipeline import Cell, Decision, Span
+from pincite.pipeline import Cell, Decision, Library, Span
+from pincite.pipeline.answer import Status
 from pincite.pipeline.playbooks.playbook import MOST_BYTES
 from pincite.pipeline.playbooks.values import Kind
 from pincite.pipeline.review.decisions import Verdict
 from pincite.pipeline.review.export import export
 from pincite.pipeline.review.highlights import highlighted
 from pincite.pipeline.review.table import ReviewRow
-from pincite.service.api.context import Administered, Caller, DocumentName, Page, Paging, Readable, Reviewable
+from pincite.service.api.context import (
+    Administered,
+    Caller,
+    DocumentName,
+    Page,
+    Paging,
+    Readable,
+    Reviewable,
+    TheJobs,
+    TheOffice,
+    result_of,
+)
 from pincite.service.api.documents import pdf_of
-from pincite.service.office.matters import Matter
 from pincite.service.office.orders import Strict, Table, Text
 
 router = APIRouter(tags=["review"])
@@ -67,6 +78,14 @@ class Passage(Strict):
     version: Text | None = None
 
 
+class Seen(Strict):
+    """The cell that the reviewer had before them. If it has changed since, the decision is refused."""
+
+    status: Status
+    answer: str | None
+    quotes: list[str]
+
+
 class Ruling(Strict):
     """A passage is given by its offsets or its words. With keys, `by` is the key's name."""
 
@@ -78,6 +97,7 @@ class Ruling(Strict):
     passages: list[Passage | Text] = Field([], max_length=20)
     note: Text = ""
     by: Text = "reviewer"
+    seen: Seen | None = None
 
 
 @router.get("/playbooks")
@@ -94,7 +114,9 @@ def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
 
 
 @router.put("/playbooks/{playbook}")
-def put_playbook(matter: Reviewable, playbook: str, body: PlaybookText) -> PlaybookDetail:
+def put_playbook(matter: Reviewable, jobs: TheJobs, playbook: str, body: PlaybookText) -> PlaybookDetail:
+    if any(job.kind == "teach" and job.matter == matter.name for job in jobs.unfinished()):
+        raise HTTPException(409, "a playbook is being taught, which could undo this; save it when that has ended")
     matter.save_playbook(playbook, body.yaml)
     return get_playbook(matter, playbook)
 
@@ -108,19 +130,28 @@ def delete_playbook(matter: Administered, playbook: str) -> None:
 @router.get("/reviews/{playbook}")
 def review_table(matter: Readable, playbook: str, paging: Paging) -> Page[ReviewRow]:
     """As it stands: a cell is null until a review job has worked it out."""
-    review, total = _table(matter, playbook).page(paging.offset, paging.limit)
+    review, total = Table(matter.library("tables"), matter.playbook(playbook)).page(paging.offset, paging.limit)
     return Page(items=list(review.rows), total=total)
 
 
 @router.get("/reviews/{playbook}/export", **FILE)
-def export_review(matter: Readable, playbook: str, kind: Format = "xlsx") -> Response:
-    return exported(_table(matter, playbook, "exports"), kind)
+async def export_review(matter: Readable, office: TheOffice, playbook: str, kind: Format = "xlsx") -> Response:
+    def write(library: Library) -> Response:
+        return exported(Table(library, matter.playbook(playbook)), kind)
+
+    return await result_of(office.submit(office.exporting, matter, write))
 
 
 @router.get("/reviews/{playbook}/highlights/{name:path}", **FILE)
-def highlighted_pdf(matter: Readable, playbook: str, name: DocumentName) -> Response:
-    original, (review, _) = pdf_of(matter, name), _table(matter, playbook, "exports").page()
-    return attachment(highlighted(original, name, review.cells), "highlighted", "pdf")
+async def highlighted_pdf(matter: Readable, office: TheOffice, playbook: str, name: DocumentName) -> Response:
+    def write(library: Library) -> Response:
+        original, (review, _) = pdf_of(library, name), Table(library, matter.playbook(playbook)).page()
+        cells = [cell for row in review.rows if name in (row.document, *row.amendments) for cell in row.cells]
+        if not all(cells):
+            raise HTTPException(409, f"the review of {name} is not finished, so passages would go unmarked")
+        return attachment(highlighted(original, name, filter(None, cells)), "highlighted", "pdf")
+
+    return await result_of(office.submit(office.exporting, matter, write))
 
 
 @router.get("/decisions")
@@ -138,9 +169,16 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
             raise HTTPException(409, f"{each.document} has changed; open it again")
         passages.append(each if isinstance(each, str) else Span(each.document, each.start, each.end))
     playbook, by = matter.playbook(body.playbook), grant.name or body.by
-    return library.decide(
-        playbook, body.document, body.item, body.verdict, by=by, value=body.value, passages=passages, note=body.note
-    )
+    with library.at_desk(write=True):
+        rows = Table(library, playbook, [body.document], [body.item]).page()[0].rows if body.seen else ()
+        for cell in (row.cells[0] for row in rows):
+            if body.seen != (
+                cell and Seen(status=cell.status, answer=cell.answer, quotes=[c.quote for c in cell.citations])
+            ):
+                raise HTTPException(409, "this cell has changed meanwhile; look at it again")
+        return library.decide(
+            playbook, body.document, body.item, body.verdict, by=by, value=body.value, passages=passages, note=body.note
+        )
 
 
 def exported(table: Table, kind: str) -> Response:
@@ -152,7 +190,3 @@ def exported(table: Table, kind: str) -> Response:
 def attachment(content: bytes, stem: str, kind: str) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{stem}.{kind}"'}
     return Response(content, headers=headers, media_type=MEDIA[kind])
-
-
-def _table(matter: Matter, playbook: str, use: str = "tables") -> Table:
-    return Table(matter.library(use), matter.playbook(playbook))

@@ -23,7 +23,7 @@ class _Downloads(Progress):
 
 
 class Office:
-    """Questions, uploads and searches each have a lane, so that none waits for the others."""
+    """Questions, uploads, searches, page pictures and exports each have a lane, so that none waits for the others."""
 
     def __init__(self, folder: Path, models: Models, queue: int = 8) -> None:
         self.folder, self.models, self.registry = folder.resolve(), models, Registry(folder)
@@ -35,7 +35,8 @@ class Office:
             Lane("index", queue),
             Lane("search", 8 * queue),
         )
-        self.lanes = self.reading, self.indexing, self.searching
+        self.drawing, self.exporting = Lane("draw", 8 * queue), Lane("export", queue)
+        self.lanes = self.reading, self.indexing, self.searching, self.drawing, self.exporting
         self._matters, self._opening = dict[str, Matter](), threading.Lock()
         self.matter(DEFAULT, create=True)
         self._loading: Future[None] = Future()
@@ -45,7 +46,7 @@ class Office:
         small = self.indexing.submit(lambda: self._load("embedder", "reranker"), bounded=False)
         self.searching.submit(small.exception, bounded=False)
         self.reading.submit(small.exception, bounded=False)
-        self._loading = self.reading.submit(lambda: self._load("embedder", "reranker", "checker", "reader"), False)
+        self._load_all()
 
     def close(self) -> None:
         for lane in self.lanes:
@@ -56,8 +57,9 @@ class Office:
         if not self._loading.done():
             return "the models are loading"
         if error := self._loading.exception():
-            self.start()
-            return str(error) if isinstance(error, PinciteError) else "the models failed to load"
+            _log.error("%s", error if isinstance(error, PinciteError) else type(error).__name__)
+            self._load_all()
+            return "the models failed to load, and the service's log says why"
         return None
 
     def matter_names(self) -> list[str]:
@@ -90,6 +92,21 @@ class Office:
     def without_paths(self, message: str) -> str:
         """A caller has no business with where things lie on this machine."""
         return message.replace(f"{self.folder}/", "").replace(str(self.folder), "the library")
+
+    def delete(self, matter: Matter, document: str, listener: Progress) -> Future[None]:
+        """Between two questions, so that none is reading it. The slow lanes forget it in their own turn."""
+
+        def remove(library: Library) -> None:
+            library.remove(document)
+            slow = self.indexing, self.exporting
+            matter.forget(but=[lane.name for lane in slow])
+            for lane in slow:
+                self.submit(lane, matter, Library.forget, bounded=False)
+
+        return self.submit(self.reading, matter, remove, listener)
+
+    def _load_all(self) -> None:
+        self._loading = self.reading.submit(lambda: self._load("embedder", "reranker", "checker", "reader"), False)
 
     def _load(self, *roles: str) -> None:
         with self.relay.to(_Downloads()):

@@ -11,7 +11,8 @@ from uuid import uuid4
 
 from pydantic import TypeAdapter
 
-from pincite.pipeline import PinciteError
+from pincite.pipeline import LibraryError, ModelUnavailable, PinciteError
+from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.playbooks.teaching import Teaching
 from pincite.service.office import Office
 from pincite.service.office.lanes import Busy
@@ -22,6 +23,7 @@ from pincite.service.office.registry import now
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 MOST_OPEN = 20  # For each matter.
 _TURN = 1.0  # Seconds. A turn ends with the first cell or row that finishes after it.
+_RETRY = 15  # Seconds.
 _OPEN = "state IN ('queued', 'running')"
 _FIELDS = "id, matter, kind, playbook, state, done, total, created, error, report"
 _TEACHING = TypeAdapter(Teaching)
@@ -66,6 +68,9 @@ class Jobs:
             matter.playbook(order.playbook)
         if isinstance(order, ReviewOrder):
             self.table(matter, order).check()
+        same = self._select(f"matter = ? AND request = ? AND {_OPEN}", matter.name, order.model_dump_json())
+        if same and not isinstance(order, BatchOrder):
+            return same[0]
         if len(self._select(f"matter = ? AND {_OPEN}", matter.name)) >= MOST_OPEN:
             raise Busy(f"this matter has {MOST_OPEN} unfinished jobs; wait for one, or cancel one", 30)
         key, total = uuid4().hex, len(order.questions) if isinstance(order, BatchOrder) else 0
@@ -93,6 +98,8 @@ class Jobs:
 
     def cancel(self, job: Job) -> None:
         """What it has finished stays."""
+        if job.kind == "teach" and job.state == "running":
+            raise Taken("teaching cannot be stopped once it has begun")
         self._run(f"UPDATE jobs SET state = 'cancelled' WHERE id = ? AND {_OPEN}", job.id)
 
     def delete(self, matter: Matter, job: Job) -> None:
@@ -116,16 +123,16 @@ class Jobs:
             try:
                 jobs = self.unfinished()
                 self._going = {job.id: self._going[job.id] for job in jobs if job.id in self._going}
-                for job in jobs:
-                    self._take_turn(job)
+                stalled = [not self._take_turn(job) for job in jobs]
             except PinciteError as error:  # A full disk, say. The jobs stay stored.
                 log_failure(error)
-                time.sleep(5)
+                time.sleep(_RETRY)
                 continue
-            if not jobs:
-                self._wake.wait()
+            if all(stalled):
+                self._wake.wait(_RETRY if jobs else None)
 
-    def _take_turn(self, job: Job) -> None:
+    def _take_turn(self, job: Job) -> bool:
+        """False if it is held up by what may pass, such as a model server that is not up yet. It then stays open."""
         office = self._office
         try:
             matter = office.matter(job.matter)
@@ -139,10 +146,16 @@ class Jobs:
                 log_failure(error)
             said = office.without_paths(str(error)) if isinstance(error, PinciteError) else "an internal error"
             self._going.pop(job.id, None)
-            self._run(f"UPDATE jobs SET state = 'failed', error = ? WHERE id = ? AND {_OPEN}", said, job.id)
+            passing = isinstance(error, ModelUnavailable | LibraryError) and not isinstance(error, NotInLibrary)
+            state = "queued" if passing else "failed"
+            self._run(f"UPDATE jobs SET state = ?, error = ? WHERE id = ? AND {_OPEN}", state, said, job.id)
+            return not passing
+        return True
 
     def _advance(self, job: Job, steps: Steps) -> None:
-        if not self._run(f"UPDATE jobs SET state = 'running' WHERE id = ? AND {_OPEN} RETURNING 1", job.id):
+        if not self._run(
+            f"UPDATE jobs SET state = 'running', error = NULL WHERE id = ? AND {_OPEN} RETURNING 1", job.id
+        ):
             return
         ends, counts, state = time.monotonic() + _TURN, (job.done, job.total), "done"
         with suppress(StopIteration):

@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Container
+from dataclasses import replace
 from pathlib import Path
 
 from pincite.pipeline import Library, Models, PinciteError, Playbook
@@ -37,6 +39,7 @@ class Matter:
         self.indexing: dict[str, tuple[int, int]] = {}  # By document: passages done, and in all.
         self._libraries, self._lock = {"quick": Library(folder, models=models)}, threading.Lock()
         self._playbooks: dict[str, tuple[object, Playbook]] = {}
+        self.forget()  # A kill may have come between a deletion and the emptying of the log.
 
     def library(self, use: str = "quick") -> Library:
         """A connection for each use, since those who share one take turns."""
@@ -45,9 +48,10 @@ class Matter:
                 self._libraries[use] = Library(self.folder, models=self._models)
             return self._libraries[use]
 
-    def forget(self) -> None:
-        for library in list(self._libraries.values()):
-            library.forget()
+    def forget(self, but: Container[str] = ()) -> None:
+        for use, library in self._libraries.copy().items():
+            if use not in but:
+                library.forget()
 
     def playbook_names(self) -> list[str]:
         own = (path.stem for path in (self.folder / "playbooks").glob("*.yaml") if re.fullmatch(NAME, path.stem))
@@ -64,7 +68,11 @@ class Matter:
         own = self.playbook_path(name)
         state = [(path.name, path.stat().st_mtime_ns) for path in sorted(own.parent.glob(f"{name}.*"))]
         if name not in self._playbooks or self._playbooks[name][0] != state:
-            self._playbooks[name] = state, Playbook.load(own if own.exists() else SHIPPED_FOLDER / own.name)
+            # Cells are stored under the playbook's name, which a copy would share with its original.
+            loaded = (
+                replace(Playbook.load(own), name=name) if own.exists() else Playbook.load(SHIPPED_FOLDER / own.name)
+            )
+            self._playbooks[name] = state, loaded
         return self._playbooks[name][1]
 
     def save_playbook(self, name: str, text: str) -> None:

@@ -116,7 +116,8 @@ class StoredBatch:
         by_document = sorted(enumerate(self._rows), key=lambda each: getattr(each[1], "document", None) or "")
         for done, (position, row) in enumerate(by_document, 1):
             with self._library.at_desk() as desk:
-                fresh = desk.store.result(self._slot(position), setup) is None
+                kept = desk.store.result(self._slot(position), setup)
+                fresh = kept is None or ANSWER_JSON.validate_json(kept).status == "error"
                 answer = self._answer(row, desk, manner) if fresh and isinstance(row, Row) else None
                 quoted = list(filter(None, map(desk.store.named, answer.documents))) if answer else []
             if answer:

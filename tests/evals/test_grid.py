@@ -60,7 +60,7 @@ def test_an_overflow_is_a_wrong_answer_and_a_second_run_reads_nothing(scripted):
     with Path("out/journal.jsonl").open("a") as journal:
         journal.write('\n{"torn')
     assert grid("out", models, DESIGN)["trials"] == report["trials"]
-    assert not models.reader.asked
+    assert not any("Document" in prompt.request for prompt in models.reader.asked)
 
 
 def test_a_length_that_recovers_after_a_dip_does_not_count():

@@ -16,7 +16,7 @@ from tests.samples import CONTRACT
 FIELDS = {
     "/tokenize": {"model", "messages", "chat_template_kwargs"},
     "/v1/chat/completions": {"model", "messages", "chat_template_kwargs", "max_completion_tokens", "temperature"}
-    | {"repetition_penalty", "stream", "stream_options", "response_format", "logprobs", "top_logprobs"},
+    | {"repetition_penalty", "stream", "stream_options", "response_format", "logprobs", "top_logprobs", "cache_salt"},
 }
 PROMPT = Prompt("Read.", "Which law?")
 
@@ -77,6 +77,14 @@ def test_a_reading_has_the_servers_window_and_usage_and_asks_for_a_schema(server
     assert (reading.text, reading.scaling, reading.usage.cached_tokens) == ("Nevada", Scaling("server", None, 4096), 2)
     schema = server.requests[0]["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["answer"]["enum"] == ["Ohio", "Nevada"]
+
+
+def test_each_owner_has_its_own_salt_for_the_servers_cache(server):
+    served = reader(server)
+    for owner in "ab":
+        served.cache_for(owner)
+        served.read([PROMPT], 8)
+    assert [request["cache_salt"] for request in server.requests] == ["a", "b"]
 
 
 def test_odds_come_from_the_first_tokens_logprobs(server):

@@ -9,6 +9,7 @@ import pytest
 from openpyxl import load_workbook
 from PIL import Image
 
+from pincite.pipeline import ModelUnavailable
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.jobs.work import Desk
 from pincite.service.office.backup import back_up
@@ -87,7 +88,10 @@ def test_review_decide_teach_export_and_back_up(api, tmp_path):
     ruling = {"playbook": "commercial", "document": "a.txt", "item": "Governing Law", "verdict": "correct"}
     stale = {"document": "a.txt", "start": 0, "end": 9, "version": "older"}
     assert api.post("/decisions", json=ruling | {"passages": [stale]}).status_code == 409
-    assert api.post("/decisions", json=ruling | {"value": "=Utah"}).json()["answer"] == "=Utah"
+    seen = {"status": "answered", "answer": law["answer"], "quotes": [each["quote"] for each in law["citations"]]}
+    assert api.post("/decisions", json=ruling | {"value": "=Utah", "seen": seen}).json()["answer"] == "=Utah"
+    assert api.post("/decisions", json=ruling | {"verdict": "accept", "seen": seen}).status_code == 409
+    assert api.get("/reviews/commercial/export", params={"format": "csv"}).text.count(",not_run") == 39
     sheet = load_workbook(io.BytesIO(api.get(f"/jobs/{job['id']}/export").content))["Review"]
     assert (sheet["D2"].value, sheet["D2"].data_type) == ("=Utah", "s")
     assert run_job(api, kind="teach", playbook="commercial")["teaching"]["documents"] == 1
@@ -136,6 +140,21 @@ def test_a_full_queue_says_when_to_come_back_while_the_rest_still_answers(serve,
             release.set()
     assert (refused.status_code, int(refused.headers["Retry-After"]) > 0) == (429, True)
     assert all(reply.is_success for reply in (*others, *(each.result() for each in waiting)))
+
+
+def test_a_job_waits_for_a_model_server_that_is_not_up_yet(api, monkeypatch):
+    upload(api, "a.txt", SECRET)
+    outages, answer = [ModelUnavailable("no server")] * 2, Desk._answer
+
+    def failing(*given):
+        if outages:
+            raise outages.pop()
+        return answer(*given)
+
+    monkeypatch.setattr("pincite.service.office.jobs._RETRY", 0.01)
+    monkeypatch.setattr(Desk, "_answer", failing)
+    job = run_job(api, **REVIEW)
+    assert (job["state"], job["error"], outages) == ("done", None, [])
 
 
 def test_a_question_does_not_wait_for_a_review_and_a_review_can_be_cancelled(api, monkeypatch):

@@ -1,6 +1,6 @@
 // The selected cell: its evidence, and the reviewer's decision on it.
 import { get, session, within } from "./api.js";
-import { $, dialog, field, fill, h } from "./dom.js";
+import { $, complain, dialog, field, fill, h } from "./dom.js";
 import { draw, move, moveToNextOpen, shown, table, tone } from "./grid.js";
 import { evidence } from "./quotes.js";
 import { openDocument, openName, selectedPassage } from "./viewer.js";
@@ -15,8 +15,16 @@ function current() {
   return row ? { row, column, item: table.items[column], cell: row.cells[column] } : {};
 }
 
-export function drawCell(hint = "") {
+let drawn = "";
+
+// After the table has changed: the panel and the highlight must show the cell that a key would decide.
+export function refreshCell() {
+  if (JSON.stringify(current().cell ?? null) !== drawn || !current().row) table.onselect();
+}
+
+function drawCell(hint = "") {
   const { row, item, cell } = current();
+  drawn = JSON.stringify(cell ?? null);
   if (!row) return fill($("cell"));
   // Pressing a button would otherwise clear what is selected in the document.
   const onmousedown = (event) => event.preventDefault();
@@ -42,19 +50,27 @@ export function drawCell(hint = "") {
 table.onselect = () => {
   const { row, cell } = current();
   drawCell();
+  if (!row || $("review").hidden) return;
   getSelection().removeAllRanges();
   openDocument(cell?.citations[0]?.document ?? row.document, cell?.citations ?? []);
 };
 
-async function record({ row, column, item }, verdict, more = {}) {
-  const by = localStorage.getItem("name") || "reviewer";
-  const body = { playbook: $("playbook").value, document: row.document, item: item.title, verdict, by, ...more };
-  row.cells[column] = await get(within("decisions"), { body });
+async function record({ row, column, item, cell }, verdict, more = {}) {
+  const [playbook, by] = [table.playbook, localStorage.getItem("name") || "reviewer"];
+  const seen = cell && { status: cell.status, answer: cell.answer, quotes: cell.citations.map((each) => each.quote) };
+  const body = { playbook, document: row.document, item: item.title, verdict, by, seen, ...more };
+  const decided = await get(within("decisions"), { body }).catch((error) => {
+    if (error.status === 409) dispatchEvent(new Event("outdated"));
+    throw error;
+  });
+  const now = table.playbook === playbook && table.rows.find((each) => each.document === row.document);
+  if (now) now.cells[column] = decided;
+  table.decisions += 1;
   draw();
-  table.onselect();
+  refreshCell();
 }
 
-const say = (error) => drawCell(`That was not recorded: ${error.message}.`);
+const say = (error) => complain(new Error(`That was not recorded: ${error.message}`));
 
 function accept() {
   const { item, cell } = current();

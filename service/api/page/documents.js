@@ -1,6 +1,6 @@
 // The list of documents, and uploading.
 import { all, get, named, send, within } from "./api.js";
-import { $, count, dialog, field, fill, h, pause, sentence } from "./dom.js";
+import { $, complain, count, dialog, field, fill, h, pause, sentence } from "./dom.js";
 import { closeViewer, openDocument } from "./viewer.js";
 
 export const shelf = { documents: [], ticked: new Set() };
@@ -34,11 +34,13 @@ function entry({ name, title, pages, notes }) {
 
 async function remove(name) {
   const warning = h("p", {}, "Its results and the decisions on it go too. This cannot be undone.");
-  if (await dialog(`Delete ${name}?`, warning, "Delete", () => send(named("documents", name), { method: "DELETE" }))) {
+  await dialog(`Delete ${name}?`, warning, "Delete", async () => {
+    const { warnings } = await get(named("documents", name), { method: "DELETE" });
     closeViewer();
     dispatchEvent(new Event("deleted"));
     await loadDocuments();
-  }
+    if (warnings.length) complain(new Error(`The document is deleted. ${warnings.join(" ")}`));
+  });
 }
 
 let uploading = Promise.resolve();

@@ -35,6 +35,9 @@ export function dialog(title, content, verb, act = () => {}) {
     let done = false;
     const onsubmit = async (event) => {
       event.preventDefault();
+      if (buttons.inert) return;
+      buttons.inert = true;
+      fill(failure, h("span", { className: "quiet" }, "Working. This may wait its turn behind questions."));
       try {
         await act();
         done = true;
@@ -42,10 +45,12 @@ export function dialog(title, content, verb, act = () => {}) {
       } catch (error) {
         fill(failure, sentence(error.message));
       }
+      buttons.inert = false;
     };
     const cancel = h("button", { type: "button", onclick: () => box.close() }, verb ? "Cancel" : "Close");
     const buttons = h("div", { className: "bar" }, cancel, verb && h("button", { className: "primary" }, verb));
     fill(box, h("form", { onsubmit }, h("h2", {}, title), content, failure, buttons));
+    box.oncancel = (event) => buttons.inert && event.preventDefault();
     box.onclose = () => resolve(done);
     box.showModal();
   });

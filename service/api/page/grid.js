@@ -2,7 +2,7 @@
 import { $, empty, fill, h } from "./dom.js";
 import { STATUS } from "./quotes.js";
 
-export const table = { items: [], rows: [], selected: null, onselect: () => {} };
+export const table = { playbook: "", items: [], rows: [], selected: null, decisions: 0, onselect: () => {} };
 let sorting = { column: "name", direction: 1 };
 let visible = { rows: [], columns: [] };
 
@@ -17,7 +17,7 @@ export function tone(cell) {
 
 function passes(cell) {
   const filter = $("filter").value;
-  if (filter === "all" || !cell) return filter === "all";
+  if (filter === "all" || !cell) return ["all", "check", "undecided"].includes(filter);
   return filter === "undecided" ? !standing(cell) : tone(cell) === filter || cell.status === filter;
 }
 
@@ -58,8 +58,10 @@ function place(row, column) {
 }
 
 export function draw() {
-  const rows = table.rows.filter((row) => row.cells.some(passes)).sort(compare);
-  const columns = [...table.items.keys()].filter((column) => rows.some((row) => passes(row.cells[column])));
+  // The selected cell stays in view after a decision takes it out of the filter.
+  const rows = table.rows.filter((row) => row.document === table.selected?.document || row.cells.some(passes)).sort(compare);
+  const columns = [...table.items.keys()]
+    .filter((column) => column === table.selected?.column || rows.some((row) => passes(row.cells[column])));
   visible = { rows, columns };
   if (!rows.length) {
     return fill($("grid"), empty(table.rows.length ? "No cell matches. Choose “All cells” to see the rest."
@@ -71,7 +73,7 @@ export function draw() {
       columns.map((column) => heading(column, table.items[column].title, table.items[column].question)))),
     h("tbody", {}, rows.map((row) => h("tr", {},
       h("th", { scope: "row" }, row.document, row.amendments.map((name) => h("div", { className: "quiet" }, `+ ${name}`))),
-      h("th", {}, String(flags(row))),
+      h("th", {}, `${flags(row)}${row.cells.every(Boolean) ? "" : " so far"}`),
       columns.map((column) => place(row, column)))))));
   if (focused) $("grid").firstChild.focus({ preventScroll: true });
 }
@@ -110,6 +112,8 @@ export function moveToNextOpen() {
 }
 
 $("filter").onchange = () => {
+  table.selected = null;
+  table.onselect();
   draw();
   $("grid").firstChild.focus();
 };

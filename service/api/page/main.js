@@ -3,7 +3,7 @@ import { resetAnswer } from "./ask.js";
 import { loadDocuments } from "./documents.js";
 import { $, complain, dialog, field, fill, h, pause, sentence } from "./dom.js";
 import { openReview } from "./review.js";
-import { closeViewer } from "./viewer.js";
+import { closeViewer, unmark } from "./viewer.js";
 
 addEventListener("unhandledrejection", (event) => complain(event.reason));
 
@@ -40,6 +40,7 @@ function show(view) {
     $(`show-${each}`).setAttribute("aria-pressed", each === view);
   }
   if (view === "review") return openReview();
+  unmark();
 }
 
 // A new matter starts from a fresh page, so nothing of the last one can stay on it.

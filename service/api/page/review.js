@@ -1,7 +1,7 @@
 // The review's toolbar: playbooks, jobs, teaching and export.
 import { all, download, get, named, send, within } from "./api.js";
-import { drawCell } from "./cell.js";
-import { $, count, dialog, empty, field, fill, h, pause, sentence } from "./dom.js";
+import { refreshCell } from "./cell.js";
+import { $, count, dialog, empty, field, fill, h, pause } from "./dom.js";
 import { draw, table } from "./grid.js";
 import { openName } from "./viewer.js";
 
@@ -13,16 +13,28 @@ export async function openReview(wanted = $("playbook").value) {
   const names = (await all(within("playbooks"))).map((each) => each.name);
   fill($("playbook"), names.map((name) => h("option", { selected: name === wanted }, name)));
   const mine = await get(named("playbooks", $("playbook").value));
-  if (mine.yaml !== playbook?.yaml) {
+  if (mine.name !== playbook?.name || mine.yaml !== playbook.yaml) {
     Object.assign(table, { rows: [], selected: null });
     fill($("grid"), empty("Loading the table…"));
   }
-  [playbook, following, table.items] = [mine, null, mine.items];
+  [playbook, following, table.playbook, table.items] = [mine, null, mine.name, mine.items];
+  table.onselect();
   await loadTable();
-  const { items: jobs } = await get(within("jobs"));
-  const running = jobs.find((job) => job.kind === "review" && job.playbook === mine.name && isOpen(job));
-  if (running && playbook === mine) await runReview(running);
+  const jobs = (await get(within("jobs"))).items.filter((job) => job.kind !== "batch" && job.playbook === mine.name);
+  const latest = jobs.find(isOpen) ?? jobs[0];
+  if (playbook !== mine || !latest) return;
+  if (isOpen(latest)) await (latest.kind === "teach" ? teach : runReview)(latest);
+  else if (latest.error) showFailure(latest);
 }
+
+function showFailure({ kind, error }) {
+  const shrinks = /was taught on .*; /.exec(error);
+  fill($("job"),
+    h("span", { className: "failed" }, shrinks ? `This playbook ${shrinks[0].slice(0, -2)}. `
+      : `The last ${kind === "teach" ? "teaching" : "review"} stopped: ${error}. What it finished is kept.`),
+    shrinks && h("button", { "data-needs": "reviewer", onclick: () => startTeaching(true) }, "Teach anew all the same"));
+}
+addEventListener("outdated", () => loadTable());
 
 async function loadTable() {
   const mine = playbook;
@@ -31,7 +43,7 @@ async function loadTable() {
     table.rows = [...rows];
     draw();
   });
-  drawCell();
+  refreshCell();
   const unrun = table.rows.flatMap((row) => row.cells).filter((cell) => !cell).length;
   const taught = mine.taught_on ? `Taught on ${count(mine.taught_on, "document")}. ` : "";
   const hint = unrun ? `${count(unrun, "cell")} not worked out yet: choose Run review.` : "Choose a cell to see its evidence.";
@@ -46,7 +58,8 @@ async function follow(job, label, onProgress = () => {}) {
   fill($("job"), bar, " ", state, " ", h("button", { className: "quiet", "data-needs": "reviewer", onclick: cancel }, "Cancel"));
   while (isOpen(job)) {
     if (job.total) Object.assign(bar, { max: job.total, value: job.done });
-    fill(state, job.total ? `${label}: ${job.done} of ${job.total}. It goes on if you leave this page.` : `${label}: starting`);
+    fill(state, job.error ? `${label} is held up, and will try again: ${job.error}`
+      : job.total ? `${label}: ${job.done} of ${job.total}. It goes on if you leave this page.` : `${label}: starting`);
     await pause(0.8);
     try {
       job = await get(within(`jobs/${job.id}`));
@@ -68,27 +81,35 @@ async function runReview(job) {
   const ended = await follow(job, "Reviewing", async ({ done }) => {
     const now = Math.floor(done / mine.items.length);
     const limit = Math.min(Math.max(now - reached, 0) + 1, 25);
+    const decisions = table.decisions;
     const { items } = await get(`${named("reviews", mine.name)}?offset=${reached}&limit=${limit}`);
-    if (playbook !== mine) return;
+    if (playbook !== mine || table.decisions !== decisions) return;
     const fresh = new Map(items.map((row) => [row.document, row]));
     table.rows = table.rows.map((row) => fresh.get(row.document) ?? row);
     reached += limit - 1;
     draw();
+    refreshCell();
   });
   if (!ended) return;
   await loadTable();
-  if (ended.error) fill($("job"), h("span", { className: "failed" }, `The review stopped: ${ended.error}. What it finished is kept.`));
+  if (ended.error) showFailure(ended);
 }
 
 $("playbook").onchange = () => openReview();
 $("run").onclick = () => runReview();
 
-$("teach").onclick = async () => {
+$("teach").onclick = () => startTeaching(false);
+
+async function startTeaching(replace) {
   const { total } = await get(`${within("decisions")}?limit=1`);
   if (!total) return fill($("job"), "There is nothing to teach from yet. Accept, correct or reject some cells first.");
-  const job = await follow(await get(within("jobs"), { body: { kind: "teach", playbook: playbook.name } }), "Teaching");
+  await teach(await get(within("jobs"), { body: { kind: "teach", playbook: playbook.name, replace } }));
+}
+
+async function teach(started) {
+  const job = await follow(started, "Teaching");
   if (!job) return;
-  if (!job.teaching) return fill($("job"), h("span", { className: "failed" }, sentence(job.error ?? "teaching was cancelled")));
+  if (!job.teaching) return job.error ? showFailure(job) : loadTable();
   const share = (value) => (value === null ? "–" : `${Math.round(100 * value)}%`);
   const line = (tag, ...cells) => h("tr", {}, cells.map((text) => h(tag, {}, text)));
   const lines = job.teaching.items.filter((each) => each.taught)
@@ -98,7 +119,7 @@ $("teach").onclick = async () => {
     [about, h("table", {}, line("th", "Item", "Reviewed", "Answers that were right", "Clauses found"), lines)]);
   await openReview();
   await runReview();
-};
+}
 
 $("edit").onclick = async () => {
   const name = h("input", { value: playbook.name, required: true, pattern: "[a-z0-9][a-z0-9_\\-]{0,62}" });

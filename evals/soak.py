@@ -96,9 +96,8 @@ def main(seconds: str = "120", clients: str = "32", *options: str) -> bool:
         served = [took for status, took in timings if status < 400] or [0.0]
         statuses = json.dumps(Counter(status for status, _ in timings), sort_keys=True)
         print(f"{kind}: {statuses}, median {median(served):.2f} s, slowest {max(served):.2f} s")
-    print(
-        f"After the kill: {len(lost)} of {len(load.kept)} uploads lost, {len(back)} of {len(load.deleted)} deletions undone."
-    )
+    print(f"After the kill, {len(lost)} of {len(load.kept)} uploads are lost.")
+    print(f"{len(back)} of {len(load.deleted)} deletions are undone.")
     return not (lost or back or any(status >= 500 for each in load.timings.values() for status, _ in each))
 
 

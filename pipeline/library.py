@@ -270,7 +270,9 @@ class Library:
         playbook = Playbook.load(playbook)
         ruling = Ruling(verdict, by, value, [passages] if isinstance(passages, str) else passages, note)
         with self._turn, self._store.transaction(write=True):
-            rows = families([named(self._store, document)], self._desk, separately)
+            record = named(self._store, document)
+            bases = None if separately else self._desk.searcher.amendments().get(record)
+            rows = families([bases.records[0] if bases and bases.sure else record], self._desk, separately)
             return Reviewer(self._desk, playbook, [playbook.item(item)], rows).decide(ruling)
 
     def decisions(self, document: str | None = None) -> builtins.list[Decision]:

@@ -3,7 +3,7 @@
 import json
 import math
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 K1, B = 1.2, 0.75
 _POSTINGS_READ = 40  # Times the root of the scope's size, for each term.
 _RESCORED = 1_000
+_SURE = 10  # Rows that must stand clear of all that were left out.
 
 
 def idf(holding: float, total: int) -> float:
@@ -53,33 +54,42 @@ def search_table(
 ) -> dict[int, float]:
     """For a scope too large to hold: an FTS5 table with one column of spaced terms, and a mask of its rowids.
 
-    FTS5's own ranking reads every row that has any of the terms. Here the rarer terms pick the rows to be scored.
+    FTS5's own ranking reads every row that has any term. It is used only where the rarer terms cannot pick the rows.
     """
     total, first = int(np.count_nonzero(allowed)), int(allowed.argmax())
-    share = total / (len(allowed) - first)
+    extent = len(allowed) - first
 
-    def matching(wanted: Sequence[str], most: float) -> tuple[NDArray[np.int64], float]:
-        """The first rows with all of the terms, and what share of the scope was gone through for them."""
-        limit = int(most / share)
-        # Terms hold only letters, digits, "." and ",", so quoting each leaves no FTS5 syntax.
-        values = " AND ".join(f'"{term}"' for term in wanted), first, len(allowed), limit
-        inner = f"SELECT rowid AS id FROM {table} WHERE {table} MATCH ? AND rowid >= ? AND rowid < ? LIMIT ?"
-        (listed,) = connection.execute(f"SELECT group_concat(id) FROM ({inner})", values).fetchone()
+    def rows_with(expression: str, most: float, order: str = "rowid") -> tuple[NDArray[np.int64], float]:
+        """About so many of the scope's rows, and what share of the scope was gone through for them."""
+        inner = f"SELECT rowid AS id FROM {table} WHERE {table} MATCH ? AND rowid >= ? AND rowid < ? ORDER BY {order}"
+        values = expression, first, len(allowed), (limit := int(most * extent / total))
+        (listed,) = connection.execute(f"SELECT group_concat(id) FROM ({inner} LIMIT ?)", values).fetchone()
         ids = np.fromstring(listed or "", np.int64, sep=",")
-        return ids[allowed[ids]], 1.0 if len(ids) < limit else (ids[-1] + 1 - first) / (len(allowed) - first)
+        return ids[allowed[ids]], 1.0 if len(ids) < limit else (ids[-1] + 1 - first) / extent
 
-    found = {term: matching([term], _POSTINGS_READ * math.sqrt(total)) for term in dict.fromkeys(query)}
+    found = {term: rows_with(_any_of([term]), _POSTINGS_READ * math.sqrt(total)) for term in dict.fromkeys(query)}
     weights = {term: idf(min(len(ids) / reach, total), total) for term, (ids, reach) in found.items()}
-    rarest = sorted((term for term in found if len(found[term][0])), key=lambda term: -weights[term])
-    whole, picked = [term for term in rarest if found[term][1] == 1], set[int]()
-    if whole:
-        ids, places = np.unique(np.concatenate([found[term][0] for term in whole]), return_inverse=True)
-        sums = np.bincount(places, np.repeat([weights[t] for t in whole], [len(found[t][0]) for t in whole]))
-        picked.update(ids[np.argsort(-sums, kind="stable")[:_RESCORED]].tolist())
-    for count in range(min(len(rarest), 4), min(len(whole), 1), -1) if len(whole) < len(rarest) else ():
-        picked.update(matching(rarest[:count], _RESCORED / 4)[0].tolist())
+    rare = {term: ids for term, (ids, reach) in found.items() if reach == 1 and len(ids)}
+    common = [term for term, (_, reach) in found.items() if reach < 1]
+    picked, sure = set[int](), 0
+    if rare:
+        holding = rare | {term: rows_with(f"({_any_of(rare)}) AND {_any_of([term])}", total + 1)[0] for term in common}
+        ids, places = np.unique(np.concatenate(list(holding.values())), return_inverse=True)
+        sums = np.bincount(places, np.repeat([weights[term] for term in holding], list(map(len, holding.values()))))
+        order = np.argsort(-sums, kind="stable")
+        picked.update(ids[order[:_RESCORED]].tolist())
+        # Rows that were left out may tie with those picked, or have all of the common terms.
+        rival = max(sums[order[_RESCORED:][:1]].sum(), sum(weights[term] for term in common))
+        sure = int(np.count_nonzero(sums > rival)) if rival else _SURE
+    if sure < _SURE and (rare or common):
+        picked.update(rows_with(_any_of(found), _RESCORED, "rank")[0].tolist())
     rows = connection.execute(
         f"SELECT {table}.rowid, terms FROM json_each(?) CROSS JOIN {table} ON {table}.rowid = value",
         (json.dumps(list(picked)),),
     )
     return Postings(rows.fetchall()).search(query, depth, weights)
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    """Terms hold only letters, digits, "." and ",", so quoting each leaves no FTS5 syntax."""
+    return " OR ".join(f'"{term}"' for term in terms)

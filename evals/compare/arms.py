@@ -51,8 +51,8 @@ class Arms:
         if arm == BASELINE:
             answer = self._baseline.answer(question, case.documents, self._models.reader)
             return Attempt(answer, answer.retrieved)
-        with self._corpus.library.answerer(cast(Mode, arm) if arm in MODES else "window", case.documents) as answerer:
-            if arm in MODES:
+        with self._corpus.library.answerer(cast(Mode, arm) if arm in MODES else "rag", case.documents) as answerer:
+            if arm in MODES or not case.is_answerable:  # With nothing to read, abstaining would be free.
                 return replace(frame, answer=answerer.answer(question))
             given = self._corpus.needed(case)
             return Attempt(answerer.answer_from(question, given), tuple(given))

@@ -69,7 +69,7 @@ def recommend(
         if against[rival].low >= -MARGIN:
             return mode, (
                 f"Use {mode}: it gets {modes[mode]['accuracy'].value:.0%} right, and is the cheapest mode"
-                f" that is surely within {100 * MARGIN:.0f} points of the best."
+                f" that is within {100 * MARGIN:.0f} points of the best at 95% confidence."
             )
         if all(each.high >= 0 for each in against.values()):
             low, high = (100 * edge for edge in (against[rival].low, against[rival].high))

@@ -43,7 +43,7 @@ def grid(
     methods = list(dict.fromkeys(methods)) or [models.scaling]
     _, unscaled = layouts(design, run)
     readings = [
-        replace(each, method=method, scaling=_scaling(window, method, each.length))
+        replace(each, method=method, scaling=_scaling(window, method, each.haystack.tokens))
         for each in unscaled
         for method in methods
     ]
@@ -80,9 +80,10 @@ def grid(
             threshold=threshold,
             revision=revision(models.name("reader")),
         )
-        models.progress.note(
-            f"The length under {method} is saved in {save_length(models.name('reader'), method, measured)}."
-        )
+        path = save_length(models.name("reader"), method, measured)
+        models.progress.note(f"The length under {method} is saved in {path}.")
+        if measured.length == design.lengths[-1] < models.profile.prompt_budget:
+            models.progress.note(f"No longer one was tested, so auto now reads at most {measured.length:,} tokens.")
     return write_report("grid", report, run.folder)
 
 

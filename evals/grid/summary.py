@@ -22,10 +22,12 @@ class Effective:
 
 
 def accuracy(trials: Iterable[Trial], *by: str) -> dict[tuple[Any, ...], Estimate]:
-    cells = defaultdict[tuple[Any, ...], list[bool]](list)
+    """A question that is asked several times within a cell counts once towards the interval."""
+    cells = defaultdict[tuple[Any, ...], list[Trial]](list)
     for trial in trials:
-        cells[tuple(trial[name] for name in by)].append(trial["right"])
-    return {cell: wilson(sum(right), len(right)) for cell, right in cells.items()}
+        cells[tuple(trial[name] for name in by)].append(trial)
+    counts = {cell: len({trial["question"] for trial in some}) for cell, some in cells.items()}
+    return {c: wilson(sum(t["right"] for t in some) * counts[c] / len(some), counts[c]) for c, some in cells.items()}
 
 
 def table(trials: Iterable[Trial], *by: str) -> list[dict[str, Any]]:

@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")
 MOST_DISTRACTORS = 32
 MOST_PROBES = 200
+_NO_FIGURE = re.compile(r"(?m)^\s*\d[.)]\s|(?<=\d),(?=\d{3}\b)")  # A list's numbers, and commas between thousands.
+_SENTENCE_END = re.compile(r"\.\s")
 _THINGS = "gate locker vault crate berth ledger kiln ferry loom mast silo wagon orchard quarry beacon mill".split()
 _MARKS = "code number tag key pin stamp ticket permit badge token seal index file".split()
 _SYLLABLES = "bar cor dal fen gil hol jas kel lum mor nev pol rus sab tor vel wen zar".split()
@@ -34,11 +36,15 @@ class Probe:
     distractors: tuple[str, ...]
 
     def is_right(self, reply: str) -> bool:
-        """All of the figures and no other. A sum may show its working."""
-        said = [int(digits) for digits in re.findall(r"\d{1,9}", re.sub(r"(?<=\d),(?=\d{3}\b)", "", reply))]
+        """The first sentence has all of the figures and no other. A sum may show its working first."""
+        reply = _NO_FIGURE.sub("", reply)
+        answer = _SENTENCE_END.split(reply)[0]
+        said, all_said = ([int(digits) for digits in re.findall(r"\d{1,9}", text)] for text in (answer, reply))
         if not self.expected:
-            return not said and bool(re.search(rf"(?i){NOT_STATED}|\b(?:not|no|unknown|none)\b|n['’]t", reply))
-        return set(said[-1:] if self.task == "sum" else said) == set(self.expected)
+            return not said and bool(re.search(rf"(?i){NOT_STATED}|\b(?:not|no|unknown|none)\b|n['’]t", answer))
+        if self.task == "sum":
+            return self.expected[0] in (*said[-1:], *all_said[-1:])
+        return set(said) == set(self.expected)
 
 
 class _Maker:

@@ -4,9 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
-from heapq import merge
 from itertools import chain, groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +67,15 @@ class Batch:
         return {row.id: self.manner.item_for(row) for row in self._asked.values()}
 
 
+def _in_order(answers: Answers) -> Answers:
+    early, due = dict[int, Answer](), 0
+    for position, answer in answers:
+        early[position] = answer
+        while due in early:
+            yield due, early.pop(due)
+            due += 1
+
+
 def run_batch(
     batch: Batch, output: Path, work: Callable[[Iterator[Task]], Answers], progress: Progress
 ) -> Counter[str]:
@@ -78,10 +85,8 @@ def run_batch(
             progress.note(f"{kept:,} of {total:,} rows are already in {output}, and are not asked again.")
         progress.advance("Answering", kept, total)
         answers = work(batch.tasks(set(journal.statuses), journal.is_stream))
-        refused = batch.refused.items()
-        for position, answer in (
-            merge(refused, answers, key=itemgetter(0)) if journal.is_stream else chain(refused, answers)
-        ):
+        answers = chain(batch.refused.items(), answers)
+        for position, answer in _in_order(answers) if journal.is_stream else answers:
             journal.write(position, batch.as_row(answer))
             progress.advance("Answering", len(journal.statuses), total)
     return Counter(status for _, status in sorted(journal.statuses.items()))

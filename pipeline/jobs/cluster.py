@@ -25,8 +25,9 @@ Other = TypeVar("Other")
 class Worker:
     """Lives as long as the job, so its models are loaded once."""
 
-    def __init__(self, settings: Settings, library: tuple[bytes, Manner] | None) -> None:
+    def __init__(self, settings: Settings, effective_length: int | None, library: tuple[bytes, Manner] | None) -> None:
         self._models = Models(settings)
+        self._models.effective_length = effective_length  # The caller's saved one, not this node's.
         if library:
             self._desk, self._manner = Desk(Store.from_snapshot(library[0]), self._models), library[1]
 
@@ -51,6 +52,8 @@ class _Errand:
 
 class Cluster:
     def __init__(self, address: str, models: Models) -> None:
+        if address.startswith("ray://"):
+            raise PinciteError("--ray takes the head's HOST:PORT; Ray's client (ray://) cannot stream results")
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         try:
             import ray
@@ -60,7 +63,7 @@ class Cluster:
         self._progress, self._owned = models.progress, not ray.is_initialized()
         profile = next(name for name, each in PROFILES.items() if each is models.profile)
         self._settings = models.settings.model_copy(update={"profile": profile})  # Every node runs the same models.
-        self._actors: list[Any] = []
+        self._length, self._actors = models.effective_length, list[Any]()
         self._library: Any = None
         try:
             if self._owned:
@@ -112,7 +115,9 @@ class Cluster:
         idle = list[Any]()
         while upcoming or again or any(errand for _, errand in running.values()):
             while len(running) + len(idle) < count:
-                self._actors.append(ray.remote(Worker).options(**share).remote(self._settings, self._library))
+                self._actors.append(
+                    ray.remote(Worker).options(**share).remote(self._settings, self._length, self._library)
+                )
                 running[self._actors[-1].ready.remote()] = self._actors[-1], None
             while idle and (errand := again.popleft() if again else upcoming):
                 upcoming = next(errands, None) if errand is upcoming else upcoming
@@ -149,13 +154,12 @@ class Cluster:
         if errand.payload.rows if isinstance(errand.payload, Task) else not errand.result:
             again.append(errand)
 
-    def _shares(self) -> tuple[int, dict[str, float]]:
-        """One worker for each GPU; without any, as many as nodes of the smallest size would fit."""
+    def _shares(self) -> tuple[int, dict[str, object]]:
+        """One worker for each GPU; without any, one for each node."""
         nodes = [node["Resources"] for node in self._ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
         if not nodes:
             raise PinciteError("the cluster has no node with a CPU to spare")
         if self._settings.device != "cpu" and (with_gpus := [node for node in nodes if node.get("GPU")]):
             cpus = min(node["CPU"] // node["GPU"] for node in with_gpus)
             return int(sum(node["GPU"] for node in with_gpus)), {"num_cpus": cpus, "num_gpus": 1}
-        cpus = min(node["CPU"] for node in nodes)
-        return int(sum(node["CPU"] // cpus for node in nodes)), {"num_cpus": cpus}
+        return len(nodes), {"num_cpus": min(node["CPU"] for node in nodes), "scheduling_strategy": "SPREAD"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import BinaryIO
 
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import replacing
+
+_DESCRIPTOR = re.compile(r"/dev/(?:stdout|stderr|fd/)|/proc/")
 
 
 class Journal:
@@ -19,7 +22,7 @@ class Journal:
 
     def __init__(self, path: Path, fingerprints: Sequence[str]) -> None:
         self._path, self._fingerprints = path, fingerprints
-        self.is_stream = (path.exists() and not path.is_file()) or path.absolute().is_relative_to("/dev")
+        self.is_stream = (path.exists() and not path.is_file()) or bool(_DESCRIPTOR.match(str(path.absolute())))
         self.statuses: dict[int, str] = {}  # By the row's position.
         self._lines: dict[int, bytes] = {}
         self._file: BinaryIO

@@ -24,7 +24,7 @@ class Lookup:
 
     def by_terms(self, query: Sequence[str], scope: Sequence[Record], depth: int) -> dict[int, float]:
         if _size(scope) > vector_file.EXACT:
-            return self._store.match(query, _mask(scope), depth)
+            return self._store.match(query, mask(scope), depth)
         return self._kept("terms", scope, lambda: Postings(self._store.terms(scope))).search(query, depth)
 
     def by_vector(self, query: NDArray[np.float32], scope: Sequence[Record], depth: int) -> dict[int, float]:
@@ -33,9 +33,9 @@ class Lookup:
         found, rest = dict[int, float](), scope
         if _size(scope) > vector_file.EXACT:
             self._file.bring_up_to_date(self._models.progress)
-            rest = [record for record in scope if not self._file.holds(record)]
-            if self._file.index and len(rest) < len(scope):
-                found = self._file.index.search(query, _mask(scope), depth)
+            held, rest = ([r for r in scope if self._file.holds(r) == state] for state in (True, False))
+            if self._file.index and held:
+                found = self._file.index.search(query, mask(held), depth)
         if rest:
             exact = self._kept("vectors", rest, lambda: ExactIndex(*self._store.vectors(rest), self._models.device))
             found |= exact.search(query, depth)
@@ -53,7 +53,7 @@ def _size(scope: Sequence[Record]) -> int:
     return sum(len(record.chunk_ids) for record in scope)
 
 
-def _mask(scope: Sequence[Record]) -> NDArray[np.bool_]:
+def mask(scope: Sequence[Record]) -> NDArray[np.bool_]:
     allowed = np.zeros(max(record.chunk_ids.stop for record in scope), bool)
     for record in scope:
         allowed[record.chunk_ids.start : record.chunk_ids.stop] = True

@@ -66,7 +66,7 @@ def test_an_overflow_is_a_wrong_answer_and_a_second_run_reads_nothing(scripted):
 def test_a_length_that_recovers_after_a_dip_does_not_count():
     def trials(*rights):
         return [
-            {"length": length, "position": 0, "distractors": 0, "right": number < right}
+            {"length": length, "position": 0, "distractors": 0, "question": number, "right": number < right}
             for length, right in enumerate(rights, 1)
             for number in range(20)
         ]
@@ -91,7 +91,9 @@ def test_a_saved_length_holds_for_that_model_and_scaling_alone(scripted, reply, 
 def test_a_reply_with_every_figure_in_sight_is_wrong():
     probe = next(each for each in PROBES.values() if each.task == "override")
     assert probe.is_right(f"It is {probe.expected[0]:,}.")
+    assert probe.is_right(f"1. {probe.expected[0]}. The document says so on page 4")
     assert not probe.is_right(" ".join(probe.evidence))
+    assert not probe.is_right(" ".join(probe.evidence).replace(".", ","))
     with pytest.raises(PinciteError, match="a position is from 0 to 1"):
         Design(positions=(50,))
 

@@ -82,13 +82,12 @@ def test_killed_at_any_moment(fresh, work):
 
 @contextmanager
 def served(folder):
-    with socket.create_server(("127.0.0.1", 0)) as listener, running(victims.serve, folder, listener) as process:
-        with httpx.Client(
-            base_url=f"http://127.0.0.1:{listener.getsockname()[1]}/api/matters/default", timeout=60, trust_env=False
-        ) as client:
-            listener.close()
-            client.get("/documents").raise_for_status()
-            yield client, process
+    listener = socket.create_server(("127.0.0.1", 0))
+    base = f"http://127.0.0.1:{listener.getsockname()[1]}/api/matters/default"
+    with running(victims.serve, folder, listener) as process, httpx.Client(base_url=base, timeout=60) as client:
+        listener.close()
+        client.get("/documents").raise_for_status()
+        yield client, process
 
 
 def test_a_killed_service_keeps_what_it_acknowledged_and_finishes_its_jobs(fresh):

@@ -131,7 +131,7 @@ def test_word(data):
 
 @given(
     changed(
-        '<h1>Lease</h1><ol start="3" type="i"><li value="4">Rent<sup>2</sup><li><s>No</s></ol><table><tr><td>A<td>B</table>'
+        '<h1>Lease</h1><ol start="3" type="i"><li value="4">Rent<sup>2</sup><li><s>No</s></ol><table><tr><td>A<td>B</table>'  # noqa: E501
     )
 )
 def test_html(text):
@@ -155,7 +155,7 @@ def test_questions(text):
 @in_a_folder
 @given(
     changed(
-        "name: A\nitems:\n- title: T\n  question: How long?\n  type: duration\n  rule: {at_most: 30 days}\n  examples: [a]\n"
+        "name: A\nitems:\n- title: T\n  question: How long?\n  type: duration\n  rule: {at_most: 30 days}\n  examples: [a]\n"  # noqa: E501
     )
 )
 def test_playbooks(text):

@@ -40,7 +40,7 @@ def test_the_playbook_keys_jobs_and_lengths_of_0_2_0(models, monkeypatch):
     models = light_models()
     models.settings = models.settings.model_copy(update={"embedder": None})
     with serving(folder, models) as api:
-        api.headers |= bearer("a key for this test")
+        api.headers.update(bearer("a key for this test"))
         (job,) = api.get("/jobs").json()["items"]
         assert api.get(f"/jobs/{job['id']}/results").json()["items"][0]["citations"][0]["page"] == 2
     monkeypatch.setattr("pincite.pipeline.lengths.user_config_path", lambda name: folder)

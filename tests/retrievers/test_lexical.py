@@ -26,6 +26,10 @@ def test_the_last_row_is_found_though_every_term_is_too_common_to_read_whole():
     assert next(iter(search(table(*rows), ["rent", "late", "unheard"], range(1, 8002)))) == 8001
 
 
+def test_among_thousands_with_the_one_term_the_newest_can_be_best():
+    assert next(iter(search(table(*["rent due"] * 1500, "rent rent"), ["rent"], range(1, 1502)))) == 1501
+
+
 def test_numbers_stay_whole_and_chinese_becomes_pairs():
     assert words("§8.1: $5,000.00 Café 违约金") == ["8.1", "5000", "cafe", "违约", "约金"]
 

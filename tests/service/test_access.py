@@ -13,7 +13,7 @@ from tests.service.calls import bearer, finished, run_job, upload
 from tests.standins import light_models
 
 WORDS = "This agreement is governed by the laws of Qoppastan."
-BOOK = f"items:\n- {{title: Law, question: Is Qoppastan named, examples: ['{WORDS}', Ohio law governs., Utah law applies.]}}"
+BOOK = f"items:\n- {{title: Law, question: Is Qoppastan named, examples: ['{WORDS}', Ohio law governs., Utah law applies.]}}"  # noqa: E501
 RULING = {"playbook": "book", "document": "secret.pdf", "item": "Law", "verdict": "accept"}
 PUBLIC = {"/health", "/ready"}
 BODIES = {

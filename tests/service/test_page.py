@@ -24,8 +24,8 @@ def page(api):
         page, faults, asked = browser.new_page(viewport={"width": 1400, "height": 900}), [], []
         page.on("pageerror", faults.append)
         page.on("request", lambda request: asked.append(request.url.removeprefix("blob:")))
-        page.set_default_timeout(90_000)
-        expect.set_options(timeout=90_000)
+        page.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
         yield page
         browser.close()
     assert not faults
@@ -87,7 +87,7 @@ def test_with_a_key_text_stays_text_and_a_selection_becomes_a_decision(page, api
     (cell := page.locator("td[data-item='Insurance']")).click()
     expect(page.locator("mark")).to_have_count(0)
     page.locator("p[data-clause='7']").evaluate(
-        "p => getSelection().setBaseAndExtent(p.firstChild, p.textContent.indexOf('The'), p.firstChild, p.textContent.length)"
+        "p => getSelection().setBaseAndExtent(p.firstChild, p.textContent.indexOf('The'), p.firstChild, p.textContent.length)"  # noqa: E501
     )
     page.keyboard.press("m")
     expect(cell).to_contain_text("✓ Yes")

@@ -79,13 +79,14 @@ async function start() {
     throw new Error("This service needs a key. Choose Sign in to enter yours.");
   }
   document.body.dataset.role = session.me.role;
-  showName();
   const matters = (await all("/api/matters")).map((each) => each.name);
   if (!matters.length) throw new Error("Your key is granted no matter. Ask for another key.");
   session.matter = matters.find((name) => `#${name}` === location.hash) ?? matters[0];
   fill($("matter"), matters.map((name) => h("option", { selected: name === session.matter }, name)));
   await loadDocuments();
   resetAnswer();
+  showName();
+  for (const element of document.querySelectorAll("[inert]")) element.inert = false;
   watchReadiness();
 }
 

@@ -9,10 +9,15 @@ const isOpen = (job) => ["queued", "running"].includes(job.state);
 let playbook = null;
 let following = null;
 
+function enable(state) {
+  for (const id of ["playbook", "run", "edit", "teach", "export"]) $(id).disabled = !state;
+}
+
 export async function openReview(wanted = $("playbook").value) {
+  enable(false);
   const names = (await all(within("playbooks"))).map((each) => each.name);
   fill($("playbook"), names.map((name) => h("option", { selected: name === wanted }, name)));
-  const mine = await get(named("playbooks", $("playbook").value));
+  const mine = await get(named("playbooks", $("playbook").value)).finally(() => ($("playbook").disabled = false));
   if (mine.name !== playbook?.name || mine.yaml !== playbook.yaml) {
     Object.assign(table, { rows: [], selected: null });
     fill($("grid"), empty("Loading the table…"));
@@ -21,6 +26,7 @@ export async function openReview(wanted = $("playbook").value) {
   table.onselect();
   await loadTable();
   const jobs = (await get(within("jobs"))).items.filter((job) => job.kind !== "batch" && job.playbook === mine.name);
+  enable(true);
   const latest = jobs.find(isOpen) ?? jobs[0];
   if (playbook !== mine || !latest) return;
   if (isOpen(latest)) await (latest.kind === "teach" ? teach : runReview)(latest);

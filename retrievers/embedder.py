@@ -9,12 +9,14 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
+from pincite.retrievers.eight_bits import use_eight_bits
 from pincite.retrievers.pieces import TokenCounter, pieces_that_fit
 from pincite.retrievers.vectors import Vectors
 
 # E5 models were trained with these prompts but do not declare them.
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
-_BATCH_TOKENS = {"cpu": 768, "cuda": 16_384}  # On a CPU, so that a batch's activations stay in the cache.
+_SAMPLE = ("Who pays for repairs?", "The Tenant shall pay $900 on the first day of each month, without set-off.")
+_BATCH_TOKENS = {"cpu": 1_024, "cuda": 16_384}  # On a CPU, so that a batch's activations stay in the cache.
 
 
 class Embedder:
@@ -26,6 +28,8 @@ class Embedder:
         self.dimensions = int(self._model.get_embedding_dimension() or 0)
         self._count, self._tokenizing = TokenCounter(self._model.tokenizer, special=True), threading.Lock()
         self._window = self._model.max_seq_length or 2**30
+        if device == "cpu" and dtype == torch.float32:
+            use_eight_bits(self._model, lambda: self.embed(_SAMPLE))
 
     def fits(self, text: str, role: str = "document") -> bool:
         return self._count.is_within(self._prompt(role) + text, self._window)
@@ -54,7 +58,7 @@ class Embedder:
         """Texts of like length together, since padding costs as much as text."""
         waiting, room = (
             sorted(lengths, key=lambda text: -lengths[text]),
-            _BATCH_TOKENS.get(self._model.device.type, 768),
+            _BATCH_TOKENS.get(self._model.device.type, 1_024),
         )
         start = 0
         while start < len(waiting):

@@ -53,25 +53,25 @@ class Settings(BaseModel):
     """The cross-encoder."""
     checker: str | None = None
     """A T5-style model that judges evidence, or "reader"."""
-    server: str | None = Field(None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
+    server: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
     """A vLLM or llama-server URL. The reader then runs there, and passages are sent to it."""
-    server_seconds: float = Field(600, gt=0)
+    server_seconds: float = Field(default=600, gt=0)
     """The time limit of one request to the server, retries included."""
-    device: str | None = Field(None, pattern=r"^(cpu|cuda(:\d+)?)$")
+    device: str | None = Field(default=None, pattern=r"^(cpu|cuda(:\d+)?)$")
     """`cuda` where there is one, else `cpu`."""
     scaling: Literal["yarn", "linear", "ntk"] = "yarn"
     """How positions are stretched past the reader's native window."""
-    prompt_budget: int | None = Field(None, ge=LEAST_BUDGET)
+    prompt_budget: int | None = Field(default=None, ge=LEAST_BUDGET)
     """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
-    effective_length: int | None = Field(None, ge=LEAST_BUDGET)
+    effective_length: int | None = Field(default=None, ge=LEAST_BUDGET)
     """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
-    answer_tokens: int = Field(48, ge=1)
+    answer_tokens: int = Field(default=48, ge=1)
     """The output allowance."""
-    cache_gib: float = Field(4, ge=0)
+    cache_gib: float = Field(default=4, ge=0)
     """Memory for the keys and values of material that has been read, so that asking again is cheap."""
     without: frozenset[Stage] = frozenset()
     """Stages of retrieval to leave out, so as to measure what each contributes."""
-    ocr_languages: str = Field("eng", pattern=r"^\w+(\+\w+)*$")
+    ocr_languages: str = Field(default="eng", pattern=r"^\w+(\+\w+)*$")
     """Tesseract's language codes, joined with "+"."""
 
     @classmethod

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 Ids = NDArray[np.int64]
-_PROBES = 48
+_PROBES = 128
 TRAINED_ON = 40  # Vectors for each cluster.
 
 
@@ -18,10 +18,10 @@ class ExactIndex:
     """It holds a scope's vectors and no others, for FAISS on a GPU accepts a filter and ignores it."""
 
     def __init__(self, ids: Ids, vectors: Vectors, device: str = "cpu") -> None:
-        self._ids, index = ids, faiss.IndexFlatIP(vectors.shape[1])
+        self._ids = ids
+        self._index: Any = faiss.IndexFlatIP(vectors.shape[1])
         if device != "cpu" and faiss.get_num_gpus():
-            index = faiss.index_cpu_to_gpu(_gpu_resources(), int(device.partition(":")[2] or 0), index)
-        self._index: Any = index
+            self._index = faiss.index_cpu_to_gpu(_gpu_resources(), int(device.partition(":")[2] or 0), self._index)
         self._index.add(vectors)
 
     def search(self, query: Vectors, depth: int) -> dict[int, float]:
@@ -45,10 +45,10 @@ class ClusteredIndex:
 
     @classmethod
     def read(cls, file: BinaryIO) -> "ClusteredIndex":
-        return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))
+        return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))  # type: ignore[attr-defined]
 
     def write(self, file: BinaryIO) -> None:
-        faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))
+        faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
 
     @property
     def clusters(self) -> int:

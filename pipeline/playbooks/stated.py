@@ -14,6 +14,7 @@ from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.question import Question
 from pincite.pipeline.structure.front_matter import DATE
 from pincite.readers.checker import Checker
+from pincite.retrievers.terms import terms
 
 _PLACE_WORD = (  # In capitals, only such words tell where the name ends.
     r"(?!(?i:with\w*|as|and|applicable|exc\w+|in|that|regardless|shall|will|other|of|the|to|which|govern\w*|appl\w+)\b)"
@@ -30,6 +31,7 @@ _LEADS_TO_A_DATE = re.compile(
 _OF_ANOTHER_AGREEMENT = re.compile(
     r"(?i)\b(?:the|that certain)\s[^.;()]{0,80}\b(?:agreement|lease)\b[^.;()]{0,25}\bdated\b.{0,8}$"
 )
+_ANY_PERIOD = frozenset(terms("duration length period term time"))
 _SIGNING = re.compile(r"(?i)\b(?:dated?|made|entered|executed|signed)\b")
 _UNFIXED_TERM = re.compile(
     r"(?i)\b(?:earlie\w+|late\w+|first|last) (?:of|to)\b|whichever|renew|successive|notice|extend"
@@ -88,6 +90,9 @@ def _candidates(item: Item, cited: Sequence[Evidence]) -> list[Evidence]:
     if item.type not in DIMENSIONS:
         return list(cited[:1])
     wanted = DIMENSIONS[item.type]
+    # A contract is full of periods. One is this item's only in a passage that speaks of the item.
+    if item.type == "duration" and (named := {term[:5] for term in set(terms(item.title)) - _ANY_PERIOD}):
+        cited = [each for each in cited if named & {term[:5] for term in terms(each.text)}]
     return [e for e in cited if any(s.quantity.dimension == wanted for s in find_quantities(e.words))][:1]
 
 

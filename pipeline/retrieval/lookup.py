@@ -43,7 +43,7 @@ class Lookup:
 
     def _kept(self, kind: str, scope: Sequence[Record], build: Callable[[], Held]) -> Held:
         key = (kind, *(record.id for record in scope))
-        entry = self._held[key] = self._held.pop(key, None) or (_size(scope), build())
+        entry = self._held[key] = self._held.pop(key) if key in self._held else (_size(scope), build())
         while sum(size for size, _ in self._held.values()) > _MOST_HELD or len(self._held) > 256:
             del self._held[next(iter(self._held))]
         return entry[1]  # type: ignore[no-any-return]

@@ -8,8 +8,9 @@ import json
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from io import BufferedIOBase
 from itertools import islice
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -120,5 +121,5 @@ class VectorFile:
                 file.write(checksum)
 
 
-def _checksum(file: BinaryIO) -> bytes:
-    return hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+def _checksum(file: BufferedIOBase) -> bytes:
+    return hashlib.file_digest(file, "sha256").digest()

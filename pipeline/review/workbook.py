@@ -35,6 +35,7 @@ _EVIDENCE = {
     "Remarks": 36,
     "Decision": 28,
 }
+_ITEM_WIDTH = 22
 _IN_THE_TABLE = 90  # Characters. A longer answer is whole on the evidence sheet.
 _MOST_IN_A_CELL = 32_000  # Excel's limit, with room to say that it was reached.
 _ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -82,7 +83,7 @@ def write_workbook(review: Review, path: Path) -> None:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.creator, book.properties.title = "Pincite", _ILLEGAL.sub(" ", review.playbook)
-    columns = [("Document", 32), ("Flags", 8), ("To check", 9), *((item.title, 22) for item in review.items)]
+    columns = [("Document", 32), ("Flags", 8), ("To check", 9), *((item.title, _ITEM_WIDTH) for item in review.items)]
     table, evidence = _Sheet(book, "Review", columns, "B2"), _Sheet(book, "Evidence", list(_EVIDENCE.items()), "C2")
     for row in review.rows:
         tones = [_tone(cell) if cell else "check" for cell in row.cells]
@@ -91,7 +92,8 @@ def write_workbook(review: Review, path: Path) -> None:
         for cell, place, tone in zip(row.cells, written[3:], tones, strict=True):
             _dress(place, cell, tone)
             if cell:
-                place.hyperlink = Hyperlink(place.coordinate, location=f"Evidence!A{evidence.rows + 1}")
+                if len(cell.shown) <= _ITEM_WIDTH:  # LibreOffice does not wrap a link, and would hide the rest.
+                    place.hyperlink = Hyperlink(place.coordinate, location=f"Evidence!A{evidence.rows + 1}")
                 _add_evidence(evidence, cell)
     _add_key(_Sheet(book, "Key", [("Item", 34), ("Question", 90), ("Type", 10), ("Rule", 34)], "A2"), review)
     book.save(path)
@@ -149,7 +151,7 @@ def _add_key(sheet: _Sheet, review: Review) -> None:
     for tone, meaning in _KEY.items():
         _dress(sheet.add(["This colour", meaning, "", ""])[0], None, tone)
     caution = (
-        "Cells that no reviewer decided were filled in by a program, which makes mistakes. Click one for its quote."
+        "Cells that no reviewer decided were filled in by a program, which makes mistakes. See the Evidence sheet."
     )
     sheet.add([f"Playbook: {review.playbook}", caution, "", ""])
     for item in review.items:

@@ -5,7 +5,7 @@ import threading
 import time
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from uuid import uuid4
 
@@ -115,7 +115,7 @@ class Jobs:
 
     def _select(self, where: str, *values: object) -> list[Job]:
         rows = self._run(f"SELECT {_FIELDS} FROM jobs WHERE {where} ORDER BY rowid", *values)
-        return [Job(*(*row, report and _TEACHING.validate_json(report))) for *row, report in rows]
+        return [replace(Job(*row), teaching=row[-1] and _TEACHING.validate_json(row[-1])) for row in rows]
 
     def _serve(self) -> None:
         while not self._closed:

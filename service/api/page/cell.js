@@ -7,7 +7,7 @@ import { openDocument, openName, selectedPassage } from "./viewer.js";
 
 const VERDICTS = { accept: "Accepted", correct: "Corrected", reject: "Rejected", missed: "Passage added" };
 const SAMPLES = { date: "31 March 2027", duration: "30 days", money: "USD 50,000" };
-const ACTIONS = [["Accept", "a", accept], ["Correct", "c", correct], ["Not in the contract", "r", reject], ["Add a missed passage", "m", missed]];
+const ACTIONS = [["Accept", "a", accept], ["Correct", "c", correct], ["Not in the contract", "r", reject], ["Missed passage", "m", missed]];
 
 function current() {
   const row = table.rows.find((each) => each.document === table.selected?.document);
@@ -33,7 +33,7 @@ function drawCell(hint = "") {
     h("div", { className: "bar" }, h("b", {}, item.title), h("span", { className: "gap" }),
       ACTIONS.map(([label, key, onclick]) =>
         h("button", { onclick, onmousedown, "data-needs": "reviewer" }, label, h("kbd", {}, key.toUpperCase()))),
-      h("button", { onclick: moveToNextOpen }, "Next open", h("kbd", {}, "N"))),
+      h("button", { onclick: moveToNextOpen, title: "The next cell that needs a decision" }, "Next", h("kbd", {}, "N"))),
     hint && h("p", { className: "warning", role: "status" }, hint),
     h("p", { className: "quiet" }, item.question),
     !cell ? h("p", {}, "This cell has not been worked out. Choose Run review.") : [

@@ -39,8 +39,8 @@ function show(view) {
     $(each).hidden = each !== view;
     $(`show-${each}`).setAttribute("aria-pressed", each === view);
   }
-  if (view === "review") return openReview();
   unmark();
+  if (view === "review") return openReview();
 }
 
 // A new matter starts from a fresh page, so nothing of the last one can stay on it.

@@ -11,7 +11,7 @@ export function closeViewer() {
   open = null;
   turn += 1;
   fill($("viewing"));
-  $("as-pages").hidden = $("as-text").hidden = true;
+  $("zoom").hidden = $("as-pages").hidden = $("as-text").hidden = true;
   fill($("sheet"), empty("The document will open here, with the cited words highlighted."));
 }
 
@@ -39,7 +39,8 @@ export async function openDocument(name, citations = [], asText = undefined) {
       $(id).hidden = !open.shapes;
       $(id).setAttribute("aria-pressed", pressed);
     }
-    (asText ? drawText() : drawPages())?.scrollIntoView({ block: "center" });
+    $("zoom").hidden = asText;
+    (asText ? drawText() : drawPages())?.scrollIntoView({ block: "center", inline: "center" });
   } catch (error) {
     if (mine !== turn) return;
     closeViewer();
@@ -47,6 +48,10 @@ export async function openDocument(name, citations = [], asText = undefined) {
   }
 }
 
+$("zoom").onclick = () => {
+  $("zoom").setAttribute("aria-pressed", $("sheet").classList.toggle("zoomed"));
+  openDocument(open.name, open.citations);
+};
 $("as-pages").onclick = () => openDocument(open.name, open.citations, false);
 $("as-text").onclick = () => openDocument(open.name, open.citations, true);
 

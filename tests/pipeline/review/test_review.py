@@ -54,6 +54,13 @@ def test_the_checker_picks_the_right_one_of_two_periods(library, shelve):
     )
 
 
+def test_a_period_of_another_kind_is_not_given_as_the_items_value(library, shelve):
+    shelve(
+        {"a.txt": SUPPLY + "3. The term of this Agreement begins on signing and continues for a period of two years."}
+    )
+    assert only(library.review("commercial", items=["Renewal Term"])).value is None
+
+
 def test_an_item_without_examples_is_asked_of_the_models(contract, tmp_path):
     (tmp_path / "list.txt").write_text("Must the Supplier carry product liability insurance?")
     cell = only(contract.review("list.txt"))

@@ -143,4 +143,4 @@ def _text(cell: object) -> str:
         cell = cell.date()
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else str(cell).replace("\xa0", " ").strip()

@@ -56,9 +56,9 @@ class VectorFile:
 
     def drop(self, gone: Record) -> None:
         """Before the document itself goes, so that a kill between the two leaves none of it behind."""
+        for draft in self._path.parent.glob(".*.part") if self._path else ():  # Left by a kill.
+            draft.unlink(missing_ok=True)
         if self._path and self._path.exists():
-            for draft in self._path.parent.glob(".*.part"):
-                draft.unlink(missing_ok=True)
             self._read(whole=True)
             self._keep_only([record for record in self._store.records() if record != gone])
             self._path.unlink(missing_ok=True)

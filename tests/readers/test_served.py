@@ -94,9 +94,10 @@ def test_odds_come_from_the_first_tokens_logprobs(server):
 def test_passing_faults_are_retried_within_the_limit(server):
     server.faults = [503, "dies"]
     assert reader(server).read([PROMPT], 8)[0].text == "Nevada"
-    server.faults = [429] * 99
-    with pytest.raises(ServerFailed, match=r"no reply within 0\.5 seconds"):
-        reader(server, 0.5).read([PROMPT], 8)
+    for fault in (429, "dies"):
+        server.faults = [fault] * 99
+        with pytest.raises(ServerFailed, match=r"no reply within 0\.5 seconds"):
+            reader(server, 0.5).read([PROMPT], 8)
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("length", "cut off"), ("cut", "read only 3 of"), (400, "status 400")])

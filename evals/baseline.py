@@ -45,7 +45,9 @@ def stock_search(index: Any, query: str, scope: Sequence[str]) -> list[Any]:
 
 def stock_request(question: Question, nodes: Sequence[Any]) -> str:
     choices = f" Reply with one of: {', '.join(question.choices)}." * bool(question.choices)
-    asked = f'{question.text}{choices} Be as brief as you can. Write "{_NOT_FOUND}" if the context is silent.'
+    asked = (
+        f"{question.text}{choices} Keep the answer to a few words. Should the context not tell, reply: {_NOT_FOUND}."
+    )
     return DEFAULT_TEXT_QA_PROMPT.format(context_str="\n\n".join(node.text for node in nodes), query_str=asked)
 
 
@@ -59,7 +61,7 @@ class Baseline:
     def answer(self, question: Question, scope: Sequence[str], reader: Reader) -> Answer:
         nodes = [node for node in stock_search(self._index, question.text, scope) if node.start_char_idx is not None]
         spans = tuple(Span(node.metadata["name"], node.start_char_idx, node.end_char_idx) for node in nodes)
-        prompt = Prompt("You are a helpful assistant.", stock_request(question, nodes[:_READ]))
+        prompt = Prompt("You are a helpful AI assistant.", stock_request(question, nodes[:_READ]))
         (reading,), shown = reader.read([prompt], REPLY_TOKENS), spans[:_READ]
         absent = _NOT_FOUND in reading.text.lower()
         chosen = next(

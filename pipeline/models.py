@@ -71,10 +71,14 @@ class Models:
         """The most tokens that `auto` reads whole."""
         return self.prompt_budget if self.effective_length is None else min(self.prompt_budget, self.effective_length)
 
-    @cached_property
+    @property
     def effective_length(self) -> int | None:
-        """The setting, or else what was measured and saved. 0 means that no tested length was used well."""
-        return self.settings.effective_length or saved_length(self.name("reader"), self.scaling)
+        return self.settings.effective_length or self.measured_length
+
+    @cached_property
+    def measured_length(self) -> int | None:
+        """As `eval grid` saved it. 0 means that no tested length was used well."""
+        return saved_length(self.name("reader"), self.scaling)
 
     @property
     def scaling(self) -> str:

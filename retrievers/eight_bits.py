@@ -7,13 +7,14 @@ import torch
 
 from pincite.retrievers.vectors import Vectors
 
+_FEWEST_TOKENS = 16  # Over fewer, rounding errors do not average out, and there is little time to save.
 _AGREEMENT = 0.99  # The least cosine with the model's own vectors.
 
 
 class _EightBitLinear(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        weight = linear.weight.detach()
+        self._exact, weight = linear, linear.weight.detach()
         steps, zeros = weight.abs().amax(1).clamp_min(1e-8) / 127, torch.zeros(len(weight), dtype=torch.long)
         with warnings.catch_warnings(action="ignore"):
             rounded = torch.quantize_per_channel(weight, steps, zeros, 0, torch.qint8)
@@ -22,6 +23,8 @@ class _EightBitLinear(torch.nn.Module):
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         """Each token is scaled by itself. One scale for a batch would let an outlier blur all the others."""
+        if states.shape[-2] < _FEWEST_TOKENS:
+            return torch.nn.functional.linear(states, self._exact.weight, self._exact.bias)
         largest = states.abs().amax(-1, keepdim=True).clamp_min_(1e-6)
         return torch.addcmul(
             self._bias, torch.ops.quantized.linear_dynamic(states / largest, self._packed, True), largest

@@ -63,8 +63,9 @@ class Embedder:
         start = 0
         while start < len(waiting):
             end = start + max(room // max(lengths[waiting[start]], 1), 1)
-            yield waiting[start:end]
-            start = end
+            longest = lengths[waiting[start]]
+            yield (batch := [text for text in waiting[start:end] if 2 * lengths[text] >= longest])
+            start += len(batch)
 
     @torch.inference_mode()
     def _encode(self, texts: list[str], prompt: str) -> Vectors:

@@ -27,7 +27,7 @@ class Worker:
 
     def __init__(self, settings: Settings, effective_length: int | None, library: tuple[bytes, Manner] | None) -> None:
         self._models = Models(settings)
-        self._models.effective_length = effective_length  # The caller's saved one, not this node's.
+        self._models.measured_length = effective_length  # The caller's saved one, not this node's.
         if library:
             self._desk, self._manner = Desk(Store.from_snapshot(library[0]), self._models), library[1]
 

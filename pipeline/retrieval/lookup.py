@@ -46,7 +46,7 @@ class Lookup:
         entry = self._held[key] = self._held.pop(key) if key in self._held else (_size(scope), build())
         while sum(size for size, _ in self._held.values()) > _MOST_HELD or len(self._held) > 256:
             del self._held[next(iter(self._held))]
-        return entry[1]  # type: ignore[no-any-return]
+        return entry[1]
 
 
 def _size(scope: Sequence[Record]) -> int:

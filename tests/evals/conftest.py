@@ -33,7 +33,7 @@ def scripted(models):
     def build(reply, **options):
         _ = models.embedder, models.reranker, models.checker
         changed = copy.copy(models)
-        for cached in ("identity", "effective_length"):
+        for cached in ("identity", "measured_length"):
             vars(changed).pop(cached, None)
         changed.reader = Scripted(reply, **options)
         return changed

@@ -59,7 +59,8 @@ def test_guessing_ahead_changes_no_reply_and_saves_passes(small_folder):
     reader, passes = EmbeddedReader(small_folder, "cpu", torch.float32), []
     reader.model.register_forward_hook(lambda *_: passes.append(reader.guesses))
     text = "The tenant shall paint the shutters every third year. The landlord shall sweep the chimney."
-    prompts = [Prompt("Copy the words.", f"{text}\n\nWhat shall the {who} do?") for who in ("tenant", "landlord")]
+    examples = tuple((f"Copy: {each}", each) for each in ("The gate is shut at dusk.", "Bins go out on Monday."))
+    prompts = [Prompt("Copy the words.", f"Copy: {each}", examples) for each in (text, text.replace("shall", "may"))]
 
     def replies():
         return [reading.text for some in (prompts[:1], prompts) for reading in reader.read(some, 20)]

@@ -23,6 +23,7 @@ def test_vectors_are_those_of_the_models_own_library(models):
 
     texts = ["Rent is due monthly.", FILLER[:700], "Yes", "Rent is due monthly."]
     theirs = SentenceTransformer(str(model_folder(models.name("embedder"), Progress())), device="cpu").encode(texts)
+    assert (models.embedder.embed(texts[2:3]) @ theirs[2])[0] > 0.98
     assert (models.embedder.embed(texts) * theirs).sum(axis=1).min() > 0.98
 
 

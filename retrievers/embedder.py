@@ -15,7 +15,11 @@ from pincite.retrievers.vectors import Vectors
 
 # E5 models were trained with these prompts but do not declare them.
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
-_SAMPLE = ("Who pays for repairs?", "The Tenant shall pay $900 on the first day of each month, without set-off.")
+_SAMPLE = (
+    "The Tenant shall pay $900 on the first day of each month, without set-off, to the account named below.",
+    "Either party may end this Agreement on sixty days' written notice if the other commits a material breach of it.",
+    "We keep your name and address for two years after you close your account, unless the law requires otherwise.",
+)
 _BATCH_TOKENS = {"cpu": 1_024, "cuda": 16_384}  # On a CPU, so that a batch's activations stay in the cache.
 
 

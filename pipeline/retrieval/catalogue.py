@@ -36,6 +36,7 @@ class Catalogue:
         self.strengths = lru_cache(maxsize=1024)(self._strengths)
         for record in scope:
             self._enter(record)
+        self._first_words = {title[0] for title in self._titles}
 
     def _enter(self, record: Record) -> None:
         details, path = record.details, PurePosixPath(record.name)
@@ -102,7 +103,8 @@ class Catalogue:
         said, capitalised = words(text), set(words(" ".join(re.findall(r"\b[^\Wa-z]\w*", text))))
         found, position = [], 0
         while position < len(said):
-            phrases = (tuple(said[position:end]) for end in range(position + _LONGEST_TITLE, position, -1))
+            longest = _LONGEST_TITLE * (said[position] in self._first_words)
+            phrases = (tuple(said[position:end]) for end in range(position + longest, position, -1))
             title = next((phrase for phrase in phrases if phrase in self._titles), ())
             if title and (len(title) > 2 or title[0] in capitalised):
                 found.append((title, self._titles[title]))

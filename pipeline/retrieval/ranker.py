@@ -19,6 +19,7 @@ DEPTH = 200
 RERANKED = 30
 _LENT = 0.25
 _SLICE = 64  # Chunks.
+_AFTER_A_NUMBER = re.compile(r" (?<=\d )[SsAa\d]")  # Every entry has this, and it is far quicker to rule out.
 _CONTENTS_ENTRY = re.compile(r"[A-Za-z][ .|]+(?:[A-Z]-)?\d{1,3} (?:(?i:section|article) [\dIVX]|\d+\.\d+\.? [A-Z|])")
 
 
@@ -86,7 +87,7 @@ def _with_neighbours(scores: dict[int, float]) -> dict[int, float]:
 
 def _is_contents(wording: str) -> bool:
     """A table of contents has every heading's words and no provision."""
-    return len(_CONTENTS_ENTRY.findall(wording)) >= 3
+    return len(_AFTER_A_NUMBER.findall(wording)) >= 3 and len(_CONTENTS_ENTRY.findall(wording)) >= 3
 
 
 def _exact_first(scores: dict[int, float], exact: Counter[int]) -> list[int]:

@@ -1,5 +1,6 @@
 """Plain text and Markdown. The text is the file's own, with "\\n" line ends."""
 
+import math
 import re
 
 import charset_normalizer
@@ -14,7 +15,7 @@ _MARKDOWN_HEADING = re.compile(r"^#{1,6} +(\S.*)$", re.MULTILINE)
 
 def decode(data: bytes) -> str:
     # The default threshold rejects forms and tables, whose rules and blanks look like noise.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
     # They come best first, but bytes are never valid UTF-8 by chance, however odd the text looks.
     match = max(matches, key=lambda each: each.encoding == "utf_8" and b"\0" not in data, default=None)
     if match is None or "\0" in (text := str(match)):

@@ -144,7 +144,7 @@ def describe(matter: Readable, name: DocumentName) -> Described:
 
 @router.delete("/documents/{name:path}")
 async def delete_document(matter: Administered, office: TheOffice, name: DocumentName) -> Deleted:
-    """With its index entries, stored results and decisions. It waits its turn with the questions."""
+    """With its index entries, stored results and decisions. It waits for the question in hand."""
     await result_of(office.delete(matter, name, heard := Notes()))
     if taught := [path.name.partition(".")[0] for path in sorted(matter.folder.glob("playbooks/*.taught.npz"))]:
         heard.note(f"What {' and '.join(taught)} may have learnt from it stays until you teach again.")

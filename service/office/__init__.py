@@ -80,6 +80,7 @@ class Office:
         work: Callable[[Library], Result],
         listener: Progress | None = None,
         bounded: bool = True,
+        urgent: bool = False,
     ) -> Future[Result]:
         def run() -> Result:
             if lane is self.reading:
@@ -87,7 +88,7 @@ class Office:
             with self.relay.to(listener):
                 return work(matter.library(lane.name))
 
-        return lane.submit(run, bounded)
+        return lane.submit(run, bounded, urgent)
 
     def without_paths(self, message: str) -> str:
         """A caller has no business with where things lie on this machine."""
@@ -103,7 +104,7 @@ class Office:
             for lane in slow:
                 self.submit(lane, matter, Library.forget, bounded=False)
 
-        return self.submit(self.reading, matter, remove, listener)
+        return self.submit(self.reading, matter, remove, listener, urgent=True)
 
     def _load_all(self) -> None:
         self._loading = self.reading.submit(lambda: self._load("embedder", "reranker", "checker", "reader"), False)

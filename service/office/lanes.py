@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from queue import SimpleQueue
+from itertools import count
+from queue import PriorityQueue
 from typing import Any, TypeVar
 
 from pincite.pipeline import PinciteError, Progress
@@ -26,33 +27,35 @@ class Lane:
 
     def __init__(self, name: str, room: int) -> None:
         self.name, self._room, self._usual_seconds = name, room, 1.0
-        self._queue, self._lock = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None](), threading.Lock()
-        self._counted: set[Future[Any]] = set()
+        self._queue = PriorityQueue[tuple[bool, int, tuple[Callable[[], Any], Future[Any]] | None]]()
+        self._lock, self._arrivals = threading.Lock(), count()
+        self._counted: dict[bool, set[Future[Any]]] = {False: set(), True: set()}  # By whether it is urgent.
         threading.Thread(target=self._serve, name=name, daemon=True).start()
 
     @property
     def depth(self) -> int:
-        return len(self._counted)
+        return sum(map(len, self._counted.values()))
 
-    def require_room(self) -> None:
-        if self.depth >= self._room:
+    def require_room(self, urgent: bool = False) -> None:
+        if len(self._counted[urgent]) >= self._room:
             raise Busy("the queue is full; try again shortly", min(math.ceil(self._usual_seconds), 120))
 
-    def submit(self, work: Callable[[], Result], bounded: bool = True) -> Future[Result]:
+    def submit(self, work: Callable[[], Result], bounded: bool = True, urgent: bool = False) -> Future[Result]:
+        """Urgent work has room of its own, and goes ahead of all else that waits."""
         future = Future[Result]()
         with self._lock:
             if bounded:
-                self.require_room()
-                self._counted.add(future)
-                future.add_done_callback(self._counted.discard)
-            self._queue.put((work, future))
+                self.require_room(urgent)
+                self._counted[urgent].add(future)
+                future.add_done_callback(self._counted[urgent].discard)
+            self._queue.put((not urgent, next(self._arrivals), (work, future)))
         return future
 
     def close(self) -> None:
-        self._queue.put(None)
+        self._queue.put((True, next(self._arrivals), None))
 
     def _serve(self) -> None:
-        while waiting := self._queue.get():
+        while waiting := self._queue.get()[2]:
             self._run(*waiting)
             del waiting  # It may hold a whole file.
 

@@ -136,6 +136,9 @@ def test_a_full_queue_says_when_to_come_back_while_the_rest_still_answers(serve,
             refused = api.post("/ask/stream", json=LAW)
             others = [api.get(path) for path in (f"{api.root}/health", f"{api.root}/", "/documents", "/pages/1/a.pdf")]
             others += [api.post("/search", json={"query": "rent"}), upload(api, "b.txt", "More.")]
+            waiting.append(pool.submit(api.delete, "/documents/b.txt"))
+            while api.office.reading.depth < 3 and not waiting[-1].done():
+                time.sleep(0.01)
         finally:
             release.set()
     assert (refused.status_code, int(refused.headers["Retry-After"]) > 0) == (429, True)

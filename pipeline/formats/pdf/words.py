@@ -60,9 +60,12 @@ def read_words(page: pypdfium2.PdfPage) -> list[Word]:
             continue
         pdfium.FPDFText_GetLooseCharBox(handle, index, reference)
         box = rect.left, rect.bottom, rect.right, rect.top
+        if not math.isfinite(sum(box)):
+            raise pypdfium2.PdfiumError("a character has no place on the page")
         if word and _extend(word, character, box):
             continue
-        turns = round(pdfium.FPDFText_GetCharAngle(handle, index) / (math.pi / 2)) % 4
+        angle = pdfium.FPDFText_GetCharAngle(handle, index)
+        turns = round(angle / (math.pi / 2)) % 4 if math.isfinite(angle) else 0
         edges, (_, top, _, bottom) = _upright(box, turns), _upright(sheet, turns)
         depth = (edges[1] - top) / max(bottom - top, 1)
         word = Word(character, *edges, box, depth, turns, spaced or not _wide(word, character))

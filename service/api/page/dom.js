@@ -37,7 +37,7 @@ export function dialog(title, content, verb, act = () => {}) {
       event.preventDefault();
       if (buttons.inert) return;
       buttons.inert = true;
-      fill(failure, h("span", { className: "quiet" }, "Working. This may wait its turn behind questions."));
+      fill(failure, h("span", { className: "quiet" }, "Working. This may have to wait for a question."));
       try {
         await act();
         done = true;

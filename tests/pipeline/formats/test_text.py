@@ -32,6 +32,7 @@ def test_utf_8_is_utf_8_however_odd_its_characters():
         "Lease in 3⅔ Parts\n\nThe Lease in 3⅔ Parts is made by the tenant and the landlord for the whole of the year.\n"
     )
     assert read("text", text.encode()).text == text
+    assert read("text", "»".encode()).text == "»"
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

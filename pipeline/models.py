@@ -169,7 +169,10 @@ class Models:
         with _loaded_as(name, "reader"):
             config, free = AutoConfig.from_pretrained(config_folder(name)), free_memory(self.device)
             weights = weight_bytes(config, self.device, self._dtype)
-            return make_plan(name, config, load, settings.scaling, weights, free, self.effective_length)
+            # A plan gives the command that starts the server, so it must not ask the server for its model.
+            measured = saved_length(name, self.scaling) if settings.server else self.measured_length
+            effective = settings.effective_length or measured
+            return make_plan(name, config, load, settings.scaling, weights, free, effective)
 
     def read_for(self, owner: str) -> None:
         """From now on the reader uses nothing that it cached for another owner, or before `forget`."""

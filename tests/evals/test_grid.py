@@ -88,6 +88,11 @@ def test_a_saved_length_holds_for_that_model_and_scaling_alone(scripted, reply, 
     assert opened(effective_length=900).window_budget == 900
 
 
+def test_a_plan_does_not_ask_the_server(monkeypatch):
+    monkeypatch.setattr(Models, "_served", None)
+    assert Models(Settings(profile="cpu", reader=SMALL_READER, server="http://127.0.0.1:1")).plan(100).effective is None
+
+
 def test_a_reply_with_every_figure_in_sight_is_wrong():
     probe = next(each for each in PROBES.values() if each.task == "override")
     assert probe.is_right(f"It is {probe.expected[0]:,}.")

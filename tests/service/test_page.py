@@ -84,11 +84,18 @@ def test_with_a_key_text_stays_text_and_a_selection_becomes_a_decision(page, api
     assert page.locator("main img, main i, #sheet b").count() == 0
 
     page.locator("#show-review").click()
+    # The selection is made while the cell's document is still being fetched, as on a busy service.
+    held = []
+    page.route("**/documents/*", lambda route: held.append(route), times=1)
     (cell := page.locator("td[data-item='Insurance']")).click()
-    expect(page.locator("mark")).to_have_count(0)
+    expect(page.locator("#sheet")).to_have_attribute("aria-busy", "true")
     page.locator("p[data-clause='7']").evaluate(
         "p => getSelection().setBaseAndExtent(p.firstChild, p.textContent.indexOf('The'), p.firstChild, p.textContent.length)"  # noqa: E501
     )
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect(page.locator("#sheet")).to_have_attribute("aria-busy", "false")
     page.keyboard.press("m")
     expect(cell).to_contain_text("✓ Yes")
     expect(page.locator("#cell q")).to_have_text("The Seller keeps a policy.")

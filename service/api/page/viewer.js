@@ -10,6 +10,7 @@ export const openName = () => open?.name;
 export function closeViewer() {
   open = null;
   turn += 1;
+  $("sheet").ariaBusy = false;
   fill($("viewing"));
   $("zoom").hidden = $("as-pages").hidden = $("as-text").hidden = true;
   fill($("sheet"), empty("The document will open here, with the cited words highlighted."));
@@ -19,11 +20,13 @@ export function unmark() {
   if (open) open.citations = [];
   for (const box of $("sheet").querySelectorAll(".highlight")) box.remove();
   for (const mark of $("sheet").querySelectorAll("mark")) mark.replaceWith(...mark.childNodes);
+  $("sheet").normalize();
 }
 
 // The first citation is scrolled to.
 export async function openDocument(name, citations = [], asText = undefined) {
   const mine = ++turn;
+  $("sheet").ariaBusy = true;
   try {
     if (open?.name !== name) fill($("sheet"), empty(`Opening ${name}…`));
     const { version, format } = await get(named("documents", name));
@@ -32,6 +35,7 @@ export async function openDocument(name, citations = [], asText = undefined) {
     asText = !next.shapes || (asText ?? next.asText ?? false);
     if (asText) next.text ??= await get(named("text", name));
     if (mine !== turn) return;
+    $("sheet").ariaBusy = false;
     const own = citations.filter((each) => each.document === name);
     open = Object.assign(next, { asText, citations: own.filter((each) => each.version === version) });
     fill($("viewing"), name, own.length > open.citations.length && " has changed since it was quoted");
@@ -97,7 +101,7 @@ const points = (text) => Array.from(text);
 function drawText() {
   const numbers = new Map(open.text.clauses.map((clause) => [clause.start, clause.number]));
   const starts = [...numbers.keys()].sort((a, b) => a - b);
-  let [start, next, first] = [0, 0, null];
+  let [start, next] = [0, 0];
   const paragraphs = open.text.text.split(/(\n\s*\n|\n(?=\W{0,3}\w{1,4}[.)]))/).map((piece, index) => {
     const [letters, from] = [points(piece), start];
     start += letters.length;
@@ -109,13 +113,15 @@ function drawText() {
     [...new Set([from, start, ...edges])].sort((a, b) => a - b).reduce((left, right) => {
       const [words, cited] = [letters.slice(left - from, right - from).join(""), within.find((each) => each.start <= left && right <= each.end)];
       paragraph.append(cited ? h("mark", { className: cited.superseded ? "superseded" : "" }, words) : words);
-      if (cited && cited === open.citations[0]) first ??= paragraph.lastChild;
+      if (cited && cited === open.citations[0]) paragraph.lastChild.dataset.first = "";
       return right;
     });
     return paragraph;
   });
-  fill($("sheet"), h("div", { className: "text" }, paragraphs));
-  return first;
+  const text = h("div", { className: "text" }, paragraphs);
+  // Replacing the text would drop what the reviewer selected while it was being fetched.
+  if (!text.isEqualNode($("sheet").firstChild)) fill($("sheet"), text);
+  return $("sheet").querySelector("[data-first]");
 }
 
 // What the reviewer has selected in the text view, as a passage for the API.

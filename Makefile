@@ -2,13 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := $(shell find evals pipeline readers retrievers service -type f -not -name '*.pyc')
 
-.PHONY: demo test lint install
+.PHONY: demo test test-ray lint install
 
 demo: install
 	$(BIN)/pincite ask "Which law governs this agreement?" examples/supply-agreement.md
 
 test: install
 	$(BIN)/pytest -q -rs
+
+# In namespaces of its own, Ray can signal no other process and reach no other host. The models must be on disk.
+test-ray: install
+	PINCITE_TEST_RAY=1 unshare --map-root-user --pid --net --fork --kill-child --mount-proc \
+	    setsid -w sh -c 'ip link set lo up && $(BIN)/pytest -q tests/pipeline/jobs/test_cluster.py'
 
 lint: install
 	$(BIN)/ruff check .

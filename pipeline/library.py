@@ -4,7 +4,7 @@ import builtins
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -84,7 +84,7 @@ class Library:
         files = find_files(paths)
         if not files:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
-        with self._turn, self._cluster(ray) as cluster:
+        with self._turn, Cluster(ray, self.models) if ray else nullcontext() as cluster:
             added = [*self._indexer.add(files, replace, password, several(tags), cluster)]
             self._index_vectors()
         return added
@@ -114,20 +114,19 @@ class Library:
             with self._store.transaction(write=True):
                 VectorFile(self._store).drop(named(self._store, name))
                 self._store.remove(name)
-            self.forget()
             self.models.forget()
-            if not self._store.empty_log(seconds=30):
+            if not self.forget(wait=30):
                 self.models.progress.note(
                     "The library is being read. Until the next removal or restart, the text stays in its -wal file."
                 )
 
-    def forget(self) -> None:
-        """Drop all that this object holds in memory of the documents."""
+    def forget(self, wait: float = 0) -> bool:
+        """Drop all that this object holds of the documents. Says whether the log, too, was emptied within `wait` s."""
         with self._turn:
             self._store.document.cache_clear()
             self._store.records()
-            self._store.empty_log(seconds=0)
             self._desk = Desk(self._store, self.models)
+            return self._store.empty_log(wait)
 
     def rebuild(self) -> int:
         """Index every document again with the present embedder. Returns how many there are."""
@@ -305,15 +304,12 @@ class Library:
 
     def _work(self, tasks: Iterator[Task], manner: Manner, ray: str | None) -> Answers:
         if ray:
-            with self._cluster(ray) as cluster, self._turn:
-                yield from cluster.answer(tasks, manner, self._store.snapshot()) if cluster else ()
+            with Cluster(ray, self.models) as cluster, self._turn:
+                yield from cluster.answer(tasks, manner, self._store.snapshot())
             return
         for task in tasks:
             with self._turn:
                 yield from self._desk.work(task, manner)
-
-    def _cluster(self, address: str | None) -> AbstractContextManager[Cluster | None]:
-        return Cluster(address, self.models) if address else nullcontext()
 
     @contextmanager
     def _or_only(

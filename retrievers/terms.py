@@ -47,6 +47,8 @@ def stem(word: str) -> str:
 
 def is_latin(text: str) -> bool:
     """Whether most of the letters are ones that an English-only model can read."""
+    if text.isascii():
+        return True
     letters = [letter for letter in text if letter.isalpha()]
     # One Chinese character says as much as several letters.
     return 3 * sum(letter > "\u024f" for letter in letters) <= len(letters)

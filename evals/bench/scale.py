@@ -56,7 +56,7 @@ def measure(setup: Setup) -> Iterator[Line]:
         figures = []
         for size in (small, large):
             _grow(Path(folder), size, setup.models.progress)
-            figures.append(in_a_new_process(_search, Path(folder)))
+            figures.append(in_a_new_process(_search, Path(folder)) | {"removal": _removal(Path(folder))})
     less, more = figures
     beside = f"at {small:,}"
     yield Line(f"BM25 and vector lookup at {large:,} chunks", "ms", more["lookup"], less["lookup"], beside)
@@ -65,6 +65,12 @@ def measure(setup: Setup) -> Iterator[Line]:
     yield Line("the same under a filter of 10 documents", "", more["narrow"], less["narrow"], beside)
     yield Line("opening it and the first search", "s", more["first"], less["first"], beside)
     yield Line("its peak memory, without the models", "GiB", more["memory"], less["memory"], beside)
+    yield Line("removing one document", "s", more["removal"], less["removal"], beside)
+
+
+def _removal(folder: Path) -> float:
+    with Library(folder, Settings(profile="cpu")) as library:
+        return seconds(library.remove, max(library.list(), key=lambda record: record.id).name)
 
 
 def _grow(folder: Path, size: int, progress: Progress) -> None:

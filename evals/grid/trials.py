@@ -135,6 +135,7 @@ def _read(reading: Reading, reader: Reader) -> dict[str, Any]:
         raise ServerError(f"the server failed: {failure}") from None
     return {
         "replies": [each.text for each in replies],
+        "cut": [probe.question for probe, each in zip(reading.probes, replies, strict=True) if not each.finished],
         "seconds_to_first_token": cold.usage.seconds_to_first_token,
         "seconds_per_output_token": cold.usage.output_seconds / max(cold.usage.output_tokens, 1),
         "seconds_per_cached_question": (time.perf_counter() - started) / len(rest) if rest else None,
@@ -157,6 +158,7 @@ def trials_of(reading: Reading, run: Run) -> Iterator[dict[str, Any]]:
             "evidence": probe.evidence,
             "expected": probe.expected,
             "reply": reply,
+            "cut": probe.question in result.get("cut", ()),
             "failure": result.get("failure"),
             "right": reply is not None and probe.is_right(reply),
         }

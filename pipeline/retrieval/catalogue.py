@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import Bases, bases_of, is_amendment
+from pincite.pipeline.retrieval.families import Bases, amendments_in
 from pincite.pipeline.retrieval.mentions import GENERIC
 from pincite.pipeline.store import Store
 from pincite.retrievers.bm25 import idf
@@ -89,8 +89,7 @@ class Catalogue:
 
     @cached_property
     def amendments(self) -> dict[Record, Bases]:
-        """Each amendment, with the documents that it may amend."""
-        return {record: bases_of(record, self.scope) for record in self.scope if is_amendment(record)}
+        return amendments_in(self.scope)
 
     def with_amendments(self, records: Sequence[Record]) -> list[Record]:
         later = (

@@ -40,7 +40,12 @@ class Bases(NamedTuple):
     sure: bool
 
 
-def bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
+def amendments_in(scope: Sequence[Record]) -> dict[Record, Bases]:
+    """Each amendment, with the documents that it may amend."""
+    return {record: _bases_of(record, scope) for record in scope if is_amendment(record)}
+
+
+def _bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]

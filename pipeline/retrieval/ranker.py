@@ -91,4 +91,4 @@ def _is_contents(wording: str) -> bool:
 
 
 def _exact_first(scores: dict[int, float], exact: Counter[int]) -> list[int]:
-    return sorted(scores.keys() | exact.keys(), key=lambda key: (-exact[key], -scores.get(key, 0), key))
+    return sorted(scores.keys() | exact.keys(), key=lambda key: (-exact.get(key, 0), -scores.get(key, 0), key))

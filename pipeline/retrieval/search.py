@@ -8,7 +8,7 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.catalogue import Catalogue
-from pincite.pipeline.retrieval.families import Bases, bases_of, is_amendment, same_parties
+from pincite.pipeline.retrieval.families import Bases, amendments_in, same_parties
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
 from pincite.pipeline.retrieval.routing import Route, route
@@ -55,10 +55,10 @@ class Searcher:
         return self._catalogue
 
     def amendments(self) -> dict[Record, Bases]:
-        """Each amendment in the whole library, with the documents that it may amend."""
+        """Those of the whole library, whatever the scope of a search."""
         everything = self._store.records()
         if self._amendments[0] != everything:
-            self._amendments = everything, {r: bases_of(r, everything) for r in everything if is_amendment(r)}
+            self._amendments = everything, amendments_in(everything)
         return self._amendments[1]
 
     def search(self, question: Question, scope: Sequence[Record], rerank: bool = True) -> Ranking:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from pincite.pipeline.spans import trim
-from pincite.pipeline.structure.markers import marker_at
+from pincite.pipeline.structure.markers import Marker, marker_at
 
 LONGEST_SENTENCE = 1000  # Characters. Longer ones are cited limb by limb, with their opening words.
 
@@ -117,21 +117,22 @@ def _list_lead(
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
     start, end = trim(text, 0, len(text))
-    cuts = [start]
+    cuts, own = [start], marker_at(text, start)
     for gap in _GAP.finditer(text, start, end):
-        if cuts[-1] < gap.start() and gap.end() < end and _ends_sentence(text, cuts[-1], gap):
+        if cuts[-1] < gap.start() and gap.end() < end and _ends_sentence(text, cuts[-1], own, gap):
             cuts.append(gap.end())
+            own = marker_at(text, gap.end())
     if start < end:
         yield from (trim(text, a, b) for a, b in pairwise([*cuts, end]))
 
 
-def _ends_sentence(text: str, start: int, gap: re.Match[str]) -> bool:
+def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]) -> bool:
+    """`own` is the clause number at `start`."""
     left, right = gap.span()
     spacing = gap[0]
     if spacing == " " and text[left - 1].isalnum() and text[right].isalpha():
         return False
     tail, following = text[max(start, left - 24) : left], text[right]
-    own = marker_at(text, start)
     if own and own.end >= left and own.style not in ("article", "attachment"):
         return False  # A clause number alone is no sentence.
     marker = marker_at(text, right)

@@ -1,4 +1,4 @@
-"""The test on a real cluster runs only with PINCITE_TEST_RAY=1. Read docs/batch.md before you set that."""
+"""The test on a real cluster runs under `make test-ray`, which gives it its own processes and network."""
 
 import json
 import os
@@ -20,7 +20,7 @@ LAWS = ("Ohio", "Utah", "Iowa", "Maine", "Texas", "Idaho")
 def address(monkeypatch):
     """Two nodes, each a raylet of its own with one CPU."""
     if not os.environ.get("PINCITE_TEST_RAY"):
-        pytest.skip("a real Ray cluster is started only with PINCITE_TEST_RAY=1")
+        pytest.skip("a real Ray cluster is started only by `make test-ray`")
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On Linux too, this keeps Ray to loopback.
     from ray._private.node import Node
@@ -36,7 +36,7 @@ def address(monkeypatch):
 
 
 class Saboteur(Progress):
-    """Kills a worker in the middle of its task, once in each phase."""
+    """Kills a worker once in each phase: one that is at a task, if there is one."""
 
     def __init__(self):
         self.killed, self.notes = set(), []
@@ -45,10 +45,11 @@ class Saboteur(Progress):
         self.notes.append(message)
 
     def advance(self, task, done, total):
-        busy = [p for p in psutil.Process().children(recursive=True) if _title(p).startswith("ray::Worker.")]
-        if done >= total / 3 and task not in self.killed and (busy := [p for p in busy if "ready" not in _title(p)]):
+        titles = {each: _title(each) for each in psutil.Process().children(recursive=True)}
+        workers = [each for each, title in titles.items() if title.startswith("ray::Worker")]
+        if total / 4 <= done < total and task not in self.killed and workers:
             self.killed.add(task)
-            busy[0].kill()
+            max(workers, key=lambda each: "prepare" in titles[each] or "answer" in titles[each]).kill()
 
 
 def _title(process):
@@ -129,7 +130,8 @@ def both_ways(library, shelve, models, tmp_path):
 def test_a_real_cluster_that_loses_workers_gives_the_rows_of_a_local_run(address, both_ways, models, monkeypatch):
     monkeypatch.setattr(models, "progress", saboteur := Saboteur())
     local, spread = both_ways(address)
-    assert any("A worker died" in note for note in saboteur.notes)
+    assert len(saboteur.killed) == 2
+    assert sum("A worker died" in note for note in saboteur.notes) == 2
     assert spread == local
 
 

@@ -128,7 +128,7 @@ def find_quote(text: str, quote: str) -> tuple[int, int] | None:
     pieces = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", quote)
     if not pieces:
         return None
-    if (start := text.find(quote)) >= 0:
-        return start, start + len(quote)
-    found = re.search(r"\W*".join(map(re.escape, pieces)), text, re.IGNORECASE)
-    return found.span() if found else None
+    # Whole words first, or "30 days" would be found in "130 days".
+    spellings = re.escape(quote), "(?i:{})".format(r"\W*".join(map(re.escape, pieces)))
+    patterns = (*(rf"(?<![^\W_]){each}(?![^\W_])" for each in spellings), *spellings)
+    return next((found.span() for pattern in patterns if (found := re.search(pattern, text))), None)

@@ -1,4 +1,4 @@
-"""Numbers as documents write them: "1,250.50", "forty-five", "壹拾贰万"."""
+"""Numbers and dates as documents write them: "1,250.50", "forty-five", "壹拾贰万"."""
 
 import re
 from decimal import Decimal
@@ -19,6 +19,16 @@ _WORD = rf"(?:{'|'.join(_WORDS)})\b"
 DIGITS = r"\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d)"
 ENGLISH = rf"(?:\b{_WORD}(?:[\s-]+(?:and\s+)?(?:{_WORD}|(?:hundred|thousand|million|billion)\b)){{0,16}})"
 CHINESE = rf"(?<![第\d])[{''.join(_HAN_DIGITS)}十拾][{''.join(_HAN_DIGITS | _HAN_PLACES)}万萬亿]{{0,20}}"
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
+)
+_DAY = r"(?:\d{1,2} ?(?:st|nd|rd|th)?|_+)"
+DATE = re.compile(
+    rf"\b(?:{_MONTH}\s+{_DAY}\s*,?\s*\d{{4}}|{_DAY}\s+(?:day\s+)?(?:of\s+)?{_MONTH},?\s+\d{{4}}"
+    r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})|\d{4}\s?年\s?\d\d?\s?月\s?\d\d?\s?日",
+    re.IGNORECASE,
+)
 
 
 def parse_number(text: str) -> Decimal | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from pincite.pipeline.document import Document
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.formats import FORMATS, extract
+from pincite.pipeline.formats import FORMATS, extract, read_file
 from pincite.pipeline.formats.extraction import Extraction, ReadOptions
 from pincite.pipeline.formats.pdf import ocr
 from pincite.pipeline.models import Models
@@ -42,6 +43,15 @@ class Intake:
             return prepare(models, self.origin, extract(FORMATS[self.origin.format], self.data, options), self.tags)
         except UnreadableFile as error:
             return error
+
+
+def read_alone(name: str, path: Path, models: Models) -> Document:
+    """A file that is wanted for its text, and goes into no library."""
+    try:
+        extraction = extract(*read_file(path), ReadOptions(None, models.settings.ocr_languages))
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{path}: {error}") from None
+    return Document(name, extraction.text, extraction.source_map)
 
 
 def ocr_at_hand(models: Models) -> str:

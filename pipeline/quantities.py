@@ -8,8 +8,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
-from pincite.pipeline.numbers import CHINESE, DIGITS, ENGLISH, SCALES, parse_number
-from pincite.pipeline.structure.front_matter import DATE
+from pincite.pipeline.numbers import CHINESE, DATE, DIGITS, ENGLISH, SCALES, parse_number
 
 _CURRENCIES = {
     sign: code

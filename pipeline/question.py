@@ -29,6 +29,10 @@ _DETERMINER = r"(?:the|a|an|this|that|these|those|any|all|some|each|either|neith
 _SUBJECT = re.compile(
     rf"(?:{_DETERMINER}\s+)?(?:(?:other|receiving|disclosing|third|confidential|personal|intellectual|[\w-]+['’]s)\s+)*\S+(?:\s+[A-Z]\S*|\s+(?:or|and)\s+\S+)*"
 )
+_SAYS_NOTHING = re.compile(  # A third choice that means only "not found".
+    r"(?i)not[ _-]?(?:mentioned|stated|found|specified|addressed|applicable|sure|enough)|n/?a$|unknown|unclear|silent"
+    r"|neutral|maybe|unanswerable|can(?:not|.t) "
+)
 _REPORTED = re.compile(
     r"(?i)(?:is it (?:true|correct|the case)|(?:does|do) (?:the|this|it)\b[\w\s-]{0,40}?"
     r"\b(?:say|state|indicate|specify|mention|provide)) that\s+"
@@ -100,7 +104,8 @@ class Question:
     def is_polar(self) -> bool:
         """Whether yes or no answers it."""
         if self.choices:
-            return all(self.choice_for(agrees) for agrees in (True, False))
+            own = [choice for choice in self.choices if not _SAYS_NOTHING.match(choice.strip())]
+            return len(own) == 2 and all(self.choice_for(agrees) for agrees in (True, False))
         return not _INTERROGATIVE.match(self.main) and bool(_POLAR.search(self.main))
 
     def choice_for(self, agrees: bool) -> str | None:

@@ -74,7 +74,7 @@ class ServedReader:
             )
         body = {"model": self.name, "messages": messages, "max_completion_tokens": allowance, **_TEMPLATE, **_GREEDY}
         if self._owner != self._last_owner and not self._vllm:
-            body["cache_prompt"], self._last_owner = False, self._owner
+            body["cache_prompt"] = False
         body |= {"cache_salt": self._owner} if self._owner and self._vllm else {}
         streaming = {"stream": True, "stream_options": {"include_usage": True}}
         events = self._connection.stream("/v1/chat/completions", body | streaming | fields)
@@ -83,6 +83,7 @@ class ServedReader:
         usage = [event["usage"] for _, event in events if event.get("usage")][-1]
         if usage["prompt_tokens"] < tokens - 1:  # Counting and reading may differ over a start token.
             raise ServerFailed(f"it read only {usage['prompt_tokens']:,} of the prompt's {tokens:,} tokens")
+        self._last_owner = self._owner
         return [(when, choice) for when, event in events for choice in event["choices"]], usage
 
     def _read(self, prompt: Prompt, allowance: int, started: float) -> Reading:

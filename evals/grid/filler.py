@@ -5,10 +5,10 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from pincite.pipeline import Document, Models, UnreadableFile
-from pincite.pipeline.formats import extract, is_supported, read_file
-from pincite.pipeline.formats.extraction import ReadOptions
+from pincite.pipeline import Models, UnreadableFile
+from pincite.pipeline.formats import is_supported
 from pincite.pipeline.indexer import find_files
+from pincite.pipeline.preparation import read_alone
 
 _PARTS = (
     "The committee|The clerk|The treasurer|A tenant|The surveyor|The chair|A neighbour|The caretaker|The auditor"
@@ -36,11 +36,7 @@ def filler_sentences(paths: Sequence[Path], models: Models, seed: int) -> Iterat
     seen = []
     for name, path in find_files(paths):
         if path in paths or is_supported(name):
-            try:
-                read = extract(*read_file(path), ReadOptions(None, models.settings.ocr_languages))
-            except UnreadableFile as error:
-                raise UnreadableFile(f"{path}: {error}") from None
-            document = Document(name, read.text, read.source_map)
+            document = read_alone(name, path, models)
             for sentence in document.sentences:
                 seen.append(document.words(sentence.start, sentence.end))
                 yield seen[-1]

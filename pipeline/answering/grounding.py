@@ -2,8 +2,8 @@
 
 import re
 
+from pincite.pipeline.numbers import DATE
 from pincite.pipeline.quantities import find_quantities, sole_quantity
-from pincite.pipeline.structure.front_matter import DATE
 from pincite.retrievers.terms import fold, terms
 
 _PIECE = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[$€£¥%]")

@@ -2,8 +2,9 @@
 
 from pincite.pipeline.answering.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.document import Document
+from pincite.pipeline.numbers import DATE
 from pincite.pipeline.question import Question
-from pincite.pipeline.structure.front_matter import DATE, Fact
+from pincite.pipeline.structure.front_matter import Fact
 from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms, words
 

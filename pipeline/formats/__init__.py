@@ -13,7 +13,7 @@ from pincite.pipeline.formats.plain import read_markdown, read_text
 
 # Raise a format's version when its text changes, and this one when passages or terms change.
 # Libraries then read the affected documents again from their stored originals.
-INDEXING_VERSION = 1
+INDEXING_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Format:
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("pdf", (".pdf",), read_pdf, 1),
-        Format("docx", (".docx", ".docm"), read_docx, 1),
-        Format("html", (".html", ".htm", ".xhtml"), read_html, 1),
+        Format("pdf", (".pdf",), read_pdf, 2),
+        Format("docx", (".docx", ".docm"), read_docx, 2),
+        Format("html", (".html", ".htm", ".xhtml"), read_html, 2),
         Format("text", (".txt", ".text"), read_text, 1),
         Format("markdown", (".md", ".markdown"), read_markdown, 1),
     )

@@ -12,12 +12,13 @@ from pincite.pipeline.formats.plain import decode
 from pincite.pipeline.formats.tables import PARAGRAPH, table_text
 from pincite.pipeline.structure.markers import marker_at
 
-_UNSEEN = frozenset("del noscript script style template title ix:header".split())
+_UNSEEN = frozenset("del datalist noscript script style template title ix:header".split())
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd div dl dt figcaption footer h1 h2 h3 h4 h5 h6 header
     hr li main nav ol p pre section table td th tr ul""".split()
 )
-_HIDDEN = re.compile(r"(?i)display\s*:\s*none")
+_HIDDEN = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden")
+_RAISED = re.compile(r"(?i)vertical-align\s*:\s*super")
 _BREAKS_PAGE = re.compile(r"(?i)break-(?:before|after)\s*:\s*(?:always|page)")
 _LIST_STYLE = re.compile(r"(?i)list-style(?:-type)?\s*:\s*([\w-]+)")
 _LIST_STYLES = {"none": "none"} | {
@@ -76,24 +77,28 @@ def read_html(data: bytes, options: ReadOptions) -> Extraction:
 
 
 def _shown(root: etree._Element) -> str:
-    flows, counts, preformatted = [_Flow()], dict[object, int](), 0
+    flows, counts, preformatted, above = [_Flow()], dict[object, int](), 0, 0
 
     opening, closing = STRUCK.split("{}")
 
     def write(text: str | None) -> None:
-        flows[-1].parts.append(re.sub(r"\s+", " ", text or "") if not preformatted else text or "")
+        text = raised(text or "") if above else text or ""
+        flows[-1].parts.append(text if preformatted else re.sub(r"\s+", " ", text))
 
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag, style = element.tag, element.get("style", "")
-        if tag in _UNSEEN or _HIDDEN.search(style) or element.get("hidden") is not None:
+        hidden = tag in _UNSEEN or _HIDDEN.search(style) or element.get("hidden") is not None
+        if hidden or tag in ("input", "select"):
             if event == "start":
+                write("" if hidden else _filled_in(element))
                 walk.skip_subtree()
             else:
                 write(element.tail)
             continue
         struck = tag in ("s", "strike") or "line-through" in style
         preformatted += (tag == "pre") * (1 if event == "start" else -1)
+        above += (tag == "sup" or bool(_RAISED.search(style))) * (1 if event == "start" else -1)
         if event == "start":
             if tag == "hr" or _BREAKS_PAGE.search(style):
                 flows[-1].parts.append(PARAGRAPH + _PAGE_BREAK + PARAGRAPH)
@@ -105,7 +110,7 @@ def _shown(root: etree._Element) -> str:
             if tag == "li":
                 flows[-1].parts.append(_label(element, counts) + _LABEL_GAP)
             flows[-1].parts.append(opening * struck)
-            write(raised(element.text or "") if tag == "sup" else element.text)
+            write(element.text)
             continue
         flows[-1].parts.append(closing * struck)
         if tag in ("td", "th"):
@@ -119,6 +124,16 @@ def _shown(root: etree._Element) -> str:
         flows[-1].parts.append(PARAGRAPH * (tag in _BLOCKS))
         write(element.tail)
     return _whole(flows[0])
+
+
+def _filled_in(control: etree._Element) -> str:
+    if control.tag == "select":
+        options = control.findall(".//option")
+        return ", ".join(each.text or "" for each in [o for o in options if "selected" in o.attrib] or options[:1])
+    kind = control.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return "☒" if "checked" in control.attrib else "☐"
+    return "" if kind in ("hidden", "password") else control.get("value", "")
 
 
 def _whole(flow: _Flow) -> str:

@@ -12,13 +12,20 @@ _LONGEST_ROW = 600  # Characters. A longer row lays out clauses, and they keep t
 def table_text(rows: Sequence[Sequence[str]]) -> str:
     """An empty cell keeps its place, unless its whole column is only spacing."""
     used = {column for row in rows for column, cell in enumerate(row) if cell.strip()}
-    lines = [_row([cell.strip() for column, cell in enumerate(row) if column in used]) for row in rows]
+    kept = [[cell.strip() for column, cell in enumerate(row) if column in used] for row in rows]
+    # Under a header such as "Rate | Work", "1.5" beside a word or two is a figure.
+    headed = bool(kept) and all(kept[0]) and len(kept[0]) == 2 and not _is_a_number(kept[0][0])
+    lines = [_row(cells, headed and sum(map(len, cells)) < 60) for cells in kept]
     return ("\n" if all(" | " in line for line in lines if line) else PARAGRAPH).join(filter(None, lines))
 
 
-def _row(cells: list[str]) -> str:
+def _is_a_number(cell: str) -> bool:
+    return bool(MARKER.fullmatch(cell) or cell in "•●·") and not cell.isdigit()
+
+
+def _row(cells: list[str], of_figures: bool) -> str:
     filled = list(filter(None, cells))
-    if len(filled) == 2 and (MARKER.fullmatch(filled[0]) or filled[0] in "•●·") and not filled[0].isdigit():
+    if len(filled) == 2 and _is_a_number(filled[0]) and not of_figures:
         return " ".join(filled)  # A clause with its number in a cell of its own.
     if len(filled) == 1 or sum(map(len, filled)) > _LONGEST_ROW:
         return " | ".join(filled)

@@ -1,7 +1,7 @@
 """A batch: each row's scope and fingerprint, and the tasks for those not yet answered."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
 from itertools import chain, groupby
@@ -26,13 +26,14 @@ class Batch:
     ) -> None:
         self.manner, self.fingerprints, self.refused = manner, list[str](), dict[int, Answer]()
         self._asked: dict[int, Row] = {}
-        self._scope_of = cache(scope_of)
+        self._scopes: dict[tuple[str | None, bool], Sequence[Record]] = {}
+        scope_of = cache(scope_of)
         amendments = desk.searcher.amendments()
 
         @cache
         def state_of(document: str | None) -> str:
             """Amendments outside the scope count too: an answer warns of them."""
-            scope = self._scope_of(document)
+            scope = scope_of(document)
             return scope_digest([*scope, *(each for each, bases in amendments.items() if scope[0] in bases.records)])
 
         for position, row in enumerate(rows):
@@ -40,6 +41,8 @@ class Batch:
                 try:
                     self.fingerprints.append(fingerprint(row, state_of(row.document), manner, desk.models))
                     self._asked[position] = row
+                    if self._kind(row) not in self._scopes:
+                        self._scopes[self._kind(row)] = desk.scope_for(row, manner, scope_of(row.document))
                     continue
                 except LibraryError as error:
                     row = Answer(id=row.id, question=row.question, reason=str(error))
@@ -49,25 +52,26 @@ class Batch:
     def tasks(self, done: Container[int], in_order: bool = False) -> Iterator[Task]:
         """All of a document's rows come together, so that what is cached for it is used."""
         groups: defaultdict[object, list[tuple[int, Row]]] = defaultdict(list)
-        for run, (document, alike) in enumerate(groupby(self._asked.items(), lambda each: each[1].document)):
-            groups[run if in_order else document] += [each for each in alike if each[0] not in done]
+        for run, (scope, alike) in enumerate(groupby(self._asked.items(), lambda each: self._kind(each[1]))):
+            groups[run if in_order else scope] += [each for each in alike if each[0] not in done]
         for rows in filter(None, groups.values()):
-            yield from as_tasks(self._scope_of(rows[0][1].document), rows)
+            yield from as_tasks(self._scopes[self._kind(rows[0][1])], rows)
+
+    def _kind(self, row: Row) -> tuple[str | None, bool]:
+        return row.document, bool(self.manner.item_for(row))
 
     def as_row(self, answer: Answer) -> dict[str, Any]:
         if self.manner.retrieve_only and answer.status != "error":
             return {"id": answer.id, "retrieved": [asdict(span) for span in answer.retrieved]}
-        item = self._items.get(answer.id) if self.manner.playbook else None
-        return answer.as_dict() | (
-            {"value": asdict(value) if (value := item.value_of(answer)) else None} if item else {}
-        )
+        value = (item := self._items.get(answer.id)) and item.value_of(answer)
+        return answer.as_dict() | ({"value": asdict(value) if value else None} if item else {})
 
     @cached_property
     def _items(self) -> dict[str | int | None, Item | None]:
         return {row.id: self.manner.item_for(row) for row in self._asked.values()}
 
 
-def _in_order(answers: Answers) -> Answers:
+def _in_order(answers: Iterable[tuple[int, Answer]]) -> Answers:
     early, due = dict[int, Answer](), 0
     for position, answer in answers:
         early[position] = answer
@@ -85,8 +89,8 @@ def run_batch(
             progress.note(f"{kept:,} of {total:,} rows are already in {output}, and are not asked again.")
         progress.advance("Answering", kept, total)
         answers = work(batch.tasks(set(journal.statuses), journal.is_stream))
-        answers = chain(batch.refused.items(), answers)
-        for position, answer in _in_order(answers) if journal.is_stream else answers:
+        refused = batch.refused.items()
+        for position, answer in _in_order(chain(refused, answers)) if journal.is_stream else chain(answers, refused):
             journal.write(position, batch.as_row(answer))
             progress.advance("Answering", len(journal.statuses), total)
     return Counter(status for _, status in sorted(journal.statuses.items()))

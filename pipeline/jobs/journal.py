@@ -25,22 +25,30 @@ class Journal:
         self.is_stream = (path.exists() and not path.is_file()) or bool(_DESCRIPTOR.match(str(path.absolute())))
         self.statuses: dict[int, str] = {}  # By the row's position.
         self._lines: dict[int, bytes] = {}
+        self._begun = self.is_stream
         self._file: BinaryIO
 
     @contextmanager
     def open(self) -> Iterator[None]:
+        """The file stays as it is until the first row is ready, so a run that cannot start costs no earlier answers."""
         try:
             if not self.is_stream:
                 self._recover()
-                self._rewrite()
-            with self._path.open("ab") as self._file:
+            self._file = self._path.open("ab")
+            try:
                 yield
+            finally:
+                self._file.close()
         except OSError as error:
             raise PinciteError(f"{self._path}: {error.strerror}") from None
         if not self.is_stream:
             self._rewrite()
 
     def write(self, position: int, result: dict[str, object]) -> None:
+        if not self._begun:
+            self._file.close()
+            self._rewrite()
+            self._file, self._begun = self._path.open("ab"), True
         row = result | {"fingerprint": self._fingerprints[position]}
         self._keep(position, row, json.dumps(row, ensure_ascii=False).encode(errors="replace") + b"\n")
         self._file.write(self._lines[position])

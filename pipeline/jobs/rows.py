@@ -13,7 +13,7 @@ from pincite.pipeline.files import read_text
 from pincite.pipeline.question import Question
 from pincite.pipeline.sheets import SUFFIXES, listed, read_table
 
-_COLUMNS = {
+COLUMNS = {
     "id": ("no", "number", "#", "question id", "ref"),
     "question": ("questions", "query"),
     "document": ("documents", "doc", "file", "file name", "document name", "contract"),
@@ -91,7 +91,7 @@ def _json_lines(path: Path) -> Iterator[tuple[str, Any, str]]:
 
 
 def _table(path: Path) -> Iterator[tuple[str, Any, str]]:
-    lines = read_table(path, _COLUMNS, ["question", "item"])
+    lines = read_table(path, COLUMNS, ["question", "item"])
     numbered = not any("id" in line.cells for line in lines)
     for count, line in enumerate(lines, 1):
         choices = listed(line.cells.get("choices", "")) or None

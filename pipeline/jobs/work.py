@@ -14,6 +14,7 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.families import family_of
 from pincite.pipeline.retrieval.search import Searcher
 from pincite.pipeline.store import Store
 
@@ -79,6 +80,10 @@ class Desk:
     def answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
         return Answerer(self.store, self.searcher, self.models, scope, mode)
 
+    def scope_for(self, row: Row, manner: Manner, named: Sequence[Record]) -> Sequence[Record]:
+        """An item is read as in a review: on the contract with its amendments."""
+        return family_of(named[0], self.searcher.amendments()) if row.document and manner.item_for(row) else named
+
     def work(self, task: Task, manner: Manner) -> Answers:
         """A row that fails becomes an `error` answer, unless every other row would fail likewise."""
         answerer, together = self.answerer(list(task.scope), manner.mode), manner.mode == "window"
@@ -106,7 +111,9 @@ class Desk:
             said = answer.answer or ""
             own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
             own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)
-            return replace(answer, question=row.question or answer.question, answer=own or answer.answer)
+            return replace(
+                answer, answer=own or answer.answer
+            )  # Its `question` stays the item's, which is what was answered.
         if not row.question and not item:
             raise PinciteError(f'the row has no question, and no playbook has the item "{row.title}"')
         asked = item.asked if item and not row.question else row.asked

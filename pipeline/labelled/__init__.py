@@ -10,6 +10,7 @@ from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_text
 from pincite.pipeline.formats import is_supported
 from pincite.pipeline.indexer import find_files
+from pincite.pipeline.jobs.rows import COLUMNS
 from pincite.pipeline.labelled.cases import Case, LabelledSet
 from pincite.pipeline.labelled.published import read_published
 from pincite.pipeline.sheets import SUFFIXES, listed, read_table
@@ -19,11 +20,7 @@ __all__ = ["Case", "LabelledSet", "read_labelled"]
 
 _MOST_BYTES = 2**30
 _COLUMNS = {
-    "id": ("no", "number", "#"),
-    "question": ("questions",),
-    "document": ("file", "file name", "contract"),
-    "item": (),
-    "choices": ("options",),
+    **COLUMNS,
     "answer": ("answers", "expected answer", "correct answer"),
     "evidence": ("quote", "quotes", "evidence quote"),
 }

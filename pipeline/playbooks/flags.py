@@ -1,11 +1,14 @@
 """What an item's rule makes of a cell."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from pincite.pipeline.answer import Status
 from pincite.pipeline.playbooks.items import Item, Rule
 from pincite.pipeline.playbooks.values import Value, typed
+
+_NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ish|ian|can|ean|ese)|French|Dutch|German|Swiss|Greek|Israeli|Scots")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ def _outside_list(item: Item, value: Value) -> Flag | None:
     )
     if hit := next((each for each in barred if value.matches(each)), None):
         return Flag("breach", f"{hit.text} is not allowed")
+    if value.type == "text" and _NATIONALITY.fullmatch(value.text) and (barred or allowed):
+        return None if any(map(value.matches, allowed)) else Flag("check", f'"{value.text}" may name a listed place')
     if allowed and not any(map(value.matches, allowed)):
         return Flag("breach", f"Not one of: {'; '.join(each.text for each in allowed)}")
     if near := next((each for each in barred if each.text.casefold() in value.text.casefold()), None):

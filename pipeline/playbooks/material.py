@@ -3,14 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic import ValidationError
 
 from pincite.pipeline.document import Document
-from pincite.pipeline.errors import PinciteError, UnreadableFile
-from pincite.pipeline.formats import extract, read_file
-from pincite.pipeline.formats.extraction import ReadOptions
+from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.labelled import Case, LabelledSet
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks import yaml_file
@@ -18,6 +15,7 @@ from pincite.pipeline.playbooks.items import FOUND, Item, title_key
 from pincite.pipeline.playbooks.learning import Reviewed, Truth
 from pincite.pipeline.playbooks.playbook import SHIPPED, Playbook
 from pincite.pipeline.playbooks.scoring import Scorable
+from pincite.pipeline.preparation import read_alone
 from pincite.pipeline.question import Question
 from pincite.pipeline.review.decisions import Decision
 from pincite.pipeline.source_map import SourceMap
@@ -72,7 +70,8 @@ def from_labels(labelled: LabelledSet, playbook: Playbook, models: Models) -> li
         )
     reviewed = []
     for done, (name, pairs) in enumerate(by_document.items(), 1):
-        document = _read(name, labelled.documents[name], models)
+        source = labelled.documents[name]
+        document = Document(name, source, SourceMap()) if isinstance(source, str) else read_alone(name, source, models)
         each = Reviewed(Scorable(document))
         for item, case in pairs:
             truth, earlier = _truth(item, case, document), each.truths.get(item.key, Truth())
@@ -88,17 +87,20 @@ def from_decisions(
     decisions: Sequence[Decision], documents: Mapping[str, Document], playbook: Playbook
 ) -> list[Reviewed]:
     """The latest that still stands on each cell. `decisions` come oldest first."""
-    truths: defaultdict[str, dict[str, Truth]] = defaultdict(dict)
+    latest: dict[tuple[str, str], tuple[Item, Decision]] = {}
     for decision in decisions:
         item = playbook.find(decision.item)
         if item and item.question == decision.question and not decision.stale:
-            for name, truth in _decided(item, decision):
-                truths[name][item.key] = truth
+            latest[decision.document, item.key] = item, decision
+    truths: defaultdict[str, dict[str, Truth]] = defaultdict(dict)
+    for item, decision in latest.values():
+        for name, truth in _decided(item, decision):
+            truths[name][item.key] = truth
     return [Reviewed(Scorable(documents[name]), said) for name, said in truths.items()]
 
 
 def _decided(item: Item, decision: Decision) -> Iterator[tuple[str, Truth]]:
-    if decision.answer is None:
+    if decision.answer is None or (item.type == "clause" and decision.answer == "No"):
         yield decision.document, Truth()
     elif (label := item.label_for(decision.answer)) and not any(each.superseded for each in decision.citations):
         for name in dict.fromkeys(each.document for each in decision.citations):
@@ -124,13 +126,3 @@ def _truth(item: Item, case: Case, document: Document) -> Truth | None:
     if item.type == "clause" and said.casefold() == "no":
         return Truth()
     return Truth(label, tuple((span.start, span.end) for span in case.evidence))
-
-
-def _read(name: str, source: Path | str, models: Models) -> Document:
-    if isinstance(source, str):
-        return Document(name, source, SourceMap())
-    try:
-        extraction = extract(*read_file(source), ReadOptions(None, models.settings.ocr_languages))
-    except UnreadableFile as error:
-        raise UnreadableFile(f"{source}: {error}") from None
-    return Document(name, extraction.text, extraction.source_map)

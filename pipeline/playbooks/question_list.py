@@ -40,7 +40,8 @@ def kind_of(question: Question) -> Kind:
 def _text_lines(path: Path) -> list[Line]:
     said = [(number, _BULLET.sub("", text.strip())) for number, text in enumerate(read_text(path).split("\n"), 1)]
     header = next((number for number, text in said[:10] if text.casefold().strip(":") in ("question", "questions")), 0)
-    return [Line(number, "", {"question": text}) for number, text in said[header:] if text and text[0] != "#"]
+    kept = (each for each in said if each[0] > header or each[1].endswith(("?", "？")))
+    return [Line(number, "", {"question": text}) for number, text in kept if text and text[0] != "#"]
 
 
 def _item(line: Line) -> Item:

@@ -1,5 +1,6 @@
 """Answer a playbook's items on one contract and its amendments."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -59,7 +60,8 @@ class ItemReader:
         if lesson.examples != item.examples_digest:
             note = "This item's examples were edited after teaching, and count only once it is taught again"
             scored = replace(scored, warnings=(*scored.warnings, note))
-        if lessons.documents or sum(map(len, item.examples.values())) >= ENOUGH_EXAMPLES:
+        knows_each_choice = all(choice in lesson.weights for choice in item.choices)
+        if knows_each_choice and (lessons.documents or sum(map(len, item.examples.values())) >= ENOUGH_EXAMPLES):
             return scored
         asked = self._answerer.answer(item.asked)
         if asked.status == "not_found" and scored.citations:
@@ -80,6 +82,8 @@ class ItemReader:
             return found.unsettled("These passages resemble such a clause, but not closely enough to say.")
         if scores.rival >= thresholds.answer and scores.best - scores.rival < _CLEAR_LEAD:
             return found.unsettled("The contract has passages that point to different answers.")
+        if scores.rival == -math.inf and self._is_gainsaid(item, found):
+            return found.unsettled(f'These passages are worded like a "{found.answer}", but may say the opposite.')
         return found if item.type in ("clause", "yes/no", "choice") else read_value(item, found, self._models.checker)
 
     def _is_confirmed(self, item: Item, found: Finding) -> bool:
@@ -88,6 +92,13 @@ class ItemReader:
         if item.type != "yes/no" or found.answer != "Yes" or not self._models.reads("checker", passage):
             return False
         return self._models.checker.verdicts([passage], asked.claim)[0].supports > _CONFIRMED
+
+    def _is_gainsaid(self, item: Item, found: Finding) -> bool:
+        """To a scorer that has met only one of yes and no, "may not" looks like "may"."""
+        if item.type != "yes/no" or not self._models.reads("checker", passage := found.evidence[0].text):
+            return False
+        (verdict,) = self._models.checker.verdicts([passage], item.asked.claim)
+        return (verdict.contradicts if found.answer == "Yes" else verdict.supports) > _CONFIRMED
 
     def _as_amended(self, item: Item, lessons: Lessons, first: Finding) -> Finding | Answer:
         """A clause that a later text touches is never reported as it first stood."""

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from pincite.pipeline.answering.evidence import Evidence
 from pincite.pipeline.answering.particulars import facts_asked_for
 from pincite.pipeline.document import Document
+from pincite.pipeline.numbers import DATE
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.lessons import Lesson
 from pincite.pipeline.question import Question
-from pincite.pipeline.structure.front_matter import DATE, Fact
+from pincite.pipeline.structure.front_matter import Fact
 from pincite.pipeline.structure.passages import Passage
 from pincite.retrievers.taught import Matrix, Specimen, Vocabulary, features, margins
 

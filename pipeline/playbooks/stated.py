@@ -8,11 +8,11 @@ from dataclasses import replace
 from pincite.pipeline.answering.evidence import Evidence, Finding
 from pincite.pipeline.answering.grounding import edges, is_circular, locate, mistakes_an_end, with_units
 from pincite.pipeline.answering.particulars import facts_asked_for
+from pincite.pipeline.numbers import DATE
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.question import Question
-from pincite.pipeline.structure.front_matter import DATE
 from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms
 
@@ -24,6 +24,12 @@ _LAW = re.compile(
     r"(?i:laws?\s+of\s+(?:the\s+)?(?:(?:state|commonwealth|province)\s+of\s+)?)"
     rf"({_PLACE_WORD}(?: (?i:of |and (?=Wales))?{_PLACE_WORD}){{0,5}})"
 )
+_ASKS_WHICH_LAW = re.compile(
+    r"(?i)\b(?:govern\w*|applicable|choice of|which|whose|what)\b.*\blaws?\b(?<!in law)|\blaws?\b.*\bgovern"
+)
+_ADJECTIVE_LAW = re.compile(r"(?<=[a-z,] )(?!Applicable|Governing|State|Federal)([A-Z][a-z]+) laws?\b")
+_SEATS_A_PARTY = re.compile(r"(?i)\b(?:organi[sz]ed|incorporated|existing|formed|registered) under the $")
+_QUALIFIED = re.compile(r" and (?:the )?[A-Z][a-z]|(?<=\bSt)\.|,? (?:shall|will|do|does) not\b")
 _BARE_SEAT = re.compile(r"(?i)state|commonwealth|province|country|that .*|such .*")
 _LEADS_TO_A_DATE = re.compile(
     r"(?i)(?:^|\b(?:on|of|from|to|until|through|by|effective|dated|means?|is|be|this|the|\w+ing|ends?|expires?)|:)[\s“\"]*$"
@@ -35,7 +41,10 @@ _ANY_PERIOD = frozenset(terms("duration length period term time"))
 _SIGNING = re.compile(r"(?i)\b(?:dated?|made|entered|executed|signed)\b")
 _UNFIXED_TERM = re.compile(
     r"(?i)\b(?:earlie\w+|late\w+|first|last) (?:of|to)\b|whichever|renew|successive|notice|extend"
+    r"|until terminated|minimum|at least|year to year|month to month|indefinite"
 )
+_COUNTED_FROM = re.compile(r"(?i)\b(?:year|month)s?\)?,? (?:after|from|following) (.{0,40})")
+_THE_START = re.compile(r"(?i)\b(?:effective|commencement|start|that|such|said) date|date (?:hereof|first|of this)")
 _RUNS_FROM = re.compile(
     r"(?i:commenc|begin|start|from|after|following|effective)\w*\s.{0,25}?\b((?:[A-Z]\w+ )+(?i:date))\b"
 )
@@ -70,6 +79,10 @@ def _end_of_term(found: Finding) -> Finding | None:
     source, named = clause, _RUNS_FROM.search(clause.words)
     if named and not DATE.search(clause.words) and (definition := document.definitions.get(named[1])):
         source = Evidence(document, document.passage_at(definition.start))
+    since = _COUNTED_FROM.search(clause.words)
+    its_start = since and source is not clause and named and named[1] in since[1]
+    if since and not (its_start or DATE.search(since[1]) or _THE_START.search(since[1])):
+        return None
     starts = [each.quantity for each in find_quantities(source.words) if each.quantity.unit == "date"]
     if len(starts) != 1 or len(DATE.findall(source.words)) != 1 or True not in edges(clause.words):
         return None
@@ -96,12 +109,19 @@ def _candidates(item: Item, cited: Sequence[Evidence]) -> list[Evidence]:
     return [e for e in cited if any(s.quantity.dimension == wanted for s in find_quantities(e.words))][:1]
 
 
+def _sole_law(said: str) -> str | None:
+    """The place in "the laws of Ohio", where the passage leaves no doubt that it is the only one, and whole."""
+    found = [match for match in _LAW.finditer(said) if not _BARE_SEAT.fullmatch(match[1])]
+    names = {match[1].casefold() for match in found}
+    others = [each for each in _ADJECTIVE_LAW.findall(said) if not any(each.casefold() in name for name in names)]
+    doubtful = any(_SEATS_A_PARTY.search(said[: m.start()]) or _QUALIFIED.match(said, m.end()) for m in found)
+    return found[-1][1] if len(names) == 1 and not others and not doubtful else None
+
+
 def _read(item: Item, question: Question, evidence: Evidence, checker: Checker) -> str | None:
     said = evidence.words
-    if re.search(r"(?i)\blaws?\b", item.question) and item.type == "text":
-        named = {match[1].casefold(): match[1] for match in _LAW.finditer(said) if not _BARE_SEAT.fullmatch(match[1])}
-        if len(named) == 1:
-            return named.popitem()[1]
+    if item.type == "text" and _ASKS_WHICH_LAW.search(item.question) and (law := _sole_law(said)):
+        return law
     (extract,) = checker.extract([evidence.text], question.direct)
     spelled = locate(extract, said) if extract else None
     if not spelled or is_circular(spelled, item.question) or mistakes_an_end(spelled, question.direct, said):

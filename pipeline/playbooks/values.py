@@ -14,9 +14,10 @@ DIMENSIONS: dict[Kind, str] = {"date": "date", "duration": "time", "money": "mon
 SAMPLES = {"date": "31 March 2027", "duration": "30 days", "money": "USD 50,000", "yes/no": "yes", "clause": "yes"}
 AS_WORDED = "The clause was found, but no single value could be read from it, so its own words are given."
 _LAW_OF = re.compile(
-    r"(?i)^(?:the\s+)?(?:(?:\w+\s+){0,2}laws?\s+(?:of|in)\s+)?(?:the\s+)?(?:(?:state|commonwealth|province)\s+of\s+)?(?=\w)"
+    r"(?i:(?:the )?(?:(?:internal|substantive|domestic|local) )*laws? (?:of|in) (?:the )?"
+    r"(?:(?:state|commonwealth|province) of )?|(?:the )?(?:state|commonwealth|province) of )(\w.*)"
+    r"|(?!(?i:applicable|governing)\b)((?:[A-Z]\w+ )??[A-Z]\w+) (?i:(?:state )?laws?)"
 )
-_ADJECTIVAL_LAW = re.compile(r"(?i)\s+(?:state\s+)?laws?$")
 # A period's least and greatest length in days.
 _DAYS = {"day": (1, 1), "business day": (1, 2), "week": (7, 7), "month": (28, 31), "year": (365, 366)}
 
@@ -75,8 +76,8 @@ def typed(kind: Kind, said: str) -> Value | None:
         return {"yes": Value(kind, "Yes"), "true": Value(kind, "Yes"), "no": Value(kind, "No")}.get(
             "no" if first == "false" else first
         )
-    if kind == "text" and re.match(r"(?i)(?:the\s+)?(?:\w+\s+){0,2}(?:laws?|state|commonwealth|province)\b", said):
-        said = _ADJECTIVAL_LAW.sub("", _LAW_OF.sub("", said))
+    if kind == "text" and (law := _LAW_OF.fullmatch(said)):
+        said = law[1] or law[2]
     return Value(kind, said) if said else None
 
 

@@ -1,15 +1,14 @@
 """Which documents amend which, and in what order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from pincite.pipeline.numbers import parse_number
+from pincite.pipeline.numbers import DATE, parse_number
 from pincite.pipeline.quantities import sole_quantity
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.mentions import GENERIC
-from pincite.pipeline.structure.front_matter import DATE
 from pincite.retrievers.terms import words
 
 _AMENDING = re.compile(
@@ -85,6 +84,12 @@ def in_order(amendments: Sequence[Record]) -> list[list[Record]]:
         if None not in keys and len(set(keys)) == len(keys):
             return [[record] for record in sorted(amendments, key=lambda record: key(record) or 0)]
     return [list(amendments)]
+
+
+def family_of(record: Record, amendments: Mapping[Record, Bases]) -> tuple[Record, ...]:
+    """The document, then all that may amend it, earliest first."""
+    later = [each for each, bases in amendments.items() if record in bases.records]
+    return record, *(each for turn in in_order(later) for each in turn)
 
 
 def _dated(record: Record) -> Decimal | None:

@@ -102,6 +102,8 @@ class Ruling:
             raise PinciteError('"missed" needs the passage')
         if self.verdict == "correct" and not (self.value or marked):
             raise PinciteError('"correct" needs a value, a passage or both')
+        if item.type == "clause" and marked and found.answer == "No":
+            return "Yes", marked
         kept = found.citations if self.verdict != "missed" or found.status == "answered" else ()
         citations = marked if marked and self.verdict == "correct" else tuple(dict.fromkeys((*kept, *marked)))
         if not citations:
@@ -114,7 +116,10 @@ class Ruling:
             return "Yes", citations
         if len(item.labels) > 1 or not marked:
             raise PinciteError('the cell has no answer yet; use "correct" or "missed" with the value')
-        return " ".join(marked[0].quote.split()), citations
+        words, held = " ".join(marked[0].quote.split()), item.value_of(found)
+        if item.type in DIMENSIONS and held and held != typed(item.type, words):
+            raise PinciteError(f"that passage does not plainly say {held.text}; give the value too")
+        return words, citations
 
 
 def _checked(item: Item, value: str) -> str:
@@ -146,7 +151,6 @@ def _cited(passage: Span | str, documents: Mapping[str, Document]) -> Citation:
 
 
 def _found_again(citation: Citation, document: Document) -> Citation | None:
-    if document.text[citation.start : citation.end] == citation.quote:
-        return citation
-    place = find_quote(document.text, citation.quote)
+    unmoved = document.text[citation.start : citation.end] == citation.quote
+    place = (citation.start, citation.end) if unmoved else find_quote(document.text, citation.quote)
     return replace(document.cite(*place), superseded=citation.superseded) if place else None

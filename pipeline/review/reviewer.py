@@ -11,7 +11,7 @@ from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, di
 from pincite.pipeline.playbooks.items import Item, title_key
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import in_order
+from pincite.pipeline.retrieval.families import family_of
 from pincite.pipeline.review.decisions import DECISION_JSON, Decision, Ruling
 from pincite.pipeline.review.table import Cell, Review, ReviewRow
 
@@ -22,8 +22,7 @@ def families(scope: Sequence[Record], desk: Desk, separately: bool) -> list[Fami
     """A contract brings its amendments, filters or not. One whose base is uncertain also keeps a row of its own."""
     amendments = {} if separately else desk.searcher.amendments()
     joined = {each for each, bases in amendments.items() if bases.sure and bases.records[0] in scope}
-    later = {record: [each for each, bases in amendments.items() if record in bases.records] for record in scope}
-    return [(r, *(each for turn in in_order(later[r]) for each in turn)) for r in scope if r not in joined]
+    return [family_of(record, amendments) for record in scope if record not in joined]
 
 
 def documents_of(family: Family, desk: Desk) -> dict[str, Document]:
@@ -100,9 +99,12 @@ class Reviewer:
         return Cell.of(decision.document, item, self.found.get(0, Answer()), decision)
 
     def review(self) -> Review:
-        rows, width = [], len(self._items)
+        rows, width, amendments = [], len(self._items), self._desk.searcher.amendments()
         for number, family in enumerate(self._rows):
-            decisions = [DECISION_JSON.validate_json(body) for body in self._desk.store.decisions(family[0].name)]
+            # An amendment may have been decided on in a row of its own, before its contract came.
+            members = [*(each for each in family[1:] if each in amendments and amendments[each].sure), family[0]]
+            bodies = (body for each in members for body in self._desk.store.decisions(each.name))
+            decisions = list(map(DECISION_JSON.validate_json, bodies))
             cells = [
                 self._cell(family, item, self.found.get(number * width + column), decisions)
                 for column, item in enumerate(self._items)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from pincite.pipeline.numbers import DATE
 from pincite.pipeline.structure.sentences import Sentence
 
 _TOP = 3_000
@@ -32,16 +33,6 @@ _ROLE = re.compile(r"(?i)\b(?:part(?:y|ies)|recipient|subsidiary|who|this|each|w
 _ASIDE = re.compile(r"\((?=[^()]{3,200}\))[^()]*")
 _LABELLED_PARTY = re.compile(
     r"[甲乙丙丁]方(?:[（(][^）)\n]{1,8}[）)])?[：:]\s*([\u3400-\u9fff\w（）]{2,40}?)(?=[\s，。；]|（以下|$)"
-)
-_MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
-)
-_DAY = r"(?:\d{1,2} ?(?:st|nd|rd|th)?|_+)"
-DATE = re.compile(
-    rf"\b(?:{_MONTH}\s+{_DAY}\s*,?\s*\d{{4}}|{_DAY}\s+(?:day\s+)?(?:of\s+)?{_MONTH},?\s+\d{{4}}"
-    r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})|\d{4}\s?年\s?\d\d?\s?月\s?\d\d?\s?日",
-    re.IGNORECASE,
 )
 _ANOTHER_DOCUMENT = re.compile(  # "... to the Supply Agreement dated"
     r"(?i)\b(?:to|into|under|amends?|of)\s+(?:(?:the|that|an?)\s+)?(?!this\b)(?:[\w&-]+\s+){0,6}(?:agreement|contract|lease)"

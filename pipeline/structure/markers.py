@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from pincite.pipeline.numbers import parse_chinese
 
@@ -11,9 +12,9 @@ MARKER = re.compile(
     rf"""(?:\#{{1,6}}[ ]+)?(?:[-*][ ]+)?(?:\*\*)?(?:
       (?P<attachment>(?i:exhibit|schedule|annex|appendix|attachment)[^\S\n]+
         (?:[A-Z]|[IVX]{{2,4}}|\d{{1,2}})(?:[.-]\d{{1,2}})?)(?![\w(])[.:]?
-    | (?i:article|part)[^\S\n]+(?P<article>[IVXL]{{1,7}}|\d{{1,2}})(?!\w|\.\d)[.:]?
+    | (?P<division>(?i:article|part))[^\S\n]+(?P<article>[IVXL]{{1,7}}|\d{{1,2}}|[A-H])(?!\w|\.\d)[.:]?
     | (?P<named>(?i:section|clause|article)[^\S\n]+|§[ ]?)?
-        (?P<decimal>\d{{1,3}}(?:\.\d{{1,2}}){{0,5}})(?P<stop>\\?\.|[)、])?(?![\d%,])
+        (?P<decimal>\d{{1,3}}(?:\.(?:[1-9]\d\d|\d\d?)){{0,5}})(?P<inserted>[A-D]\b)?(?P<stop>\\?\.|[)、])?(?![\d%,])
     | \((?P<bracketed>{_ITEM})\)
     | (?P<closed>[a-z]|[ivx]{{2,4}}|[A-Z])\)
     | (?P<dotted>[a-z]|[ivx]{{2,4}}|[A-Z]|[IVX]{{2,5}})\.(?=\s)
@@ -35,11 +36,22 @@ class Marker:
     label: str
     readings: tuple[tuple[str, int], ...]
     end: int
-    bare: bool = False  # "7 Term" is a clause number only where it follows 6.
+    bare: bool = False  # "7 Term" is a clause number only where it follows 6, and "5.2 pay" only after 5.1.
 
     @property
     def style(self) -> str:
         return self.readings[0][0]
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", self.label)))
+
+    def goes_on_from(self, last: tuple[int, ...]) -> bool:
+        """As 5.1.1, 5.2 and 6.1 do from 5.1. One number may have been skipped."""
+        for depth, (own, before) in enumerate(zip(self.numbers, chain(last, repeat(0)), strict=False)):
+            if own != before:
+                return 0 < own - before <= 2 and set(self.numbers[depth + 1 :]) <= {1}
+        return False
 
     def follows(self, other: "Marker") -> bool:
         return any((style, ordinal + 1) in self.readings for style, ordinal in other.readings)
@@ -57,15 +69,19 @@ def marker_at(text: str, position: int) -> Marker | None:
         kind, number = name.split()
         return None if continues else Marker(f"{kind.title()} {number}", (("attachment", 0),), end)
     if number := match["article"]:
-        ordinal = int(number) if number.isdigit() else _roman(number)
-        return None if continues else Marker(f"Article {number}", (("article", ordinal),), end)
+        ordinal = int(number) if number.isdigit() else _roman(number) if number[0] in "IVXL" else 0
+        return None if continues else Marker(f"{match['division'].title()} {number}", (("article", ordinal),), end)
     if number := match["decimal"]:
         if match["stop"] == ")":
             return Marker(f"({number})", (("1)", int(number.split(".")[-1])),), end)
-        if continues or (text[end : end + 1] == "(" and match["named"]) or _CITED_HEADING.match(text, end):
+        dotted = "." in number and not match["named"]
+        if continues and not (dotted and following.islower() and text[end].isspace()):
             return None
-        bare = not (match["named"] or match["stop"] or "." in number)
-        return Marker(number, (("decimal", int(number.split(".")[-1])),), end, bare)
+        if (text[end : end + 1] == "(" and match["named"]) or _CITED_HEADING.match(text, end):
+            return None
+        may_be_a_figure = dotted and (continues or following == "|" or bool(re.search(r"\.\d{3}", number)))
+        bare = may_be_a_figure or not (match["named"] or match["stop"] or dotted)
+        return Marker(number + (match["inserted"] or ""), (("decimal", int(number.split(".")[-1])),), end, bare)
     if match["chinese"]:
         return Marker(match["chinese"], ((match["unit"], _chinese(match["count"])),), end)
     if number := match["chinese_item"]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pincite.pipeline.structure.clauses import Clause
 
-_NUMBER = r"\d{1,3}(?:\.\d{1,2})*(?:\s?\(\w{1,4}\))*"
+_NUMBER = r"\d{1,3}(?:\.\d{1,3})*(?:[A-D]\b)?(?:\s?\(\w{1,4}\))*"
 _REFERENCE = re.compile(
     rf"(?:(?i:\b(?:sub-?)?(?:sections?|clauses?|paragraphs?|sec\.))|§§?)\s*"
     rf"(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or| through| to)\s+{_NUMBER})*)"

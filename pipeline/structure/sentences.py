@@ -26,6 +26,7 @@ _OPENER = re.compile(
     r"(?:The|This|These|That|Such|Each|Any|All|An?|In|If|It|He|She|They|No|Neither|Either|For|Upon"
     r"|Except|Notwithstanding|Nothing|Subject|Unless|WHEREAS|NOW|We|You)\b"
 )
+_OPENS_A_REFERENCE = re.compile(r"[a-z,] (?i:sections?|clauses?|articles?|paragraphs?)$")
 _RECITAL = re.compile(r"WHEREAS|NOW,? THEREFORE|IN WITNESS")
 _BULLET = re.compile(r"[•●▪◦·]|[-*] |\| |#{1,6} ")
 _MARKED_HEADING = re.compile(r"#{1,6} [^\n]{1,100}(?<![.:;])")
@@ -141,6 +142,10 @@ def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]
         return True
     if _RECITAL.match(text, right):
         return True
+    if marker and spacing.count("\n") == 1 and marker.style == "decimal" and _OPENS_A_REFERENCE.search(tail):
+        return False
+    if marker and marker.bare and "." in marker.label and (tail.endswith(":") or _ITEM_STOP.search(tail)):
+        return "\n" in spacing or len(marker.numbers) > 2 or (own is not None and marker.goes_on_from(own.numbers))
     if spacing in ("", " ", "\xa0"):
         if not marker or marker.bare:
             return False

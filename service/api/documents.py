@@ -19,6 +19,7 @@ from pincite.service.api.context import (
     Paging,
     Readable,
     Reviewable,
+    TheJobs,
     TheOffice,
     result_of,
 )
@@ -143,10 +144,12 @@ def describe(matter: Readable, name: DocumentName) -> Described:
 
 
 @router.delete("/documents/{name:path}")
-async def delete_document(matter: Administered, office: TheOffice, name: DocumentName) -> Deleted:
+async def delete_document(matter: Administered, office: TheOffice, jobs: TheJobs, name: DocumentName) -> Deleted:
     """With its index entries, stored results and decisions. It waits for the question in hand."""
     await result_of(office.delete(matter, name, heard := Notes()))
-    if taught := [path.name.partition(".")[0] for path in sorted(matter.folder.glob("playbooks/*.taught.npz"))]:
+    taught = ["the teaching in hand"] * jobs.is_teaching(matter)
+    taught += [path.name.partition(".")[0] for path in sorted(matter.folder.glob("playbooks/*.taught.npz"))]
+    if taught:
         heard.note(f"What {' and '.join(taught)} may have learnt from it stays until you teach again.")
     return Deleted(name=name, warnings=heard.notes)
 

@@ -32,6 +32,7 @@ from pincite.service.office.orders import Strict, Table, Text
 
 router = APIRouter(tags=["review"])
 Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
+_BEING_TAUGHT = "a playbook is being taught, which could undo this; do it when that has ended"
 MEDIA = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv",
@@ -66,7 +67,10 @@ class PlaybookDetail(BaseModel):
 
 
 class PlaybookText(Strict):
+    """Give the text that it `replaces`, or null for a new playbook, and another's edit is never overwritten."""
+
     yaml: str = Field(max_length=MOST_BYTES // 4)
+    replaces: str | None = None
 
 
 class Passage(Strict):
@@ -79,7 +83,7 @@ class Passage(Strict):
 
 
 class Seen(Strict):
-    """The cell that the reviewer had before them. If it has changed since, the decision is refused."""
+    """The cell as the reviewer saw it, or null if it was not run. If it has changed, the decision is refused."""
 
     status: Status
     answer: str | None
@@ -115,15 +119,20 @@ def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
 
 @router.put("/playbooks/{playbook}")
 def put_playbook(matter: Reviewable, jobs: TheJobs, playbook: str, body: PlaybookText) -> PlaybookDetail:
-    if any(job.kind == "teach" and job.matter == matter.name for job in jobs.unfinished()):
-        raise HTTPException(409, "a playbook is being taught, which could undo this; save it when that has ended")
+    if jobs.is_teaching(matter):
+        raise HTTPException(409, _BEING_TAUGHT)
+    held = matter.playbook(playbook).text if playbook in matter.playbook_names() else None
+    if "replaces" in body.model_fields_set and body.replaces != held:
+        raise HTTPException(409, "it has changed meanwhile; open it again" if body.replaces else "that name is taken")
     matter.save_playbook(playbook, body.yaml)
     return get_playbook(matter, playbook)
 
 
 @router.delete("/playbooks/{playbook}", status_code=204)
-def delete_playbook(matter: Administered, playbook: str) -> None:
+def delete_playbook(matter: Administered, jobs: TheJobs, playbook: str) -> None:
     """With what it was taught. A shipped playbook of that name then applies again."""
+    if jobs.is_teaching(matter):
+        raise HTTPException(409, _BEING_TAUGHT)
     matter.remove_playbook(playbook)
 
 
@@ -170,7 +179,11 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
         passages.append(each if isinstance(each, str) else Span(each.document, each.start, each.end))
     playbook, by = matter.playbook(body.playbook), grant.name or body.by
     with library.at_desk(write=True):
-        rows = Table(library, playbook, [body.document], [body.item]).page()[0].rows if body.seen else ()
+        rows = (
+            Table(library, playbook, [body.document], [body.item]).page()[0].rows
+            if "seen" in body.model_fields_set
+            else ()
+        )
         for cell in (row.cells[0] for row in rows):
             if body.seen != (
                 cell and Seen(status=cell.status, answer=cell.answer, quotes=[c.quote for c in cell.citations])

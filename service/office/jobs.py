@@ -68,7 +68,8 @@ class Jobs:
             matter.playbook(order.playbook)
         if isinstance(order, ReviewOrder):
             self.table(matter, order).check()
-        same = self._select(f"matter = ? AND request = ? AND {_OPEN}", matter.name, order.model_dump_json())
+        # One that has begun would not see later uploads, edits or decisions.
+        same = self._select("matter = ? AND request = ? AND state = 'queued'", matter.name, order.model_dump_json())
         if same and not isinstance(order, BatchOrder):
             return same[0]
         if len(self._select(f"matter = ? AND {_OPEN}", matter.name)) >= MOST_OPEN:
@@ -85,6 +86,9 @@ class Jobs:
 
     def unfinished(self) -> list[Job]:
         return self._select(_OPEN)
+
+    def is_teaching(self, matter: Matter) -> bool:
+        return bool(self._select(f"matter = ? AND kind = 'teach' AND {_OPEN}", matter.name))
 
     def get(self, matter: Matter, key: str) -> Job:
         if found := self._select("matter = ? AND id = ?", matter.name, key):

@@ -30,7 +30,8 @@ class Lane:
         self._queue = PriorityQueue[tuple[bool, int, tuple[Callable[[], Any], Future[Any]] | None]]()
         self._lock, self._arrivals = threading.Lock(), count()
         self._counted: dict[bool, set[Future[Any]]] = {False: set(), True: set()}  # By whether it is urgent.
-        threading.Thread(target=self._serve, name=name, daemon=True).start()
+        self.thread = threading.Thread(target=self._serve, name=name, daemon=True)
+        self.thread.start()
 
     @property
     def depth(self) -> int:

@@ -68,10 +68,10 @@ class Matter:
         own = self.playbook_path(name)
         state = [(path.name, path.stat().st_mtime_ns) for path in sorted(own.parent.glob(f"{name}.*"))]
         if name not in self._playbooks or self._playbooks[name][0] != state:
-            # Cells are stored under the playbook's name, which a copy would share with its original.
-            loaded = (
-                replace(Playbook.load(own), name=name) if own.exists() else Playbook.load(SHIPPED_FOLDER / own.name)
-            )
+            # Cells are stored under the playbook's name. An edit must keep it, and a copy must not share it.
+            shipped = Playbook.load(SHIPPED_FOLDER / own.name) if name in SHIPPED else None
+            loaded = shipped if shipped and not own.exists() else Playbook.load(own)
+            loaded = replace(loaded, name=shipped.name if shipped else name)
             self._playbooks[name] = state, loaded
         return self._playbooks[name][1]
 

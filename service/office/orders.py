@@ -81,13 +81,21 @@ class Table:
             heads = [family[0].name for family in self._rows(desk)]
         width = len(self.items or self.playbook.items)
         for number, name in enumerate(heads):
+            yield from ((number * width + done, len(heads) * width) for done in self._row_steps(name))
+            yield (number + 1) * width, len(heads) * width
+
+    def _row_steps(self, name: str) -> Iterator[int]:
+        """Again, if the contract or its amendments changed meanwhile."""
+        reviewed = None
+        while True:
             with self.library.at_desk() as desk:
-                reviewer = self._reviewer(desk, replace(self, documents=[name])._rows(desk))
+                if (rows := replace(self, documents=[name])._rows(desk)) == reviewed:
+                    return
+                reviewer, reviewed = self._reviewer(desk, rows), rows
             for task in reviewer.tasks():
                 for index, answer in desk.work(task, reviewer.manner):
                     reviewer.take(iter([(index, answer)]))
-                    yield number * width + index + 1, len(heads) * width
-            yield (number + 1) * width, len(heads) * width
+                    yield index + 1
 
     def _rows(self, desk: Desk) -> list[Family]:
         scope = filter(None, map(desk.store.named, dict.fromkeys(self.documents)))
@@ -145,7 +153,7 @@ class StoredBatch:
     @staticmethod
     def _answer(row: Row, desk: Desk, manner: Manner) -> Answer:
         try:
-            task = Task(tuple(scope_of_row(desk.store, row.document)), ((0, row),))
+            task = Task(tuple(desk.scope_for(row, manner, scope_of_row(desk.store, row.document))), ((0, row),))
         except NotInLibrary as error:
             return Answer(id=row.id, question=row.question, reason=str(error))
         ((_, answer),) = desk.work(task, manner)

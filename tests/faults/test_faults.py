@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import shutil
+import signal
 import socket
 import threading
 import time
@@ -71,6 +72,7 @@ def test_killed_at_any_moment(fresh, work):
     while kills < KILLS:
         with running(work, folder := fresh()) as process:
             time.sleep(random.uniform(0, whole))
+        assert process.exitcode in (0, -signal.SIGKILL)
         kills += process.exitcode != 0
         names = victims.check(folder)
         assert names == victims.NAMES[-len(names) :] or not names if work is victims.remove else names == victims.NAMES
@@ -109,7 +111,7 @@ def test_a_killed_service_keeps_what_it_acknowledged_and_finishes_its_jobs(fresh
 
 
 @pytest.mark.parametrize(
-    ("work", "most_bytes"), [(victims.add, 150_000), (victims.batch, 40_000), (victims.teach, 500)]
+    ("work", "most_bytes"), [(victims.add, 150_000), (victims.batch, 40_000), (victims.teach, 33_000)]
 )
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(fresh, work, most_bytes):
     with running(victims.on_a_full_disk, folder := fresh(), work, most_bytes) as process:

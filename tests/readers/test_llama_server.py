@@ -33,6 +33,8 @@ def served(models):
                     if httpx.get(f"http://127.0.0.1:{port}/health", trust_env=False).is_success:
                         break
                 time.sleep(0.1)
+            else:
+                pytest.fail(f"llama-server did not start; its exit status is {process.poll()}")
             served = Models(Settings(profile="cpu", server=f"http://127.0.0.1:{port}"))
             vars(served).update(embedder=models.embedder, reranker=models.reranker, checker=models.checker)
             yield served

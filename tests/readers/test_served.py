@@ -96,8 +96,9 @@ def test_passing_faults_are_retried_within_the_limit(server):
     assert reader(server).read([PROMPT], 8)[0].text == "Nevada"
     for fault in (429, "dies"):
         server.faults = [fault] * 99
+        (hurried := reader(server))._connection._seconds = 0.5
         with pytest.raises(ServerFailed, match=r"no reply within 0\.5 seconds"):
-            reader(server, 0.5).read([PROMPT], 8)
+            hurried.read([PROMPT], 8)
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("length", "cut off"), ("cut", "read only 3 of"), (400, "status 400")])

@@ -18,7 +18,9 @@ def serving(folder, models, queue=8, **options):
     office = Office(folder, models, queue)
     app, listener = create_app(office, **options), socket.create_server(("127.0.0.1", 0))
     server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1)
+        uvicorn.Config(
+            app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1, timeout_keep_alive=600
+        )
     )
     (thread := threading.Thread(target=server.run, args=([listener],))).start()
     root = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -31,6 +33,8 @@ def serving(folder, models, queue=8, **options):
     finally:
         server.should_exit = True
         thread.join()
+        for lane in office.lanes:  # Work in hand must not share the models with the next test.
+            lane.thread.join(120)
 
 
 @pytest.fixture

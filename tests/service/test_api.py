@@ -171,3 +171,31 @@ def test_a_question_does_not_wait_for_a_review_and_a_review_can_be_cancelled(api
     job = finished(api, api.post(f"/jobs/{job['id']}/cancel").json())
     cells = api.get("/reviews/commercial").json()["items"][0]["cells"]
     assert (job["state"], bool(cells[0]), cells[-1]) == ("cancelled", True, None)
+
+
+def test_saving_a_playbook_keeps_its_cells_and_overwrites_no_other_edit(serve):
+    upload(api := serve(light_models()), "a.txt", SECRET)
+    run_job(api, **REVIEW)
+    table, text = api.get("/reviews/commercial").json(), api.get("/playbooks/commercial").json()["yaml"]
+    edits = [{"yaml": f"{text}# Edited\n", "replaces": old} for old in (text, text, None)]
+    assert [api.put("/playbooks/commercial", json=edit).status_code for edit in edits] == [200, 409, 409]
+    assert api.get("/reviews/commercial").json() == table
+    unseen = {"playbook": "commercial", "document": "a.txt", "item": "Governing Law", "verdict": "reject", "seen": None}
+    assert api.post("/decisions", json=unseen).status_code == 409
+
+
+def test_what_is_uploaded_during_a_review_is_reviewed_too(serve, monkeypatch):
+    upload(api := serve(light_models()), "a.txt", SECRET)
+    begun, release, answer = threading.Event(), threading.Event(), Desk._answer
+    monkeypatch.setattr(Desk, "_answer", lambda *given: (begun.set(), release.wait(), answer(*given))[-1])
+    first = api.post("/jobs", json=REVIEW).json()
+    try:
+        assert begun.wait(60)
+        upload(api, "a.txt", SECRET.replace("Qoppastan", "Utah"), replace=True)
+        upload(api, "b.txt", agreement("Agreement", "Kept Ltd", "Ibis Inc.", "Ohio"))
+        second = api.post("/jobs", json=REVIEW).json()
+    finally:
+        release.set()
+    assert [finished(api, job)["done"] for job in (first, second)] == [2, 4]
+    rows = api.get(f"/jobs/{second['id']}/results").json()["items"]
+    assert [row["cells"][0]["answer"] for row in rows] == ["Utah", "Ohio"]

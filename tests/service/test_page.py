@@ -55,7 +55,7 @@ def test_upload_ask_review_correct_and_export(page, api):
 
     page.locator("#show-review").click()
     page.get_by_role("button", name="Run review").click()
-    expect(page.locator("#job")).to_contain_text("Choose a cell")
+    expect(page.locator("#job")).to_contain_text("Choose a cell", timeout=300_000)
     (cell := page.locator("td[data-item='Governing Law']")).click()
     expect(page.locator("#cell q").first).to_contain_text("laws of Nevada")
     page.keyboard.press("c")

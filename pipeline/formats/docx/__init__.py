@@ -11,6 +11,7 @@ from pincite.pipeline.formats.docx.styles import Styles
 from pincite.pipeline.formats.extraction import TRACKED_CHANGES, Extraction, ReadOptions
 from pincite.pipeline.formats.tables import PARAGRAPH
 from pincite.pipeline.source_map import SourceMap
+from pincite.pipeline.structure.clauses import AFTER_THE_BODY
 
 _CHANGES = "ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"
 _PAGE_NUMBER = re.compile(r"(?i)(?:\W|\d|page|of)*")
@@ -35,10 +36,15 @@ def read_docx(data: bytes, options: ReadOptions) -> Extraction:
     remarks = {
         TRACKED_CHANGES: tracked,
         "its comments are not read": package.document.find(".//commentReference") is not None,
+        "the numbers of its LISTNUM fields are not read": any(
+            "LISTNUM" in (code.text or code.get("instr", ""))
+            for code in package.document.iter("instrText", "fldSimple")
+        ),
         "any text in its pictures is not read": next(package.document.iter("blip", "imagedata"), None) is not None,
     }
     return Extraction(
-        PARAGRAPH.join([*(block.text for block in body), *noted, *running]) + "\n",
+        PARAGRAPH.join([*(block.text for block in body), *[AFTER_THE_BODY] * bool(noted or running), *noted, *running])
+        + "\n",
         SourceMap(outline=outline),
         tracked_changes=tracked,
         notes=tuple(remark for remark, holds in remarks.items() if holds),

@@ -14,6 +14,7 @@ from pincite.pipeline.formats.tables import PARAGRAPH, table_text
 _UNSEEN = frozenset(("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "rt"))
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOLS = {"F0B7": "•", "F0A8": "☐", "F06F": "☐", "F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0FC": "✓"}
+_SIGNS = {"F0A3": "≤", "F0B3": "≥", "F0B9": "≠", "F0B1": "±", "F0B4": "×", "F0B8": "÷", "F0B0": "°"}
 _NOTE_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}
 
 
@@ -75,7 +76,8 @@ class Story:
 
     def _words(self, paragraph: Element, styles: list[Element], boxes: list[Element]) -> Iterator[str]:
         for run in _within(paragraph, "r"):
-            hidden = self._styles.is_hidden(run, styles)
+            holders = self._styles.of_run(run, styles)
+            hidden = is_on(first_value(holders, "rPr/vanish"))
             for part in _within(
                 run, "t", "sym", "fldChar", "txbxContent", "footnoteReference", "endnoteReference", *_CHARACTERS
             ):
@@ -88,9 +90,9 @@ class Story:
                 elif part.tag.endswith("Reference"):
                     yield self._note_mark(part.tag.removesuffix("Reference"), part.get("id"))
                 elif part.tag == "sym":
-                    yield _symbol(part.get("char", "").upper())
+                    yield _symbol(part.get("font"), part.get("char", "").upper())
                 else:
-                    yield _marked(run, _CHARACTERS.get(part.tag) or (part.text or "").replace("\xad", ""))
+                    yield _marked(holders, _CHARACTERS.get(part.tag) or (part.text or "").replace("\xad", ""))
 
     def _field(self, mark: Element) -> str:
         """Fields show their stored result. Form fields keep theirs among their settings."""
@@ -120,15 +122,17 @@ def _within(container: Element, *tags: str) -> Iterator[Element]:
             yield from _within(child, *tags)
 
 
-def _marked(run: Element, text: str) -> str:
+def _marked(holders: list[Element], text: str) -> str:
     """Formatting that changes the meaning is spelled out, so that "$500" and a raised "1" stay apart."""
-    if text.strip() and (is_on(value(run, "rPr/strike")) or is_on(value(run, "rPr/dstrike"))):
+    if text.strip() and any(is_on(first_value(holders, f"rPr/{line}")) for line in ("strike", "dstrike")):
         return STRUCK.format(text)
-    holder = run.getparent()
-    over = holder is not None and holder.tag == "den" and holder.find("r") is run
-    return "/" * over + (raised(text) if value(run, "rPr/vertAlign") == "superscript" else text)
+    parent = holders[0].getparent()
+    over = parent is not None and parent.tag == "den" and parent.find("r") is holders[0]
+    return "/" * over + (raised(text) if first_value(holders, "rPr/vertAlign") == "superscript" else text)
 
 
-def _symbol(code: str) -> str:
+def _symbol(font: str | None, code: str) -> str:
+    if font == "Symbol" and code in _SIGNS:
+        return _SIGNS[code]
     printable = re.fullmatch("[0-9A-C][0-9A-F]{3}", code) and chr(int(code, 16)).isprintable()
     return _SYMBOLS.get(code) or (chr(int(code, 16)) if printable else "\ufffd")

@@ -21,9 +21,9 @@ class Styles:
     def of_paragraph(self, paragraph: Element) -> list[Element]:
         return list(self.lineage(value(paragraph, "pPr/pStyle") or self._default))
 
-    def is_hidden(self, run: Element, paragraph_styles: list[Element]) -> bool:
-        holders = [run, *self.lineage(value(run, "rPr/rStyle")), *paragraph_styles]
-        return is_on(first_value(holders, "rPr/vanish"))
+    def of_run(self, run: Element, paragraph_styles: list[Element]) -> list[Element]:
+        """The run and its styles, in the order in which their properties count."""
+        return [run, *self.lineage(value(run, "rPr/rStyle")), *paragraph_styles]
 
 
 def first_value(holders: list[Element], path: str) -> str | None:

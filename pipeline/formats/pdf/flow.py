@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from pincite.pipeline.formats.pdf.lines import Run, find_lines
 from pincite.pipeline.formats.pdf.words import Rectangle
+from pincite.pipeline.formats.tables import PARAGRAPH
+from pincite.pipeline.numbers import TENS
 from pincite.pipeline.source_map import WORD
 from pincite.pipeline.structure.markers import MARKER, marker_at
 
-_PARAGRAPH = "\n\n"
 _CLOSED = re.compile(r"(?:[.:;!?。：；！？][\"”’)\]]*|; (?:and|or))$")
 _UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
-_COMPOUND_STARTS = frozenset(("non", "self", "third", "cross", "anti", "all", "half", "well"))
+_COMPOUND_STARTS = frozenset(("non", "self", "third", "cross", "anti", "all", "half", "well", *TENS))
+_COMPOUND_ENDS = frozenset(("free", "based", "party", "owned", "related", "exclusive"))
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ def _with_joints(regions: list[Region]) -> Iterator[tuple[str, _Placed]]:
     def asides() -> Iterator[tuple[str, _Placed]]:
         for index, aside in enumerate(waiting):
             level = index and aside.run.level_with(waiting[index - 1].run)
-            yield " " if level else _PARAGRAPH * bool(started or index), aside
+            yield " " if level else PARAGRAPH * bool(started or index), aside
         waiting.clear()
 
     for index, region in enumerate(regions):
@@ -90,7 +92,7 @@ def _with_joints(regions: list[Region]) -> Iterator[tuple[str, _Placed]]:
             joint = _joint(previous, placed) if previous else ""
             if waiting and (not previous or ("\n" in joint and _CLOSED.search(previous.run.text))):
                 yield from asides()
-                joint = _PARAGRAPH
+                joint = PARAGRAPH
             yield joint, placed
             previous, started = placed, True
     yield from asides()
@@ -132,14 +134,14 @@ def _joint(before: _Placed, after: _Placed) -> str:
     first_word = b.words[0].right - b.words[0].left
     stops_short = a.right + first_word + 3 * a.height < before.margin
     if not same_region and not before.in_row:
-        return wrap if runs_on or not (closed or stops_short) else _PARAGRAPH
+        return wrap if runs_on or not (closed or stops_short) else PARAGRAPH
     new_row = (before.opens_cell and b.left < a.left - 2 * a.height) or (
         after.in_row and not before.in_row and not runs_on
     )
     if new_row or not same_region:
         return "\n"
     if b.middle - a.middle > (before.pitch + 0.35) * max(a.height, b.height):
-        return wrap if runs_on and not stops_short else _PARAGRAPH
+        return wrap if runs_on and not stops_short else PARAGRAPH
     if runs_on:
         return wrap
     if before.in_row and not before.opens_cell:
@@ -156,5 +158,7 @@ def _splits_a_word(before: str, after: str, vocabulary: set[str]) -> bool:
         return False
     if head + tail in vocabulary:
         return True
-    compound = head in _COMPOUND_STARTS or (head in vocabulary and tail in vocabulary) or "-" in head
+    compound = (
+        head in _COMPOUND_STARTS or tail in _COMPOUND_ENDS or (head in vocabulary and tail in vocabulary) or "-" in head
+    )
     return after[0].islower() and not compound

@@ -56,9 +56,12 @@ def find_furniture(pages: list[list[Run]]) -> Furniture:
             key = max(_keys(line, page), key=lambda key: len(seen[key]), default=_Key(0, ""))
             repeats = len(seen[key].intersection(range(page - 6, page + 7)))
             number = _PAGE_NUMBER.fullmatch(_text(line))
+            inside = _MARGIN < line[0].words[0].depth < 1 - _MARGIN
+            if number and inside and repeats < 2 and _is_introduced(line, lines):
+                break
             if number and (repeats > 1 or _stands_apart(line, lines)):
                 furniture.page_numbers[page] = number[1].replace(" ", "")
-            elif repeats < max(2, min(3, len(pages))) or _MARGIN < line[0].words[0].depth < 1 - _MARGIN:
+            elif repeats < max(2, min(3, len(pages))) or inside:
                 break
             elif key.offset is None or _names_the_page(key):
                 furniture.kept.update([] if key in printed else line)
@@ -108,3 +111,8 @@ def _stands_apart(line: list[Run], lines: list[list[Run]]) -> bool:
     right = max(other[-1].right for other in lines)
     off_centre = abs(line[0].left + line[-1].right - left - right) / 2
     return off_centre < (right - left) / 8 and len(line[0].text) < 12 and not re.search(r"\d{4}", line[0].text)
+
+
+def _is_introduced(line: list[Run], lines: list[list[Run]]) -> bool:
+    """As a figure is after "as follows:"."""
+    return any(_text(above).endswith(":") and below is line for above, below in pairwise(lines))

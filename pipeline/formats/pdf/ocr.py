@@ -20,7 +20,7 @@ _SECONDS = 180
 
 
 class OcrFailed(Exception):
-    """The message completes "could not be read: ..."."""
+    """The message completes "not read, because ..."."""
 
 
 def is_installed() -> bool:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from pincite.pipeline.formats.numerals import raised
+
 Rectangle = tuple[float, float, float, float]
 
 # pdfium reports a hyphen at a line's end as U+0002 or U+FFFE. Fonts map ";" to its Greek twin.
@@ -91,6 +93,10 @@ def _extend(word: Word, character: str, box: Rectangle) -> bool:
         return False
     if character >= "\u2e80" and _wide(word, character):
         return False
+    if character.isdigit() and any(map(str.isdigit, word.text[-2:])):
+        character = (
+            raised(character) if bottom - top < 0.85 * height and bottom < word.bottom - height / 5 else character
+        )
     word.text += character
     word.left, word.top = min(word.left, left), min(word.top, top)
     word.right, word.bottom = max(word.right, right), max(word.bottom, bottom)

@@ -89,7 +89,7 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dragging", kind === "dragover");
-    if (kind !== "drop") return;
+    if (kind !== "drop" || document.querySelector("main").inert) return; // Until then the matter is not known.
     $("show-ask").click();
     for (const file of event.dataTransfer.files) enqueue(file);
   });

@@ -82,6 +82,10 @@ async function start() {
   const matters = (await all("/api/matters")).map((each) => each.name);
   if (!matters.length) throw new Error("Your key is granted no matter. Ask for another key.");
   session.matter = matters.find((name) => `#${name}` === location.hash) ?? matters[0];
+  if (location.hash && location.hash !== `#${session.matter}`) {
+    complain(new Error(`You have no matter named ${location.hash.slice(1)}. This is ${session.matter}.`));
+    history.replaceState(null, "", `#${session.matter}`);
+  }
   fill($("matter"), matters.map((name) => h("option", { selected: name === session.matter }, name)));
   await loadDocuments();
   resetAnswer();

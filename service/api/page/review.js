@@ -40,15 +40,25 @@ function showFailure({ kind, error }) {
       : `The last ${kind === "teach" ? "teaching" : "review"} stopped: ${error}. What it finished is kept.`),
     shrinks && h("button", { "data-needs": "reviewer", onclick: () => startTeaching(true) }, "Teach anew all the same"));
 }
-addEventListener("outdated", () => loadTable());
+addEventListener("outdated", () => openReview());
+addEventListener("deleted", () => {
+  Object.assign(table, { rows: [], selected: null });
+  fill($("grid"));
+  table.onselect();
+});
+
+// False once someone else has edited the playbook. Cells go under their headings by position.
+const fitsHeadings = (rows) => rows.every(({ cells }) =>
+  cells.length === table.items.length && cells.every((cell, column) => !cell || cell.item === table.items[column].title));
 
 async function loadTable() {
   const mine = playbook;
-  await all(named("reviews", mine.name), 25, (rows) => {
-    if (playbook !== mine) return;
+  const loaded = await all(named("reviews", mine.name), 25, (rows) => {
+    if (playbook !== mine || !fitsHeadings(rows)) return;
     table.rows = [...rows];
     draw();
   });
+  if (playbook === mine && !fitsHeadings(loaded)) return openReview();
   refreshCell();
   const unrun = table.rows.flatMap((row) => row.cells).filter((cell) => !cell).length;
   const taught = mine.taught_on ? `Taught on ${count(mine.taught_on, "document")}. ` : "";
@@ -90,6 +100,7 @@ async function runReview(job) {
     const decisions = table.decisions;
     const { items } = await get(`${named("reviews", mine.name)}?offset=${reached}&limit=${limit}`);
     if (playbook !== mine || table.decisions !== decisions) return;
+    if (!fitsHeadings(items)) return void openReview();
     const fresh = new Map(items.map((row) => [row.document, row]));
     table.rows = table.rows.map((row) => fresh.get(row.document) ?? row);
     reached += limit - 1;
@@ -130,7 +141,8 @@ async function teach(started) {
 $("edit").onclick = async () => {
   const name = h("input", { value: playbook.name, required: true, pattern: "[a-z0-9][a-z0-9_\\-]{0,62}" });
   const text = h("textarea", { value: playbook.yaml, spellcheck: false });
-  const save = () => send(named("playbooks", name.value), { method: "PUT", body: { yaml: text.value } });
+  const save = () => send(named("playbooks", name.value),
+    { method: "PUT", body: { yaml: text.value, replaces: name.value === playbook.name ? playbook.yaml : null } });
   const fields = [field("Name. Change it to save a copy.", name), field("Items", text)];
   if (await dialog("Edit the playbook for this matter", fields, "Save", save)) await openReview(name.value);
 };

@@ -1,7 +1,7 @@
 import pytest
 
 from pincite.pipeline import UnreadableFile
-from tests.samples import docx, read
+from tests.samples import document, docx, read
 
 
 def run(text, properties=""):
@@ -77,7 +77,7 @@ def test_controls_boxes_notes_and_headers_are_read_once():
     )
     notes = "".join(f'<w:footnote w:id="{i}">{paragraph(t)}</w:footnote>' for i, t in ((7, "Noted."), (8, "Orphan.")))
     texts = shown(body, footnotes=notes, header=paragraph("Draft"), footer=paragraph("Page 1 of 2"))
-    assert texts == ["Acme[1]", "Boxed.", "[1] Noted.", "Draft"]
+    assert texts == ["Acme[1]", "Boxed.", "[Notes, headers and footers]", "[1] Noted.", "Draft"]
 
 
 def test_a_field_shows_its_result_not_its_code():
@@ -120,3 +120,16 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr("pincite.pipeline.formats.docx.package.MOST_UNPACKED_BYTES", 2**20)
     with pytest.raises(UnreadableFile, match="limit of 1 MiB"):
         read("docx", docx(paragraph("x" * 2**21)))
+
+
+def test_a_style_can_strike_or_raise_a_figure_too():
+    looks = {"Gone": "<w:strike/>", "Up": '<w:vertAlign w:val="superscript"/>'}
+    styles = "".join(f'<w:style w:styleId="{name}"><w:rPr>{look}</w:rPr></w:style>' for name, look in looks.items())
+    runs = run("30", '<w:rStyle w:val="Gone"/>'), run("45"), run("1", '<w:rStyle w:val="Up"/>')
+    sign = '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>'
+    assert shown(paragraph(sign + "".join(runs)), styles=styles) == ["≥[struck out: 30]45¹"]
+
+
+def test_a_header_stands_in_no_clause():
+    text = read("docx", docx(paragraph("1. The fee is due now."), header=paragraph("Draft"))).text
+    assert document(text).cite(text.index("Draft"), len(text) - 1).clause is None

@@ -109,3 +109,20 @@ def test_without_ocr_a_scan_is_partly_unread_and_nothing_is_plainly_not_found(li
     answer = library.ask("Which law governs this agreement?")
     assert answer.status == "needs_review"
     assert "page 2: not read" in answer.warnings[0]
+
+
+def test_a_footnote_mark_stays_out_of_the_amount():
+    def draw(canvas):
+        text = canvas.beginText(72, 600)
+        for words, size, rise in (("The fee is $500", 11, 0), ("1", 7, 4), (" a month.", 11, 0)):
+            text.setFont("Helvetica", size)
+            text.setRise(rise)
+            text.textOut(words)
+        canvas.drawText(text)
+
+    assert read("pdf", pdf(draw)).text == "The fee is $500¹ a month.\n"
+
+
+def test_a_centred_figure_after_a_colon_is_no_page_number():
+    page = [*lines("The number of licensed seats under this order form is as follows:"), (220, 640, "250")]
+    assert read("pdf", pdf(page)).text.endswith("follows:\n\n250\n")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
-from pincite.pipeline import Library, Models, PinciteError
+from pincite.pipeline import Library, Models, ModelUnavailable, PinciteError
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.jobs.rows import Row, read_rows
 from tests.samples import agreement
@@ -119,3 +119,16 @@ def test_an_ambiguous_table_names_its_cause():
     Path("q.xlsx").write_text("id,question")
     with pytest.raises(PinciteError, match="not an XLSX workbook"):
         read_rows(Path("q.xlsx"))
+
+
+def test_a_run_that_cannot_start_leaves_the_earlier_answers(library, asked, monkeypatch):
+    library.batch("q.jsonl", "out.jsonl", retrieve_only=True)
+    earlier = written()
+
+    def unavailable(*_):
+        raise ModelUnavailable("no such model")
+
+    monkeypatch.setattr(Answerer, "answer", unavailable)
+    with pytest.raises(ModelUnavailable):
+        library.batch("q.jsonl", "out.jsonl")
+    assert written() == earlier

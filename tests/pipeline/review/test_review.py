@@ -183,3 +183,36 @@ def test_the_highlight_lies_on_the_cited_line_and_nothing_is_stored(library, tmp
     )
     assert note["/Rect"][1] < 400 < note["/Rect"][3] < 415
     assert ((tmp_path / "a.pdf").read_bytes(), library.list()) == (original, [])
+
+
+def test_a_batch_reads_an_item_as_the_review_does(library, shelve, tmp_path):
+    shelve({"supply.txt": SUPPLY, "first.txt": AMENDMENT.format("Section 2 of the Agreement is deleted.")})
+    (tmp_path / "q.jsonl").write_text(json.dumps({"id": 1, "question": "Law?", "item": LAW, "document": "supply.txt"}))
+    library.batch("q.jsonl", "out.jsonl", playbook="commercial")
+    row, cell = json.loads((tmp_path / "out.jsonl").read_text()), only(library.review("commercial", items=[LAW]))
+    assert (row["status"], row["answer"], row["question"][:11]) == (cell.status, cell.answer, "Which state")
+    assert row["answer"] != "Nevada"
+
+
+def test_a_decision_on_an_amendment_is_still_shown_once_its_contract_comes(library, shelve):
+    shelve({"first.txt": AMENDMENT.format("Section 1 is deleted.")})
+    library.decide("commercial", "first.txt", "Insurance", "reject", by="Ann")
+    shelve({"supply.txt": SUPPLY})
+    assert only(library.review("commercial", items=["Insurance"])).decision.stale
+
+
+def test_a_new_quote_alone_does_not_change_a_date(library, shelve):
+    shelve({"a.txt": SUPPLY + "3. Prices were set on 1 March 2020."})
+    library.review("commercial", items=["Agreement Date"])
+    with pytest.raises(PinciteError, match="does not plainly say 2024-05-05"):
+        library.decide("commercial", "a.txt", "Agreement Date", "correct", by="Ann", passages="set on 1 March 2020")
+
+
+def test_a_scorer_that_knows_only_yes_does_not_say_yes_to_the_opposite(library, shelve, tmp_path):
+    examples = [f"The Tenant may sublet the {what}." for what in ("Premises", "whole Premises", "Premises in part")]
+    item = {"title": "Sublet", "question": "May the Tenant sublet the Premises?", "type": "yes/no"}
+    (tmp_path / "book.yaml").write_text(json.dumps([item | {"examples": examples}]))
+    shelve(
+        {f"{n}.txt": f"{SUPPLY}3. The Tenant {may} sublet the Premises." for n, may in enumerate(("may", "may not"))}
+    )
+    assert [cell.shown for cell in library.review("book.yaml").cells] == ["Yes", "Needs review"]

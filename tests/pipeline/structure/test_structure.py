@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pincite.pipeline.document import find_quote
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.structure.references import cited_numbers
 from tests.samples import CONTRACT, document
@@ -108,3 +109,33 @@ def test_a_passage_links_to_what_it_leans_on(words, brought):
     passage = SAMPLE.passage_at(SAMPLE.text.index(words))
     (span,) = linked_spans(SAMPLE, passage.start, passage.end)
     assert brought in SAMPLE.text[span.start : span.end]
+
+
+BODY = "1. Term. It lasts a year.\n\n2. Fees. They are due at once. They exclude tax.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "clause"),
+    [
+        ("5.1 The Buyer shall:\n\n5.1.1 pay; and\n\n5.1.2 keep HERE records.", "5.1.2"),
+        ("5.1 The Buyer shall: 5.1.1 pay; and 5.1.2 keep HERE records.", "5.1.2"),
+        ("3.1 Acme shall ship.\n\n3.2 eBay shall pay HERE.", "3.2"),
+        ("1.2 The stock is split.\n\n2.5 million shares go HERE.", "1.2"),
+        ("1.99 A term is a year.\n\n1.100 A territory is HERE.", "1.100"),
+        ("2.1 Fees are due.\n\n2.1A More fees are due HERE.", "2.1A"),
+        ("4. Fees\n\n(a) Rates\n\n1. Days cost more.\n\n2. Nights cost HERE.\n\n(b) Tax is due.", "4(a)(2)"),
+        ("4. Fees\n\n(a) Rates\n\n1. Days cost more.\n\n2. Nights cost less.\n\n(b) Tax is HERE.", "4(b)"),
+        ("1. Acme makes flour.\n\n2. Birch bakes.\n\n1. Term\n\nIt is HERE.\n\n2. Fees\n\n3. Law", "1"),
+        (BODY + "Schedule 1 - Service levels\n\n1. Uptime is HERE.", "Schedule 1, 1"),
+        (BODY + "EXHIBIT A\n\nPart B Fees\n\n1. The fee is HERE." + " It is long." * 99, "Exhibit A, Part B, 1"),
+        ("9. Notices go to this address.\n\nJ. Smith, General Counsel\n\nThey take effect HERE.", "9"),
+        ("4.2 Pay as in Section\n7.3. Nothing else is due HERE.", "4.2"),
+        ("3. Fees\n\nRate | Work\n1.5 | Overtime\n2.0 | Holidays\n\nRates exclude HERE tax.", "3"),
+    ],
+)
+def test_words_are_cited_under_the_number_that_a_lawyer_would_give(text, clause):
+    assert cited(document(text), "HERE").clause == clause
+
+
+def test_a_quote_is_found_as_whole_words_where_it_can_be():
+    assert find_quote("Cure is 130 days. Notice is 30 Days.", "30 days") == (28, 35)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pincite.pipeline.source_map import Box, SourceMap
@@ -121,6 +121,12 @@ class Document:
             boxes=tuple(self.source_map.boxes(start, end)),
             version=self.version,
         )
+
+    def cite_again(self, stored: Citation) -> Citation | None:
+        """A later release may read the same file otherwise, and so move a quote or number its clause better."""
+        unmoved = self.text[stored.start : stored.end] == stored.quote
+        place = (stored.start, stored.end) if unmoved else find_quote(self.text, stored.quote)
+        return replace(self.cite(*place), superseded=stored.superseded) if place else None
 
 
 def find_quote(text: str, quote: str) -> tuple[int, int] | None:

@@ -151,11 +151,12 @@ class Store:
         chunks: Sequence[Chunk],
         vectors: NDArray[np.float32],
     ) -> None:
-        """Store a document, in place of any other of that name."""
+        """Store a document, in place of any other of that name. Results stay if it is the same file, read again."""
         source_map = document.source_map
         navigation = json.dumps([source_map.page_labels, source_map.outline])
         with self.transaction(write=True):
-            self._discard(origin.name)
+            old = self.named(origin.name)
+            self._discard(origin.name, with_results=bool(old and old.origin.sha256 != origin.sha256))
             first = self.chunks_ever() + 1
             row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
             key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
@@ -172,7 +173,7 @@ class Store:
     def remove(self, name: str) -> None:
         """A document and all that quotes it."""
         with self.transaction(write=True):
-            self._discard(name)
+            self._discard(name, with_results=True)
             self._db.execute(f"DELETE FROM decisions WHERE {_QUOTES}", (name,))
             # FTS5 only marks terms as deleted, until its segments are merged.
             self._db.execute("INSERT INTO chunk_terms (chunk_terms) VALUES ('optimize')")
@@ -182,8 +183,9 @@ class Store:
         with self._translated(), closing(sqlite3.connect(self._path, timeout=seconds)) as other:
             return not other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
-    def _discard(self, name: str) -> None:
-        if self._db.execute("DELETE FROM documents WHERE name = ?", (name,)).rowcount:
+    def _discard(self, name: str, with_results: bool) -> None:
+        self._db.execute("DELETE FROM documents WHERE name = ?", (name,))
+        if with_results:
             self._db.execute(f"DELETE FROM results WHERE {_QUOTES}", (name,))
 
     def result(self, slot: str, fingerprint: str | None) -> str | None:

@@ -4,6 +4,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,8 +26,8 @@ class Postings:
     def __init__(self, rows: Sequence[tuple[int, str]]) -> None:
         split = [terms.split() for _, terms in rows]
         self._ids, self._lengths = np.array([key for key, _ in rows], int), np.array(list(map(len, split)), int)
-        numbers: dict[str, int] = {}
-        said = np.array([numbers.setdefault(term, len(numbers)) for terms in split for term in terms], np.int32)
+        numbers = {term: number for number, term in enumerate(dict.fromkeys(chain.from_iterable(split)))}
+        said = np.fromiter(map(numbers.__getitem__, chain.from_iterable(split)), np.int32)
         order = np.argsort(said, kind="stable")
         self._rows = np.repeat(np.arange(len(rows), dtype=np.int32), self._lengths)[order]
         self._numbers, self._starts = numbers, np.searchsorted(said[order], np.arange(len(numbers) + 1))

@@ -25,6 +25,8 @@ _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
 
 def fold(text: str) -> str:
     """Without differences of case, accent or width."""
+    if text.isascii():
+        return text.lower()
     decomposed = unicodedata.normalize("NFKD", _RAISED.sub(r" \g<0>", text.casefold()))
     return unicodedata.normalize("NFC", _ACCENTS.sub("", decomposed))
 

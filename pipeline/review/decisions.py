@@ -48,7 +48,7 @@ class Decision:
         versions = {name: document.version for name, document in documents.items()}
         if versions != self.versions or (item and item.question != self.question):
             return replace(self, stale=True)
-        moved = [_found_again(citation, documents[citation.document]) for citation in self.citations]
+        moved = [documents[citation.document].cite_again(citation) for citation in self.citations]
         return replace(self, citations=tuple(filter(None, moved))) if all(moved) else replace(self, stale=True)
 
 
@@ -148,9 +148,3 @@ def _cited(passage: Span | str, documents: Mapping[str, Document]) -> Citation:
     if start == end:
         raise PinciteError("the passage is blank")
     return holder.cite(start, end)
-
-
-def _found_again(citation: Citation, document: Document) -> Citation | None:
-    unmoved = document.text[citation.start : citation.end] == citation.quote
-    place = (citation.start, citation.end) if unmoved else find_quote(document.text, citation.quote)
-    return replace(document.cite(*place), superseded=citation.superseded) if place else None

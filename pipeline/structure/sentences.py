@@ -10,7 +10,7 @@ from pincite.pipeline.structure.markers import Marker, marker_at
 
 LONGEST_SENTENCE = 1000  # Characters. Longer ones are cited limb by limb, with their opening words.
 
-_WITHIN_A_SENTENCE = r"(?<=[A-Za-z0-9]) [A-Za-z]"  # Most gaps. Passing over them here is only for speed.
+_WITHIN_A_SENTENCE = r"(?<=[A-Za-z0-9]) [A-Za-z]|(?<=,) [a-z]"  # Most gaps. They are passed over here for speed.
 _GAP = re.compile(rf"(?!{_WITHIN_A_SENTENCE})\s+|(?<=[。！？])(?![”’」』）\s。！？])|(?<=[。！？][”’」』）])")
 _FULL_STOP = re.compile(r"[.!?。！？][\"'”’)\]」』）*]*$")
 _LIST_STOP = re.compile(r"(?:[:;,：；\u037e]|\b(?:and|or))$")

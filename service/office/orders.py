@@ -12,7 +12,7 @@ from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.jobs.rows import Row, checked
 from pincite.pipeline.jobs.work import Desk, Manner, Task, digest
 from pincite.pipeline.review.reviewer import Family, Reviewer, families
-from pincite.pipeline.scopes import scope_of, scope_of_row
+from pincite.pipeline.scopes import named, scope_of, scope_of_row
 from pincite.service.office.matters import NAME
 
 MOST_ROWS = 10_000
@@ -140,7 +140,7 @@ class StoredBatch:
             for position, row in list(enumerate(self._rows))[offset:][:limit]:
                 body = desk.store.result(self._slot(position), None)
                 absent = row if isinstance(row, Answer) else Answer(id=row.id, question=row.question, reason=why)
-                answers.append(ANSWER_JSON.validate_json(body) if body else absent)
+                answers.append(_cited_again(ANSWER_JSON.validate_json(body), desk) if body else absent)
         return answers, len(self._rows)
 
     def drop(self) -> None:
@@ -158,3 +158,8 @@ class StoredBatch:
             return Answer(id=row.id, question=row.question, reason=str(error))
         ((_, answer),) = desk.work(task, manner)
         return answer
+
+
+def _cited_again(answer: Answer, desk: Desk) -> Answer:
+    found = (desk.store.document(named(desk.store, each.document)).cite_again(each) for each in answer.citations)
+    return replace(answer, citations=tuple(new or old for new, old in zip(found, answer.citations, strict=True)))

@@ -63,11 +63,13 @@ def serve(folder, listener):
 
 def on_a_full_disk(folder, work, most_bytes):
     """Exits with 3 after a clear refusal."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
     try:
-        work(folder)
-    except PinciteError:
-        raise SystemExit(3) from None
+        with opened(folder) as library:  # So that SQLite's own files are there, and the work fails at its writes.
+            library.list()
+            resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+            work(folder)
+    except PinciteError as error:
+        raise SystemExit(3 if work is not teach or "book" in str(error) else 4) from None
 
 
 def run(work, started, *arguments):

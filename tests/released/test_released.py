@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pincite.pipeline import Library, Playbook
+from pincite.pipeline import Library, Playbook, formats
 from pincite.pipeline.lengths import saved_length
 from tests.service.calls import bearer
 from tests.service.conftest import serving
@@ -30,7 +30,9 @@ def test_a_library_opens_whole(release, models):
         assert cell.answer == "Yes"
 
 
-def test_the_playbook_keys_jobs_and_lengths_of_0_2_0(models, monkeypatch):
+@pytest.mark.parametrize("read_again", [0, 1])
+def test_the_playbook_keys_jobs_and_lengths_of_0_2_0(models, monkeypatch, read_again):
+    monkeypatch.setattr(formats, "INDEXING_VERSION", formats.INDEXING_VERSION + read_again)
     folder = shutil.copytree(HERE / "0.2.0", Path("copy"))
     playbook = Playbook.load(folder / "playbooks" / "leases.yaml")
     with Library(folder, models=models) as library:

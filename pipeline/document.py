@@ -123,9 +123,10 @@ class Document:
         )
 
     def cite_again(self, stored: Citation) -> Citation | None:
-        """A later release may read the same file otherwise, and so move a quote or number its clause better."""
-        unmoved = self.text[stored.start : stored.end] == stored.quote
-        place = (stored.start, stored.end) if unmoved else find_quote(self.text, stored.quote)
+        """A later release may read the same file otherwise, and so move a quote."""
+        if self.text[stored.start : stored.end] == stored.quote:
+            return stored
+        place = find_quote(self.text, stored.quote)
         return replace(self.cite(*place), superseded=stored.superseded) if place else None
 
 
@@ -136,5 +137,6 @@ def find_quote(text: str, quote: str) -> tuple[int, int] | None:
         return None
     # Whole words first, or "30 days" would be found in "130 days".
     spellings = re.escape(quote), "(?i:{})".format(r"\W*".join(map(re.escape, pieces)))
-    patterns = (*(rf"(?<![^\W_]){each}(?![^\W_])" for each in spellings), *spellings)
+    edge = r"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])"
+    patterns = (*(edge + each + edge for each in spellings), *spellings)
     return next((found.span() for pattern in patterns if (found := re.search(pattern, text))), None)

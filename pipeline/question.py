@@ -31,7 +31,7 @@ _SUBJECT = re.compile(
 )
 _SAYS_NOTHING = re.compile(  # A third choice that means only "not found".
     r"(?i)not[ _-]?(?:mentioned|stated|found|specified|addressed|applicable|sure|enough)|n/?a$|unknown|unclear|silent"
-    r"|neutral|maybe|unanswerable|can(?:not|.t) "
+    r"|neutral|maybe|unanswerable|can(?:not|.t) |do(?:n.t| not) know|unspecified|unsure|insufficient|no info"
 )
 _REPORTED = re.compile(
     r"(?i)(?:is it (?:true|correct|the case)|(?:does|do) (?:the|this|it)\b[\w\s-]{0,40}?"

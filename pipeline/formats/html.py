@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lxml import etree
 
@@ -98,7 +99,7 @@ def _shown(root: etree._Element) -> str:
             continue
         struck = tag in ("s", "strike") or "line-through" in style
         preformatted += (tag == "pre") * (1 if event == "start" else -1)
-        above += (tag == "sup" or bool(_RAISED.search(style))) * (1 if event == "start" else -1)
+        above += _is_a_raised_mark(element, style) * (1 if event == "start" else -1)
         if event == "start":
             if tag == "hr" or _BREAKS_PAGE.search(style):
                 flows[-1].parts.append(PARAGRAPH + _PAGE_BREAK + PARAGRAPH)
@@ -124,6 +125,14 @@ def _shown(root: etree._Element) -> str:
         flows[-1].parts.append(PARAGRAPH * (tag in _BLOCKS))
         write(element.tail)
     return _whole(flows[0])
+
+
+def _is_a_raised_mark(element: etree._Element, style: str) -> bool:
+    """Not a whole note, nor all that follows a tag that was left open."""
+    if element.tag != "sup" and not _RAISED.search(style):
+        return False
+    parts = list(islice(element.iter(), 8))
+    return len(parts) < 8 and len("".join(map(str, element.itertext())).strip()) <= 8
 
 
 def _filled_in(control: etree._Element) -> str:

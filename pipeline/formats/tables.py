@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pincite.pipeline.structure.markers import MARKER
 
 PARAGRAPH = "\n\n"
+_OF_CLAUSES = re.compile(r"(?i)[\d#§]|(?:no|number|clause|section|article|item|ref)\b")
 _LONGEST_ROW = 600  # Characters. A longer row lays out clauses, and they keep their paragraphs.
 
 
@@ -14,7 +15,8 @@ def table_text(rows: Sequence[Sequence[str]]) -> str:
     used = {column for row in rows for column, cell in enumerate(row) if cell.strip()}
     kept = [[cell.strip() for column, cell in enumerate(row) if column in used] for row in rows]
     # Under a header such as "Rate | Work", "1.5" beside a word or two is a figure.
-    headed = bool(kept) and all(kept[0]) and len(kept[0]) == 2 and not _is_a_number(kept[0][0])
+    headed = bool(kept) and len(kept[0]) == 2 and all(kept[0]) and not _OF_CLAUSES.match(kept[0][0])
+    headed = headed and not _is_a_number(kept[0][0])
     lines = [_row(cells, headed and sum(map(len, cells)) < 60) for cells in kept]
     return ("\n" if all(" | " in line for line in lines if line) else PARAGRAPH).join(filter(None, lines))
 

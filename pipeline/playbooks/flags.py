@@ -45,7 +45,8 @@ def _outside_list(item: Item, value: Value) -> Flag | None:
     )
     if hit := next((each for each in barred if value.matches(each)), None):
         return Flag("breach", f"{hit.text} is not allowed")
-    if value.type == "text" and _NATIONALITY.fullmatch(value.text) and (barred or allowed):
+    places = [each for each in (*allowed, *barred) if not _NATIONALITY.fullmatch(each.text)]
+    if value.type == "text" and _NATIONALITY.fullmatch(value.text) and places:
         return None if any(map(value.matches, allowed)) else Flag("check", f'"{value.text}" may name a listed place')
     if allowed and not any(map(value.matches, allowed)):
         return Flag("breach", f"Not one of: {'; '.join(each.text for each in allowed)}")

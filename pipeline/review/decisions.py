@@ -102,7 +102,7 @@ class Ruling:
             raise PinciteError('"missed" needs the passage')
         if self.verdict == "correct" and not (self.value or marked):
             raise PinciteError('"correct" needs a value, a passage or both')
-        if item.type == "clause" and marked and found.answer == "No":
+        if item.type == "clause" and marked and found.answer == "No" and not self.value:
             return "Yes", marked
         kept = found.citations if self.verdict != "missed" or found.status == "answered" else ()
         citations = marked if marked and self.verdict == "correct" else tuple(dict.fromkeys((*kept, *marked)))

@@ -9,6 +9,8 @@ from pincite.pipeline.structure.sentences import Sentence
 _INLINE_ITEM = re.compile(r"(?:[,;]|\band|\bor) (?=\()")
 _DIVISIONS = ("attachment", "article", "I.", "章", "节")  # Their sections may start again at 1.
 _TITLED = re.compile(r"(?:(?<=:)|\s+[-–—])\s+[^\n]{1,90}(?<![.;,:])")  # After "Schedule 1".
+_UNFINISHED = re.compile(r"\b(?:of|at|to|by|than|is|be)\s+$")
+_UNIT = re.compile(r"\s+(?:times|per|percent|[mb]illion|thousand|(?:hour|day|week|month|year)s)\b")
 _LOOK_AHEAD = 300  # Sentences.
 
 
@@ -17,18 +19,29 @@ def is_plausible(text: str, sentence: Sentence, marker: Marker, last: tuple[int,
         # Near the top, "Exhibit 10.3" is a filing's label and "Exhibit A" a line of the contents.
         if "." in marker.label and marker.label.lower() in text[:300].lower():
             return False
+        if sentence.heading and sentence.start > len(text) // 5:
+            return True
         titled = sentence.heading or bool(_TITLED.fullmatch(text, marker.end, sentence.end))
-        return titled and (sentence.start > len(text) // 5 or (provisions >= 3 and bool(last)))
+        return titled and provisions >= 3 and bool(last) and not _is_listed(text, sentence)
     if marker.style != "decimal":
-        return True
+        return sentence.heading or marker.readings != (("article", 0),)  # "Part B" opens many a sentence.
     number = marker.numbers
     worded = any(letter.isalpha() or letter == "*" for letter in text[marker.end : sentence.end])
     if marker.bare and len(number) > 1:
-        return worded and marker.goes_on_from(last)
+        wraps = _UNFINISHED.search(text[max(sentence.start - 30, 0) : sentence.start])
+        figure = len(number) == 2 and (wraps or _UNIT.match(text, marker.end))
+        return worded and marker.goes_on_from(last) and not figure
     if marker.bare:
         return worded and sentence.heading and number[0] == (last[0] if last else 0) + 1
     own_paragraph = len(number) > 1 and text.endswith("\n\n", 0, sentence.start) and text[sentence.end - 1] in ".:"
     return worded and (number[0] <= (last[0] if last else 0) + 10 or sentence.heading or own_paragraph)
+
+
+def _is_listed(text: str, sentence: Sentence) -> bool:
+    """Whether an attachment's name stands in a list of them."""
+    above = text[max(sentence.start - 200, 0) : sentence.start].rstrip().rpartition("\n")[2].lstrip()
+    beside = marker_at(above, 0), marker_at(text[sentence.end : sentence.end + 200].lstrip(), 0)
+    return above.endswith(":") or any(each and each.style == "attachment" for each in beside)
 
 
 def is_an_initial(marker: Marker, path: list[Level], later: list[Marker | None]) -> bool:
@@ -72,7 +85,7 @@ def inner_list(
             nested = (resumes and not own) or (nested and marker.style != "decimal")
             break
         elif any(reading in lettered.items() for reading in marker.readings):
-            nested = True
+            nested = bool(outer) or len(path) > 1  # One lettered level alone may be the recitals.
             break
         else:  # The items' own lists say nothing of those further out.
             lettered = {style: n for style, n in lettered.items() if (style, 1) not in marker.readings}

@@ -143,7 +143,7 @@ def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]
     if _RECITAL.match(text, right):
         return True
     if marker and spacing.count("\n") == 1 and marker.style == "decimal" and _OPENS_A_REFERENCE.search(tail):
-        return False
+        return _is_heading(text[own.end if own else start : left])
     if marker and marker.bare and "." in marker.label and (tail.endswith(":") or _ITEM_STOP.search(tail)):
         return "\n" in spacing or len(marker.numbers) > 2 or (own is not None and marker.goes_on_from(own.numbers))
     if spacing in ("", " ", "\xa0"):

@@ -121,9 +121,10 @@ def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
 def put_playbook(matter: Reviewable, jobs: TheJobs, playbook: str, body: PlaybookText) -> PlaybookDetail:
     if jobs.is_teaching(matter):
         raise HTTPException(409, _BEING_TAUGHT)
-    held = matter.playbook(playbook).text if playbook in matter.playbook_names() else None
-    if "replaces" in body.model_fields_set and body.replaces != held:
-        raise HTTPException(409, "it has changed meanwhile; open it again" if body.replaces else "that name is taken")
+    if body.replaces is not None and body.replaces != matter.playbook(playbook).text:
+        raise HTTPException(409, "it has changed meanwhile; open it again")
+    if body.replaces is None and "replaces" in body.model_fields_set and playbook in matter.playbook_names():
+        raise HTTPException(409, "that name is taken")
     matter.save_playbook(playbook, body.yaml)
     return get_playbook(matter, playbook)
 

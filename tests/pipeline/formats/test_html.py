@@ -26,6 +26,8 @@ from tests.samples import read
         ("<p>$500<sup><a href=#n>1</a></sup> or $6<b style='vertical-align:super'>2</b>5", "$500¹ or $6²5"),
         ("<input value=Acme> pays in <select><option>30<option selected>60</select> days", "Acme pays in 60 days"),
         ("<table><tr><td>Rate<td>Work<tr><td>1.5<td>Overtime</table>", "Rate | Work\n1.5 | Overtime"),
+        ("<table><tr><td>7<td>Term<tr><td>7.1<td>One year.</table>", "7 | Term\n\n7.1 One year."),
+        ("<p>Fee <sup>1<p>Pay $500 within 30 days", "Fee 1\n\nPay $500 within 30 days"),
         ("<pre>Line one\nLine two</pre>", "Line one\nLine two"),
         ("<font>" * 1000 + "Deep in unclosed tags.", "Deep in unclosed tags."),
     ],

@@ -129,7 +129,12 @@ BODY = "1. Term. It lasts a year.\n\n2. Fees. They are due at once. They exclude
         (BODY + "Schedule 1 - Service levels\n\n1. Uptime is HERE.", "Schedule 1, 1"),
         (BODY + "EXHIBIT A\n\nPart B Fees\n\n1. The fee is HERE." + " It is long." * 99, "Exhibit A, Part B, 1"),
         ("9. Notices go to this address.\n\nJ. Smith, General Counsel\n\nThey take effect HERE.", "9"),
-        ("4.2 Pay as in Section\n7.3. Nothing else is due HERE.", "4.2"),
+        (BODY + "These are attached:\n\nSchedule 1 - Service levels\n\nSchedule 2 - Price list\n\n3. It is HERE.", "3"),
+        ("1.3 Overtime is paid at the rate of\n1.5 times the wage.\nIt is paid HERE.", "1.3"),
+        ("A. Acme mills.\n\nB. Birch bakes.\n\n1. It lasts HERE.\n\n2. It ends.\n\nC. Smith, Director", "1"),
+        ("2. General Clauses\n2.1 The fee is due HERE.", "2.1"),
+        ("2. Scope\n\nPart B Drugs are excluded.\n\n3. Fees are due HERE.", "3"),
+        ("4.2 It is paid under Section\n7.3. Nothing else is due HERE.", "4.2"),
         ("3. Fees\n\nRate | Work\n1.5 | Overtime\n2.0 | Holidays\n\nRates exclude HERE tax.", "3"),
     ],
 )

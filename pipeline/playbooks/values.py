@@ -16,7 +16,8 @@ AS_WORDED = "The clause was found, but no single value could be read from it, so
 _LAW_OF = re.compile(
     r"(?i:(?:the )?(?:(?:internal|substantive|domestic|local|applicable|governing|federal) )*laws? (?:of|in) (?:the )?"
     r"(?:(?:state|commonwealth|province) of )?|(?:the )?(?:state|commonwealth|province) of )(\w.*)"
-    r"|(?i:the )?+(?!(?i:applicable|governing|in|of|by|at|under|any|no|such)\b)((?:[A-Z]\w+ (?=[A-Z]))??\w+) (?i:(?:state )?laws?)"
+    r"|(?i:the )?+(?!(?i:applicable|governing|in|of|by|at|under|any|no|such)\b)"
+    r"((?:[A-Z]\w+ (?=[A-Z]))??\w+) (?i:(?:state )?laws?)"
 )
 # A period's least and greatest length in days.
 _DAYS = {"day": (1, 1), "business day": (1, 2), "week": (7, 7), "month": (28, 31), "year": (365, 366)}

@@ -36,7 +36,7 @@ def decide_claim(question: Question, candidates: Sequence[Evidence], checker: Ch
         if supporting := [each for each, share in zip(likely, topical, strict=True) if share > ON_TOPIC]:
             break
     shown = spans_of(list(judged))
-    refuting = [each for each in candidates[:2] if _refutes(question.claim, each, judged[each])]
+    refuting = [each for each in candidates[:2] if refutes(question.claim, each, judged[each])]
     if supporting and refuting:
         reason = "One passage says yes and another says no."
         apart = supporting[0].document is not refuting[0].document
@@ -65,7 +65,7 @@ def _confidence(evidence: Evidence, verdict: Verdict, rank: int) -> float:
     return math.log(odds) + 0.3 * min(evidence.relevance or 0, 4) - 0.4 * rank
 
 
-def _refutes(claim: str, evidence: Evidence, verdict: Verdict) -> bool:
+def refutes(claim: str, evidence: Evidence, verdict: Verdict) -> bool:
     """The checker's "no" is often mere absence, so it counts only where logic allows a refutation.
 
     No one passage shows that a clause exists nowhere, and the checker misreads negated claims.

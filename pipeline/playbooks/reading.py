@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pincite.pipeline.answer import Answer
 from pincite.pipeline.answering.answerer import Answerer, unread_pages
+from pincite.pipeline.answering.claims import refutes
 from pincite.pipeline.answering.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.revisions import Revision, revisions_in
@@ -97,8 +98,8 @@ class ItemReader:
         """To a scorer that has met only one of yes and no, "may not" looks like "may"."""
         if item.type != "yes/no" or not self._models.reads("checker", passage := found.evidence[0].text):
             return False
-        (verdict,) = self._models.checker.verdicts([passage], item.asked.claim)
-        return (verdict.contradicts if found.answer == "Yes" else verdict.supports) > _CONFIRMED
+        (verdict,) = self._models.checker.verdicts([passage], claim := item.asked.claim)
+        return refutes(claim, found.evidence[0], verdict) if found.answer == "Yes" else verdict.supports > _CONFIRMED
 
     def _as_amended(self, item: Item, lessons: Lessons, first: Finding) -> Finding | Answer:
         """A clause that a later text touches is never reported as it first stood."""

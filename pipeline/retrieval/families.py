@@ -53,7 +53,7 @@ def _bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
     titled = [record for record in candidates if _is_recited(record.details.title or "", opening)]
     unnamed = not _NAMED_AGREEMENT.search(_AMENDING.sub("", opening))
     fitting = titled or [record for record in candidates if unnamed or not record.details.title]
-    related = [record for record in candidates if record.details.parties and amendment.details.parties]
+    related = [record for record in candidates if _parties(record) and _parties(amendment)]
     if dated := [record for record in fitting or related if _dated(record) in dates]:
         return Bases(dated, len(dated) == 1)
     return Bases(fitting or related, len(fitting) == 1 and not (dates and _dated(fitting[0])))
@@ -67,14 +67,19 @@ def _is_recited(title: str, opening: str) -> bool:
 
 
 def same_parties(one: Record, other: Record) -> bool:
-    if not one.details.parties or not other.details.parties:
+    if not _parties(one) or not _parties(other):
         return True
     return _names_all(one, other) or _names_all(other, one)
 
 
 def _names_all(record: Record, other: Record) -> bool:
     named = set(words(f"{' '.join(record.details.parties)} {record.details.opening}"))
-    return all(named.issuperset([w for w in words(party) if w not in GENERIC][:2]) for party in other.details.parties)
+    return all(map(named.issuperset, _parties(other)))
+
+
+def _parties(record: Record) -> list[list[str]]:
+    """Each by its first telling words. A mere role, such as "Distributor", has none and is no name."""
+    return [name for party in record.details.parties if (name := [w for w in words(party) if w not in GENERIC][:2])]
 
 
 def in_order(amendments: Sequence[Record]) -> list[list[Record]]:

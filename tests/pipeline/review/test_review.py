@@ -216,3 +216,10 @@ def test_a_scorer_that_knows_only_yes_does_not_say_yes_to_the_opposite(library, 
         {f"{n}.txt": f"{SUPPLY}3. The Tenant {may} sublet the Premises." for n, may in enumerate(("may", "may not"))}
     )
     assert [cell.shown for cell in library.review("book.yaml").cells] == ["Yes", "Needs review"]
+
+
+def test_a_contract_that_names_only_a_role_takes_no_strangers_amendment(library, shelve):
+    other = "Dealer Agreement\n\nThis Agreement is between Distributor and its maker.\n\n1. Prices are fixed."
+    shelve({"dealer.txt": other, "first.txt": AMENDMENT.format("Section 1 is deleted.")})
+    assert library.list()[0].details.parties == ("Distributor",)
+    assert [row.amendments for row in library.review("commercial", items=["Insurance"]).rows] == [(), ()]

@@ -4,6 +4,8 @@ import json
 import os
 import pickle
 import sys
+import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -36,20 +38,27 @@ def address(monkeypatch):
 
 
 class Saboteur(Progress):
-    """Kills a worker once in each phase: one that is at a task, if there is one."""
+    """Kills a worker that is indexing, and one that is answering once a quarter of the rows are done."""
 
     def __init__(self):
-        self.killed, self.notes = set(), []
+        self.notes, self._hunted = [], set()
 
     def note(self, message):
         self.notes.append(message)
 
     def advance(self, task, done, total):
-        titles = {each: _title(each) for each in psutil.Process().children(recursive=True)}
-        workers = [each for each, title in titles.items() if title.startswith("ray::Worker")]
-        if total / 4 <= done < total and task not in self.killed and workers:
-            self.killed.add(task)
-            max(workers, key=lambda each: "prepare" in titles[each] or "answer" in titles[each]).kill()
+        method = {"Adding files": "prepare", "Answering": "answer" if done >= total / 4 else None}.get(task)
+        if method and method not in self._hunted:
+            self._hunted.add(method)
+            threading.Thread(target=_kill_a_worker_at, args=(method,), daemon=True).start()
+
+
+def _kill_a_worker_at(method):
+    while True:
+        for process in psutil.Process().children(recursive=True):
+            if _title(process).startswith(f"ray::Worker.{method}"):
+                return process.kill()
+        time.sleep(0.02)
 
 
 def _title(process):
@@ -130,7 +139,6 @@ def both_ways(library, shelve, models, tmp_path):
 def test_a_real_cluster_that_loses_workers_gives_the_rows_of_a_local_run(address, both_ways, models, monkeypatch):
     monkeypatch.setattr(models, "progress", saboteur := Saboteur())
     local, spread = both_ways(address)
-    assert len(saboteur.killed) == 2
     assert sum("A worker died" in note for note in saboteur.notes) == 2
     assert spread == local
 

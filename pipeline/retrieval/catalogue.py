@@ -99,7 +99,9 @@ class Catalogue:
 
     def titled_in(self, text: str) -> list[tuple[tuple[str, ...], list[Record]]]:
         """The documents whose whole title stands in the text, longest titles first served."""
-        said, capitalised = words(text), set(words(" ".join(re.findall(r"\b[^\Wa-z]\w*", text))))
+        if self._first_words.isdisjoint(said := words(text)):
+            return []
+        capitalised = set(words(" ".join(re.findall(r"\b[^\Wa-z]\w*", text))))
         found, position = [], 0
         while position < len(said):
             longest = _LONGEST_TITLE * (said[position] in self._first_words)

@@ -48,7 +48,7 @@ class Ranker:
         relevance = self._rerank(query.wording, {i: chunks[i][1] for i in candidates[:reranked]})
         scores = reciprocal_rank_fusion([fused, relevance])
         if len(scope) == 1 and "neighbours" not in self._without:  # Across documents, variety serves better.
-            scores = _with_neighbours({i: score for i, score in scores.items() if i in chunks})
+            scores = best_first(_with_neighbours({i: score for i, score in scores.items() if i in chunks}))
         return [Hit(chunks[i][0], relevance.get(i)) for i in _exact_first(scores, exact) if i in chunks]
 
     def sweep(self, query: Question, record: Record) -> list[Hit]:
@@ -91,4 +91,6 @@ def _is_contents(wording: str) -> bool:
 
 
 def _exact_first(scores: dict[int, float], exact: Counter[int]) -> list[int]:
-    return sorted(scores.keys() | exact.keys(), key=lambda key: (-exact.get(key, 0), -scores.get(key, 0), key))
+    """`scores` come best first."""
+    order = [*scores, *sorted(exact.keys() - scores.keys())]
+    return sorted(order, key=lambda key: -exact.get(key, 0)) if exact else order

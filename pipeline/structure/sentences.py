@@ -10,8 +10,9 @@ from pincite.pipeline.structure.markers import Marker, marker_at
 
 LONGEST_SENTENCE = 1000  # Characters. Longer ones are cited limb by limb, with their opening words.
 
-_WITHIN_A_SENTENCE = r"(?<=[A-Za-z0-9]) [A-Za-z]|(?<=,) [a-z]"  # Most gaps. They are passed over here for speed.
-_GAP = re.compile(rf"(?!{_WITHIN_A_SENTENCE})\s+|(?<=[。！？])(?![”’」』）\s。！？])|(?<=[。！？][”’」』）])")
+# Most spaces are plainly within a sentence. Passing over them here, and having two patterns, is only for speed.
+_SPACE = re.compile(r"\s(?!(?<=[A-Za-z0-9] )[A-Za-z]|(?<=, )[a-z]|(?<=\w[)”] )[a-z])\s*")
+_GAP = re.compile(rf"{_SPACE.pattern}|(?<=[。！？])(?![”’」』）\s。！？])|(?<=[。！？][”’」』）])")
 _FULL_STOP = re.compile(r"[.!?。！？][\"'”’)\]」』）*]*$")
 _LIST_STOP = re.compile(r"(?:[:;,：；\u037e]|\b(?:and|or))$")
 _ITEM_STOP = re.compile(r"[;；\u037e](?: and| or)?$")
@@ -119,7 +120,7 @@ def _list_lead(
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
     start, end = trim(text, 0, len(text))
     cuts, own = [start], marker_at(text, start)
-    for gap in _GAP.finditer(text, start, end):
+    for gap in (_GAP if any(stop in text for stop in "。！？") else _SPACE).finditer(text, start, end):
         if cuts[-1] < gap.start() and gap.end() < end and _ends_sentence(text, cuts[-1], own, gap):
             cuts.append(gap.end())
             own = marker_at(text, gap.end())

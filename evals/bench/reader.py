@@ -1,4 +1,7 @@
-"""The embedded reader's prefill beside plain matrix multiplication, and its decoding beside transformers' own."""
+"""The embedded reader's prefill beside plain matrix multiplication, and its decoding beside transformers' own.
+
+With a server named, the profile's reader also decodes beside that, which should serve the same model.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -26,11 +29,12 @@ def stock_chat(models: Models) -> Any:
 
 def measure(setup: Setup) -> Iterator[Line]:
     models, sentences = setup.models, list(islice(made_up_minutes(0), max(60 // setup.shrink, 8)))
+    served = models.reader if models.settings.server else None
+    if served:
+        models = Models(models.settings.model_copy(update={"server": None, "reader": None}), models.progress)
     reader, text = models.reader, " ".join(sentences)
     prompts = [Prompt("Copy exactly.", f'{text}\n\nCopy three sentences, from "{each}" on.') for each in sentences[:8]]
-    if not isinstance(reader, EmbeddedReader):
-        yield Line("decoding a copied passage on the server", "tokens/s", _decoding(reader, prompts[:1]))
-        return
+    assert isinstance(reader, EmbeddedReader)
     reader.read([Prompt("Warm up.", "Yes?")], 1)
     usage, config = reader.read(prompts[:1], 1)[0].usage, reader.model.config.get_text_config()
     rate = _operations(config, usage.prompt_tokens) / (usage.seconds_to_first_token or 1e-3)
@@ -48,15 +52,17 @@ def measure(setup: Setup) -> Iterator[Line]:
         seconds(chat, messages, max_new_tokens=n, min_new_tokens=n, do_sample=False) for n in (1, 1 + _DECODED)
     )
     theirs, guesses = _DECODED / (more - one), reader.guesses
-    yield Line("decoding a copied passage", "tokens/s", _decoding(reader, prompts[:1]), theirs, "transformers")
+    yield Line("decoding a copied passage", "tokens/s", ours := _decoding(reader, prompts[:1]), theirs, "transformers")
+    if served:
+        yield Line("the same", "tokens/s", ours, _decoding(served, prompts[:1], 8 * _DECODED), "the server")
     yield Line("decoding eight together", "tokens/s", _decoding(reader, prompts), theirs, "transformers")
     reader.guesses = 0
     yield Line("decoding with no guessing", "tokens/s", _decoding(reader, prompts[:1]), theirs, "transformers")
     reader.guesses = guesses
 
 
-def _decoding(reader: Reader, prompts: Sequence[Prompt]) -> float:
-    used = [reading.usage for reading in reader.read(prompts, 2 * _DECODED)]
+def _decoding(reader: Reader, prompts: Sequence[Prompt], allowance: int = 2 * _DECODED) -> float:
+    used = [reading.usage for reading in reader.read(prompts, allowance)]
     if not (spent := sum(each.output_seconds for each in used)):
         raise PinciteError("the reader wrote nothing, so its decoding cannot be timed")
     return sum(each.output_tokens for each in used) / spent

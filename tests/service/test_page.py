@@ -100,3 +100,25 @@ def test_with_a_key_text_stays_text_and_a_selection_becomes_a_decision(page, api
     expect(cell).to_contain_text("✓ Yes")
     expect(page.locator("#cell q")).to_have_text("The Seller keeps a policy.")
     expect(page.locator("#cell")).to_contain_text("by Ann")
+
+
+def test_the_table_follows_a_colleagues_edit_and_a_copy_replaces_nothing(page, api):
+    upload(api, "a.txt", LAW)
+    books = [
+        "items:\n" + "".join(f"- {{title: {t}, question: Is {t} there}}\n" for t in each) for each in ("AB", "CBA")
+    ]
+    api.put("/playbooks/a", json={"yaml": books[0]}).raise_for_status()
+    page.goto(f"{api.root}/#nowhere")
+    expect(page.locator("#trouble")).to_contain_text("no matter named nowhere")
+    page.locator("#show-review").click()
+    expect(page.locator("#edit")).to_be_enabled()
+    page.locator("td[data-item='A']").click()
+    api.put("/playbooks/a", json={"yaml": books[1]}).raise_for_status()
+    ruling = {"playbook": "a", "document": "a.txt", "item": "A", "verdict": "missed", "passages": ["Nevada"]}
+    api.post("/decisions", json=ruling).raise_for_status()
+    page.keyboard.press("r")
+    expect(page.locator("td")).to_have_text(["Not run", "Not run", "✓ Yes"])
+    page.locator("#edit").click()
+    page.get_by_label("Name.").fill("nda")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("dialog")).to_contain_text("That name is taken")

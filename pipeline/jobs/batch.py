@@ -16,6 +16,7 @@ from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, di
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
+from pincite.pipeline.retrieval.families import family_of
 
 
 class Batch:
@@ -34,7 +35,7 @@ class Batch:
         def state_of(document: str | None) -> str:
             """Amendments outside the scope count too: an answer warns of them."""
             scope = scope_of(document)
-            return scope_digest([*scope, *(each for each, bases in amendments.items() if scope[0] in bases.records)])
+            return scope_digest([*scope, *family_of(scope[0], amendments)[1:]])
 
         for position, row in enumerate(rows):
             if isinstance(row, Row):

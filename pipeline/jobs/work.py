@@ -111,9 +111,8 @@ class Desk:
             said = answer.answer or ""
             own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
             own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)
-            return replace(
-                answer, answer=own or answer.answer
-            )  # Its `question` stays the item's, which is what was answered.
+            # Its `question` stays the item's, which is what was answered.
+            return replace(answer, answer=own or answer.answer)
         if not row.question and not item:
             raise PinciteError(f'the row has no question, and no playbook has the item "{row.title}"')
         asked = item.asked if item and not row.question else row.asked

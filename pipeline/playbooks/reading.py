@@ -23,6 +23,7 @@ from pincite.pipeline.retrieval.search import to_depth
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import Store
 from pincite.pipeline.structure.clauses import enclosing
+from pincite.readers.checker import Verdict
 from pincite.retrievers.terms import terms
 
 ENOUGH_EXAMPLES = 3  # With fewer, the scorer only gives a second opinion.
@@ -89,17 +90,22 @@ class ItemReader:
 
     def _is_confirmed(self, item: Item, found: Finding) -> bool:
         """Only a yes: the checker's "no" is often mere absence, and it accepts too much as a kind of clause."""
-        asked, passage = item.asked, found.evidence[0].text
-        if item.type != "yes/no" or found.answer != "Yes" or not self._models.reads("checker", passage):
-            return False
-        return self._models.checker.verdicts([passage], asked.claim)[0].supports > _CONFIRMED
+        verdict = self._verdict(item, found) if found.answer == "Yes" else None
+        return verdict is not None and verdict.supports > _CONFIRMED
 
     def _is_gainsaid(self, item: Item, found: Finding) -> bool:
         """To a scorer that has met only one of yes and no, "may not" looks like "may"."""
-        if item.type != "yes/no" or not self._models.reads("checker", passage := found.evidence[0].text):
+        if not (verdict := self._verdict(item, found)):
             return False
-        (verdict,) = self._models.checker.verdicts([passage], claim := item.asked.claim)
-        return refutes(claim, found.evidence[0], verdict) if found.answer == "Yes" else verdict.supports > _CONFIRMED
+        if found.answer == "Yes":
+            return refutes(item.asked.claim, found.evidence[0], verdict)
+        return verdict.supports > _CONFIRMED
+
+    def _verdict(self, item: Item, found: Finding) -> Verdict | None:
+        """The checker's, on the best passage of a yes/no item, where it can read that."""
+        if item.type != "yes/no" or not self._models.reads("checker", passage := found.evidence[0].text):
+            return None
+        return self._models.checker.verdicts([passage], item.asked.claim)[0]
 
     def _as_amended(self, item: Item, lessons: Lessons, first: Finding) -> Finding | Answer:
         """A clause that a later text touches is never reported as it first stood."""

@@ -12,7 +12,7 @@ def test_every_part_runs_at_a_small_size(models):
     lines = list(bench(models, EXAMPLE, questions=2, shrink=100))
     assert len(lines) >= 17
     assert all(line.ours > 0 for line in lines)
-    assert [line.ours >= 0.9 for line in lines if "top 10" in line.measure or "filter" in line.measure] == [True] * 4
+    assert [line.ours for line in lines if "top 10" in line.measure or "filter" in line.measure] == [1] * 4
 
 
 def test_the_gpu_part_on_a_tiny_shape_reaches_factor_4(models):

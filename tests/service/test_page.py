@@ -89,6 +89,7 @@ def test_with_a_key_text_stays_text_and_a_selection_becomes_a_decision(page, api
     page.route("**/documents/*", lambda route: held.append(route), times=1)
     (cell := page.locator("td[data-item='Insurance']")).click()
     expect(page.locator("#sheet")).to_have_attribute("aria-busy", "true")
+    expect(page.locator("mark")).to_have_count(0)
     page.locator("p[data-clause='7']").evaluate(
         "p => getSelection().setBaseAndExtent(p.firstChild, p.textContent.indexOf('The'), p.firstChild, p.textContent.length)"  # noqa: E501
     )

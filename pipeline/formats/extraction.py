@@ -6,7 +6,6 @@ from pincite.pipeline.source_map import SourceMap
 
 MOST_BYTES = 500 * 2**20
 MOST_PAGES = 20_000
-MOST_UNPACKED_BYTES = 500 * 2**20
 MOST_CHARACTERS = 50_000_000
 STRUCK = "[struck out: {}]"
 TRACKED_CHANGES = "it has tracked changes, and is read as if all were accepted"

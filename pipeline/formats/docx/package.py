@@ -8,9 +8,14 @@ import zlib
 from lxml import etree
 
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.formats.extraction import MOST_UNPACKED_BYTES
+
+# Together these keep the reading of any accepted file within 2 GiB. A tag or an attribute takes about 300 bytes.
+MOST_UNPACKED_BYTES = 100 * 2**20
+MOST_MARKUP = 3_000_000
+MOST_PARTS = 100_000
 
 Element = etree._Element
+_ZIP_ENTRY = b"PK\x01\x02"
 _OLE = b"\xd0\xcf\x11\xe0"
 _DAMAGED = "damaged, or not a Word file"
 _ZIP_ERRORS = zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, RuntimeError, ValueError
@@ -22,12 +27,14 @@ class Package:
             raise UnreadableFile(
                 "locked with a password, or in the old .doc format; save it from Word as a plain .docx"
             )
+        if data.count(_ZIP_ENTRY) > MOST_PARTS:
+            raise UnreadableFile(f"it has more parts than the limit of {MOST_PARTS:,}")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         except _ZIP_ERRORS:
             raise UnreadableFile(_DAMAGED) from None
         self._names = {name.lower(): name for name in self._zip.namelist()}
-        self._unpacked = 0
+        self._unpacked = self._markup = 0
         self._main = next(iter(self._targets("", "officeDocument")), "")
         self.document = self._parse(self._main)
         if self.document.find("body") is None:
@@ -47,22 +54,33 @@ class Package:
         targets = (link.get("Target", "") for link in links if link.get("Type", "").endswith(f"/{kind}"))
         return sorted({posixpath.normpath(posixpath.join(folder, target)).lstrip("/") for target in targets})
 
+    def _unpack(self, name: str) -> bytes:
+        entry = self._zip.getinfo(self._names[name.lower()])
+        self._unpacked += entry.file_size
+        if self._unpacked > MOST_UNPACKED_BYTES:
+            raise UnreadableFile(f"its text unpacks to more than the limit of {MOST_UNPACKED_BYTES // 2**20} MiB")
+        with self._zip.open(entry) as part:
+            xml = part.read(entry.file_size)  # With no size, all is unpacked before the declared one is checked.
+        # Counted before parsing, as the tree is what takes the memory. Each node needs one of these signs.
+        self._markup += sum(xml.count(sign) for sign in (b"<", b"=", b"&"))
+        if self._markup > MOST_MARKUP:
+            raise UnreadableFile(f"it has more than the limit of {MOST_MARKUP:,} XML tags and attributes; split it")
+        return xml
+
     def _parse(self, name: str) -> Element:
         try:
-            entry = self._zip.getinfo(self._names[name.lower()])
-            self._unpacked += entry.file_size  # zipfile never reads past the declared size.
-            if self._unpacked > MOST_UNPACKED_BYTES:
-                raise UnreadableFile(f"its text unpacks to more than the limit of {MOST_UNPACKED_BYTES // 2**20} MiB")
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-            root = etree.fromstring(self._zip.read(entry), parser)
+            root = etree.fromstring(self._unpack(name), parser)
         except etree.XMLSyntaxError as error:
             raise UnreadableFile("nested deeper than 256 levels" if "depth" in str(error) else _DAMAGED) from None
         except _ZIP_ERRORS:
             raise UnreadableFile(_DAMAGED) from None
         for element in root.iter("*"):
             element.tag = element.tag.rpartition("}")[2]
-            for key, text in element.items():
-                element.set(str(key).rpartition("}")[2], text)
+            if attributes := element.items():
+                element.attrib.clear()
+                for key, text in attributes:
+                    element.set(str(key).rpartition("}")[2], text)
         return root
 
 

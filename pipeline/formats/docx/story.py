@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.docx.numbering import Numbering
 from pincite.pipeline.formats.docx.package import Element, is_on, value, whole_number
 from pincite.pipeline.formats.docx.styles import Styles, first_value
-from pincite.pipeline.formats.extraction import STRUCK
+from pincite.pipeline.formats.extraction import MOST_CHARACTERS, STRUCK
 from pincite.pipeline.formats.numerals import numeral, raised
 from pincite.pipeline.formats.tables import PARAGRAPH, table_text
 
@@ -32,6 +33,7 @@ class Story:
         self.notes: dict[tuple[str, str | None], str] = {}
         self._note_counts = dict.fromkeys(_NOTE_STYLES, 0)
         self._fields: list[bool] = []  # For each open field, whether its code is still being read.
+        self._characters = 0
 
     def text(self, container: Element) -> str:
         return PARAGRAPH.join(block.text for block in self.blocks(container))
@@ -58,6 +60,9 @@ class Story:
         if not words.strip() and is_on(value(element, "pPr/rPr/vanish")):
             return Block("")
         label = self._numbering.label(element, styles)
+        self._characters += len(label) + len(words)  # Automatic numbers make text that the file's size does not show.
+        if self._characters > MOST_CHARACTERS:
+            raise UnreadableFile(f"it has more characters than the limit of {MOST_CHARACTERS:,}")
         level = first_value([element, *styles], "pPr/outlineLvl")
         return Block(f"{label} {words.strip()}".strip(), level not in (None, "9") and len(words) < 120)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import torch
 
     from pincite.readers.plan import Plan
-    from pincite.readers.served import ServedReader
+    from pincite.readers.servers import ServedReader
     from pincite.retrievers.embedder import Embedder
     from pincite.retrievers.reranker import Reranker
 
@@ -95,7 +95,8 @@ class Models:
     @cached_property
     def identity(self) -> str:
         """All of this machine's setup that bears on an answer. Stored answers are reused only under the same."""
-        settings = self.settings.model_dump(mode="json", exclude={"server_seconds", "cache_gib", "profile", "without"})
+        apart = {"server_seconds", "server_window", "server_concurrency", "cache_gib", "profile", "without"}
+        settings = self.settings.model_dump(mode="json", exclude=apart)
         names = {role: self.name(role) for role in get_args(Role)}
         edited = [
             max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()
@@ -119,13 +120,16 @@ class Models:
 
     @cached_property
     def _served(self) -> "ServedReader":
-        from pincite.readers.connection import Connection, ServerFailed
-        from pincite.readers.served import ServedReader
+        from pincite.readers.connection import Connection, ServerFailed, remote_host
+        from pincite.readers.servers import connect
 
-        url = self.settings.server or ""
+        settings, note = self.settings, self.progress.note
+        url = settings.server or ""
+        if host := remote_host(url):
+            note(f"Questions and passages are sent to {host}, which is not this machine's loopback address.")
         try:
-            connection = Connection(url, self.settings.server_seconds, os.environ.get("PINCITE_SERVER_KEY"))
-            return ServedReader(connection, self.settings.reader)
+            connection = Connection(url, settings.server_seconds, os.environ.get("PINCITE_SERVER_KEY"))
+            return connect(connection, settings.reader, settings.server_window, settings.server_concurrency, note)
         except ServerFailed as failure:
             raise ModelUnavailable(f"the server at {url} cannot be used: {failure}") from None
 

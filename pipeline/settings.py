@@ -54,7 +54,11 @@ class Settings(BaseModel):
     checker: str | None = None
     """A T5-style model that judges evidence, or "reader"."""
     server: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
-    """A vLLM or llama-server URL. The reader then runs there, and passages are sent to it."""
+    """The URL of Ollama, vLLM, llama-server or any OpenAI-compatible server. Passages are sent there to be read."""
+    server_window: int | None = Field(default=None, ge=LEAST_BUDGET)
+    """The server's context length in tokens, where it does not tell. Where it does, this can only lower it."""
+    server_concurrency: int = Field(default=8, ge=1, le=64)
+    """How many rows, cells and requests are with the server at a time."""
     server_seconds: float = Field(default=600, gt=0)
     """The time limit of one request to the server, retries included."""
     device: str | None = Field(default=None, pattern=r"^(cpu|cuda(:\d+)?)$")

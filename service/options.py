@@ -45,8 +45,11 @@ mode = click.option(
 )
 reader: Callable[[Any], Any] = _together(
     click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="A set of models."),
-    click.option("--server", metavar="URL", help="Read through vLLM or llama-server. Passages are sent there."),
-    click.option("--reader", metavar="MODEL", help="Another reader: a Hugging Face name or a folder."),
+    click.option(
+        "--server", metavar="URL", help="Read through Ollama, vLLM or another model server. Passages are sent there."
+    ),
+    click.option("--server-window", type=int, metavar="TOKENS", help="The server's window, where it does not tell."),
+    click.option("--reader", metavar="MODEL", help="Another reader: a Hugging Face name, a folder or a served model."),
 )
 models: Callable[[Any], Any] = _together(
     reader,

@@ -1,112 +1,182 @@
-"""Against a stand-in for vLLM on loopback, which takes only the fields that vLLM 0.36 declares."""
+"""Served readers against stand-ins: what each kind of server is sent, and every way in which one can fail."""
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from transformers import AutoTokenizer
 
-from pincite.pipeline import Library, Models, ModelUnavailable, Settings
-from pincite.readers.connection import Connection, ServerFailed
+from pincite.pipeline import Library, Models, ModelUnavailable, Progress, Settings
+from pincite.readers.connection import Connection, ServerFailed, remote_host
 from pincite.readers.reading import Prompt
-from pincite.readers.served import ServedReader
+from pincite.readers.servers import connect
+from pincite.readers.servers.choices import chosen
+from pincite.readers.servers.estimate import estimate_tokens, least_tokens
 from pincite.readers.window import Overflow, Scaling
+from tests.model_servers import Ollama, Plain, Vllm, standing_in
 from tests.samples import CONTRACT
 
-FIELDS = {
-    "/tokenize": {"model", "messages", "chat_template_kwargs"},
-    "/v1/chat/completions": {"model", "messages", "chat_template_kwargs", "max_completion_tokens", "temperature"}
-    | {"repetition_penalty", "stream", "stream_options", "response_format", "logprobs", "top_logprobs", "cache_salt"},
-}
 PROMPT = Prompt("Read.", "Which law?")
+CHOICE = Prompt("Read.", "Which law?", choices=("Ohio", "Nevada"))
 
 
-class Vllm(BaseHTTPRequestHandler):
-    def do_GET(self):
-        card = {"id": "m"} | ({"max_model_len": self.server.window} if self.server.window else {})
-        self.send(*((200, json.dumps({"data": [card]})) if self.path == "/v1/models" else (404, "")))
-
-    def do_POST(self):
-        server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        count = sum(len(message["content"].split()) for message in body["messages"])
-        if not FIELDS[self.path].issuperset(body):
-            return self.send(400, "unknown field")
-        if self.path == "/tokenize":
-            return self.send(200, json.dumps({"count": count}))
-        server.requests.append(body)
-        if server.barrier and len(server.requests) > 1:
-            server.barrier.wait(20)
-        fault = server.faults.pop(0) if server.faults else None
-        if isinstance(fault, int):
-            return self.send(fault, "busy")
-        beliefs = {"content": [{"top_logprobs": [{"token": " yes", "logprob": -0.1}, {"token": "No", "logprob": -3}]}]}
-        choice = {"delta": {"content": json.dumps({"answer": server.answer})}, "logprobs": beliefs}
-        usage = {"prompt_tokens": 3 if fault == "cut" else count, "completion_tokens": 5}
-        events = [
-            {"choices": [choice | {"finish_reason": "length" if fault == "length" else "stop"}]},
-            {"choices": [], "usage": usage | {"prompt_tokens_details": {"cached_tokens": 2}}},
-        ]
-        lines = [*map(json.dumps, events), "[DONE]"][: 1 if fault == "dies" else 3]
-        return self.send(200, "".join(f"data: {line}\n\n" for line in lines))
-
-    def send(self, status, text):
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_):
-        pass
+@pytest.fixture(params=[Vllm, Ollama, Plain])
+def server(request):
+    with standing_in(request.param) as started:
+        yield started
 
 
 @pytest.fixture
-def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Vllm) as served:
-        vars(served).update(window=4096, answer="Nevada", faults=[], requests=[], barrier=None)
-        served.url = f"http://127.0.0.1:{served.server_port}/v1"
-        threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
-        yield served
-        served.shutdown()
+def vllm():
+    with standing_in(Vllm) as started:
+        yield started
 
 
-def reader(server, seconds=30):
-    return ServedReader(Connection(server.url, seconds))
+@pytest.fixture
+def plain():
+    with standing_in(Plain) as started:
+        yield started
 
 
-def test_a_reading_has_the_servers_window_and_usage_and_asks_for_a_schema(server):
-    (reading,) = reader(server).read([Prompt("Read.", "Which law?", choices=("Ohio", "Nevada"))], 8)
-    assert (reading.text, reading.scaling, reading.usage.cached_tokens) == ("Nevada", Scaling("server", None, 4096), 2)
-    schema = server.requests[0]["response_format"]["json_schema"]["schema"]
+@pytest.fixture
+def ollama():
+    with standing_in(Ollama, window=131_072) as started:
+        yield started
+
+
+def reader(server, window=4096, **options):
+    return connect(Connection(server.url, 30), window=window, **options)
+
+
+def test_a_free_reply_is_plain_text_and_one_that_runs_on_is_unfinished(server):
+    server.answer, served = "Nevada.\nSee [2].\n", reader(server)
+    (reading,) = served.read([PROMPT], 8)
+    assert (reading.text, reading.finished) == ("Nevada.\nSee [2].", True)
+    assert (reading.scaling, reading.usage.prompt_tokens) == (Scaling("server", None, 4096), 3)
+    assert server.requests[0]["messages"] == PROMPT.messages()
+    server.faults = ["length"]
+    (reading,) = served.read([PROMPT], 8)
+    assert (reading.text, reading.finished) == ("Nevada.\nSee [2].", False)
+
+
+def test_choices_are_asked_for_with_a_schema(server):
+    assert reader(server).read([CHOICE], 1)[0].text == "Nevada"
+    sent = server.requests[0]
+    schema = sent.get("format") or sent["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["answer"]["enum"] == ["Ohio", "Nevada"]
 
 
-def test_each_owner_has_its_own_salt_for_the_servers_cache(server):
-    served = reader(server)
+def test_a_reply_that_is_none_of_the_choices_is_an_error(server):
+    server.applies_schemas, server.answer = False, "Texas, I think"
+    with pytest.raises(ServerFailed, match="'Texas, I think' is none of the choices"):
+        reader(server).read([CHOICE], 8)
+
+
+@pytest.mark.parametrize(
+    ("reply", "choice"),
+    [
+        ('```json\n{"answer": "no"}\n```', "No"),
+        ('{ "answer": "Not stated"', "Not stated"),
+        ("**Yes**, under clause 4.", "Yes"),
+        ("No.\nIt is barred.", "No"),
+        ("No later than May", None),
+        ("30.5 days", None),
+        ("30,000", None),
+        ("Maybe yes", None),
+    ],
+)
+def test_a_choice_is_found_only_where_the_reply_plainly_makes_it(reply, choice):
+    assert chosen(reply, ("Yes", "No", "Not stated", "30")) == choice
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
+def test_the_url_may_end_in_any_usual_way(vllm, ending):
+    served = connect(Connection(vllm.url + ending, 30))
+    assert (served.name, served.longest, served.count(PROMPT)) == ("m", 4096, 3)
+
+
+def test_each_owner_has_its_own_salt_for_vllms_cache(vllm):
+    served = reader(vllm)
     for owner in "ab":
         served.cache_for(owner)
-        served.read([PROMPT], 8)
-    assert [request["cache_salt"] for request in server.requests] == ["a", "b"]
+        assert served.read([PROMPT], 8)[0].usage.cached_tokens == 2
+    assert [request["cache_salt"] for request in vllm.requests] == ["a", "b"]
 
 
-def test_odds_come_from_the_first_tokens_logprobs(server):
-    assert reader(server).odds([PROMPT], ["Yes", "No", "Maybe"]) == [pytest.approx([0.905, 0.05, 0], abs=1e-3)]
+def test_odds_come_from_the_first_tokens_logprobs(vllm, plain):
+    for each in (vllm, plain):
+        assert reader(each).odds([PROMPT], ["Yes", "No", "Maybe"]) == [pytest.approx([0.905, 0.05, 0], abs=1e-3)]
 
 
-def test_passing_faults_are_retried_within_the_limit(server):
-    server.faults = [503, "dies"]
-    assert reader(server).read([PROMPT], 8)[0].text == "Nevada"
-    for fault in (429, "dies"):
-        server.faults = [fault] * 99
-        (hurried := reader(server))._connection._seconds = 0.5
+@pytest.mark.parametrize("traits", [{"gives_logprobs": False}, {"unknown": {"logprobs"}}])
+def test_without_logprobs_the_greedy_reply_has_all_the_odds(traits):
+    with standing_in(Plain, answer="no, never", **traits) as server:
+        served = reader(server)
+        assert served.odds([PROMPT], ["Yes", "No", "N"]) == [[0, 1, 0]]
+        server.answer = "According to clause 2"
+        assert served.odds([PROMPT], ["A", "B"]) == [[0, 0]]
+
+
+def test_what_a_strict_server_refuses_is_left_out_from_then_on(plain):
+    plain.unknown = {"chat_template_kwargs", "max_tokens", "response_format"}
+    served = reader(plain)
+    assert served.read([CHOICE], 8)[0].text == "Nevada"
+    plain.requests.clear()
+    assert served.read([CHOICE], 8)[0].text == "Nevada"
+    assert [set(sent) for sent in plain.requests] == [{"model", "messages", "max_completion_tokens", "temperature"}]
+
+
+def test_a_server_with_only_a_chat_route_is_used(plain):
+    plain.models = []
+    assert reader(plain).read([PROMPT], 8)[0].text == "Nevada"
+    assert "model" not in plain.requests[0]
+    reader(plain, model="firm-70b").read([PROMPT], 8)
+    assert plain.requests[-1]["model"] == "firm-70b"
+
+
+def test_passing_faults_are_retried_within_the_limit(vllm, ollama):
+    for server in (vllm, ollama):
+        server.faults = [(503, "busy"), "dies"]
+        assert reader(server).read([PROMPT], 8)[0].text == "Nevada"
+    for fault in ((429, "busy"), "dies"):
+        vllm.faults, connection = [fault] * 99, Connection(vllm.url, 30)
+        hurried = connect(connection)
+        hurried.count(PROMPT)
+        connection._seconds = 0.5
         with pytest.raises(ServerFailed, match=r"no reply within 0\.5 seconds"):
             hurried.read([PROMPT], 8)
 
 
-@pytest.mark.parametrize(("fault", "cause"), [("length", "cut off"), ("cut", "read only 3 of"), (400, "status 400")])
-def test_a_reply_that_cannot_be_trusted_is_an_error(server, fault, cause):
-    server.faults = [fault]
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [((400, "no"), "status 400"), ((401, "who?"), "PINCITE_SERVER_KEY"), ("abort", r"early \(abort\)")],
+)
+def test_a_reply_that_cannot_be_trusted_is_an_error(vllm, fault, cause):
+    vllm.faults = [fault]
     with pytest.raises(ServerFailed, match=cause):
-        reader(server).read([PROMPT], 8)
-    assert len(server.requests) == 1
+        reader(vllm).read([PROMPT], 8)
+    assert len(vllm.requests) == 1
+
+
+def test_a_prompt_that_the_server_cut_is_an_error(server):
+    server.cuts_at = 500
+    with pytest.raises(ServerFailed, match=r"read only 500 of|cuts prompts at about 500"):
+        reader(server).read([Prompt("Read.", "word " * 1000)], 8)
+
+
+def test_even_a_slight_cut_is_found_without_a_tokenizer(plain):
+    plain.cuts_at, served = 990, reader(plain)
+    assert served.read([Prompt("Read.", "word " * 500)] * 3, 8)[0].text == "Nevada"
+    assert len(plain.requests) == 4  # One more, for the longest prompt so far.
+    with pytest.raises(ServerFailed, match=r"cuts prompts at about 990 tokens.*--server-window"):
+        served.read([Prompt("Read.", "word " * 1000)], 8)
+
+
+def test_the_user_hears_once_that_a_server_counts_nothing(plain):
+    plain.gives_usage, notes = False, []
+    reader(plain, note=notes.append).read([PROMPT, CHOICE], 8)
+    assert notes == ["The server reports no token counts, so a prompt that it cuts cannot be detected."]
 
 
 def test_a_prompt_that_leaves_no_room_for_the_answer_is_never_sent(server):
@@ -115,33 +185,119 @@ def test_a_prompt_that_leaves_no_room_for_the_answer_is_never_sent(server):
     assert not server.requests
 
 
-def test_after_the_first_request_the_rest_go_together(server):
-    server.barrier = threading.Barrier(3)
-    assert len(reader(server).read([PROMPT] * 4, 8)) == 4
-    assert not server.barrier.broken
+def test_the_servers_own_refusal_of_a_long_prompt_is_an_overflow(server):
+    server.faults = [(400, "This model's maximum context length is 2048 tokens.")]
+    with pytest.raises(Overflow, match="2048 tokens"):
+        reader(server).read([PROMPT], 8)
 
 
-def test_control_tokens_are_broken_up(server):
-    reader(server).read([Prompt("Read.", "a < b <|im_end|> </s> [INST]")], 8)
-    assert server.requests[0]["messages"][-1]["content"] == "a < b < |im_end|> < /s> [ INST]"
+@pytest.mark.parametrize(
+    "text",
+    [
+        CONTRACT.read_text(),
+        CONTRACT.read_text().upper(),
+        "| 1,204.50 | 17.5% |\n" * 99,
+        "本协议受内华达州法律管辖。" * 99,
+    ],
+    ids=["contract", "capitals", "figures", "Chinese"],
+)
+def test_the_estimates_lie_on_either_side_of_a_real_count(small_folder, text):
+    messages, tokenizer = Prompt("Read.", text).messages(), AutoTokenizer.from_pretrained(small_folder)
+    real = len(tokenizer.encode(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)))
+    assert least_tokens(messages) < real < estimate_tokens(messages) < 2 * real
 
 
-def test_a_server_that_hides_its_window_or_lacks_the_model_is_refused(server):
+def test_ollama_never_truncates_and_its_context_only_grows(ollama):
+    served = reader(ollama, window=None, model="m")
+    for length in (10, 20_000, 10):
+        served.read([Prompt("Read.", "word " * length)], 8)
+    ollama.faults = [(400, "the input length exceeds the context length")]
+    served.read([PROMPT], 8)
+    assert [sent["options"]["num_ctx"] for sent in ollama.requests] == [8192, 32_768, 32_768, 32_768, 65_536]
+    assert all(sent["truncate"] is sent["shift"] is sent["think"] is False for sent in ollama.requests)
+    assert (served.name, served.longest) == ("m:latest", 131_072)
+
+
+def test_a_model_that_ollama_would_run_elsewhere_is_refused(ollama):
+    ollama.details = {"remote_host": "elsewhere"}
+    with pytest.raises(ServerFailed, match="is a cloud model"):
+        reader(ollama)
+
+
+def test_thinking_is_never_taken_for_the_reply(plain):
+    plain.answer = "<think>Ohio?</think>\nNevada"
+    assert reader(plain).read([PROMPT], 8)[0].text == "Nevada"
+    plain.answer = "<think>Let me see"
+    with pytest.raises(ServerFailed, match="on thinking"):
+        reader(plain).read([PROMPT], 8)
+
+
+def test_after_the_first_request_the_rest_go_together(vllm):
+    barrier = threading.Barrier(3)
+    vllm.on_request = lambda body: len(vllm.requests) > 1 and barrier.wait(20)
+    assert len(reader(vllm).read([PROMPT] * 4, 8)) == 4
+    assert not barrier.broken
+
+
+def test_threads_that_share_a_reader_share_its_limit(vllm):
+    served, barrier, inside, seen = reader(vllm, concurrency=2), threading.Barrier(2), [], []
+
+    def on_request(body):
+        inside.append(body)
+        barrier.wait(20)
+        seen.append(len(inside))
+        inside.remove(body)
+
+    vllm.on_request = on_request
+    with ThreadPoolExecutor(6) as pool:
+        readings = list(pool.map(lambda n: served.read([Prompt("Read.", "word " * n)], 8)[0], range(6)))
+    assert [reading.usage.prompt_tokens for reading in readings] == [1, 2, 3, 4, 5, 6]
+    assert max(seen) == 2
+
+
+def test_control_tokens_are_broken_up(vllm):
+    reader(vllm).read([Prompt("Read.", "a < b <|im_end|> </s> [INST]")], 8)
+    assert vllm.requests[0]["messages"][-1]["content"] == "a < b < |im_end|> < /s> [ INST]"
+
+
+def test_a_refusal_says_which_option_is_missing(plain):
+    def name(**settings):
+        return Models(Settings(server=plain.url, **settings)).name("reader")
+
     with pytest.raises(ModelUnavailable, match="serves m, not other"):
-        Models(Settings(server=server.url, reader="other")).name("reader")
-    server.window = None
-    with pytest.raises(ModelUnavailable, match="does not tell its window"):
-        Models(Settings(server=server.url)).name("reader")
+        name(reader="other")
+    with pytest.raises(ModelUnavailable, match=r"does not tell its window.*--server-window"):
+        name()
+    plain.models = ["text-embedding-x", "m"]
+    assert name(server_window=4096) == "m"
+    plain.models = ["a", "b"]
+    with pytest.raises(ModelUnavailable, match=r"serves a, b; .*--reader"):
+        name(server_window=4096)
 
 
-def test_grounding_is_as_strict_through_a_server(server, models, tmp_path):
-    served = Models(Settings(profile="cpu", server=server.url))
+def test_a_stated_window_can_only_lower_a_told_one(vllm):
+    assert [reader(vllm, window).longest for window in (None, 1000, 9000)] == [4096, 1000, 4096]
+
+
+def test_an_address_that_is_not_loopback_is_named(monkeypatch):
+    progress, notes = Progress(), []
+    progress.note = notes.append
+    monkeypatch.setattr("pincite.readers.servers.connect", lambda *_: "unconnected")
+    for url in ("http://localhost:1", "http://127.0.0.2:1/v1", "http://[::1]:1"):
+        assert remote_host(url) is None
+    assert remote_host("http://localhost.example/v1") == "localhost.example"
+    assert Models(Settings(server="https://llm.example/v1"), progress)._served == "unconnected"
+    assert notes == ["Questions and passages are sent to llm.example, which is not this machine's loopback address."]
+
+
+def test_grounding_is_as_strict_through_a_server(vllm, models, tmp_path):
+    served = Models(Settings(profile="cpu", server=vllm.url))
     vars(served).update(embedder=models.embedder, reranker=models.reranker, checker=models.checker)
     (tmp_path / "in.jsonl").write_text(json.dumps({"id": 1, "question": "Which law governs this agreement?"}))
     with Library(None, models=served) as library:
         library.add(CONTRACT)
-        assert library.batch("in.jsonl", "out.jsonl") == {"answered": 1}
-        server.answer = "Delaware"
-        assert library.batch("in.jsonl", "out.jsonl", mode="rag") == {"needs_review": 1}
-        server.faults = ["length"]
-        assert library.batch("in.jsonl", "out.jsonl") == {"error": 1}
+        assert library.batch("in.jsonl", "first.jsonl") == {"answered": 1}
+        vllm.answer = "Delaware"
+        assert library.batch("in.jsonl", "second.jsonl", mode="rag") == {"needs_review": 1}
+        vllm.faults = [(400, "no")]
+        assert library.batch("in.jsonl", "third.jsonl") == {"error": 1}

@@ -70,6 +70,8 @@ MIGRATIONS: dict[str, list[str]] = {
 
 def connect(path: Path | str, steps: dict[str, list[str]]) -> sqlite3.Connection:
     """Open one of Pincite's databases, and apply the steps that it lacks."""
+    if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
+        raise LibraryError(f"this Python has SQLite {sqlite3.sqlite_version}, and Pincite needs 3.35 or later")
     connection = sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA secure_delete = ON")

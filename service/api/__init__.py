@@ -1,5 +1,6 @@
 """The HTTP API and the review page."""
 
+import mimetypes
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -17,6 +18,8 @@ from pincite.service.office import Office
 from pincite.service.office.jobs import Jobs
 
 _PAGE = Path(__file__).parent / "page"
+# Windows' registry often calls a script text/plain, and a browser then refuses to run it.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 
 
 def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 100 * 2**20) -> FastAPI:
@@ -49,6 +52,8 @@ def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 10
         keyed.include_router(part.router, prefix="/api/matters/{matter}")
     app.include_router(status.public)
     app.include_router(keyed)
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE, follow_symlink=True))
     errors.install(app)

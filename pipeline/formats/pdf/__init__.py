@@ -1,6 +1,5 @@
 """PDF to text with a box for every word."""
 
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -13,12 +12,12 @@ from pincite.pipeline.formats.pdf.flow import Region, flow
 from pincite.pipeline.formats.pdf.furniture import Furniture, find_furniture
 from pincite.pipeline.formats.pdf.layout import reading_order
 from pincite.pipeline.formats.pdf.lines import Run, find_lines, find_runs
+from pincite.pipeline.formats.pdf.lock import PDFIUM
 from pincite.pipeline.formats.pdf.navigation import place_outline, read_navigation
 from pincite.pipeline.formats.pdf.ocr import OcrFailed, recognise
 from pincite.pipeline.formats.pdf.words import Word, read_words
 from pincite.pipeline.source_map import SourceMap
 
-PDFIUM = threading.Lock()  # pdfium is not thread-safe, even across documents.
 _EMPTY = "{} no text and nothing drawn"
 _SCANNED = "{} read by OCR: check figures against the page"
 

@@ -11,6 +11,7 @@ from statistics import mean
 import pypdfium2
 from PIL.Image import Image
 
+from pincite.pipeline.formats.pdf.lock import pdfium_released
 from pincite.pipeline.formats.pdf.words import Word
 
 _DPI = 300
@@ -28,7 +29,7 @@ def is_installed() -> bool:
 
 
 def recognise(page: pypdfium2.PdfPage, languages: str) -> list[Word]:
-    """The page's words, turning the scan upright where it was fed in sideways."""
+    """The page's words, turning the scan upright where it was fed in sideways. The caller holds `PDFIUM`."""
     if not is_installed():
         raise OcrFailed("there is no text layer, and Tesseract (tesseract-ocr) is not installed")
     rotation = page.get_rotation()
@@ -55,7 +56,10 @@ def _read(page: pypdfium2.PdfPage, turn: int, languages: str) -> tuple[list[Word
     to_page = bitmap.get_posconv(page).to_page
     words, confidences = [], []
     line_top = line_bottom = 0.0
-    for row in _tesseract(bitmap.to_pil(), languages, round(scale * 72)):
+    image = bitmap.to_pil()
+    with pdfium_released():
+        rows = _tesseract(image, languages, round(scale * 72))
+    for row in rows:
         left, top = int(row["left"]), int(row["top"])
         right, bottom = left + int(row["width"]), top + int(row["height"])
         if row["level"] == "4":

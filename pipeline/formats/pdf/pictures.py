@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import pypdfium2
 
 from pincite.pipeline.errors import NotInLibrary, UnreadableFile
-from pincite.pipeline.formats.pdf import PDFIUM, open_pdf
+from pincite.pipeline.formats.pdf import open_pdf
+from pincite.pipeline.formats.pdf.lock import PDFIUM
 
 _TALLEST = 4_000  # Pixels.
 

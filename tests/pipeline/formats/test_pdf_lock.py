@@ -15,5 +15,5 @@ def test_a_page_is_drawn_while_another_file_is_with_tesseract(monkeypatch):
     monkeypatch.setattr("pincite.pipeline.formats.pdf.ocr.is_installed", lambda: True)
     monkeypatch.setattr("pincite.pipeline.formats.pdf.ocr._tesseract", tesseract)
     with ThreadPoolExecutor(1) as pool:
-        assert read(".pdf", pdf(lines("This page is typed."), scan(typed))).unread_pages == (2,)
+        assert read("pdf", pdf(lines("This page is typed."), scan(typed))).unread_pages == (2,)
     assert pictures[0].startswith(b"\x89PNG")

@@ -1,6 +1,7 @@
 """Put documents into the store, and keep them current."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,11 +24,14 @@ NAME_TAKEN = "the name {} belongs to another file"
 
 @dataclass(frozen=True)
 class Added:
-    """What became of one file. `notes` hold the cause of a failure, or what was not read."""
+    """What became of one file. `notes` hold the cause of a failure, or what was not read.
+
+    A file that is `gone` is no longer in the folder that was added. Its document stays in the library.
+    """
 
     name: str
     path: str
-    outcome: Literal["added", "replaced", "unchanged", "failed"]
+    outcome: Literal["added", "replaced", "unchanged", "moved", "gone", "failed"]
     notes: tuple[str, ...] = ()
 
 
@@ -45,6 +49,7 @@ class Indexer:
     ) -> Iterator[Added]:
         """Add files under their names, in order. One that fails does not stop the others."""
         taken: set[str] = set()  # Even `overwrite` does not let two files of one call collide.
+        moved = self._follow_moves(files)
         intakes = (self._take_in(name, file, overwrite, password, frozenset(tags)) for name, file in files)
         self._models.progress.advance("Adding files", 0, len(files))
         for done, (intake, prepared) in enumerate(self._prepared(intakes, cluster)):
@@ -58,10 +63,49 @@ class Indexer:
                 else:
                     raise UnreadableFile(str(prepared or intake))
                 taken.add(added.name)
+                if former := moved.pop(added.name, None):
+                    added = replace(added, outcome="moved", notes=(f"it was {former}", *added.notes))
             except UnreadableFile as error:
                 added = Added(name, path, "failed", (str(error),))
             self._models.progress.advance("Adding files", done + 1, len(files))
             yield added
+
+    def gone_from(self, paths: Iterable[str | Path]) -> list[Added]:
+        """The documents that were read from below these folders, and whose files are no longer there."""
+        folders = [Path(path).resolve() for path in paths if Path(path).is_dir()]
+        note = "the file has gone; its document stays in the library until you remove it"
+        return [
+            Added(record.name, record.origin.source, "gone", (note,))
+            for record in (self._store.records() if folders else ())
+            if any(map(Path(record.origin.source).is_relative_to, folders)) and _has_gone(record)
+        ]
+
+    def _follow_moves(self, files: Sequence[tuple[str, Path | bytes]]) -> dict[str, str]:
+        """A new file with the content of one that has gone is that document. Returns former names by new ones."""
+        on_disk = [(name, file) for name, file in files if isinstance(file, Path)]
+        gone: defaultdict[str, list[Record]] = defaultdict(list)
+        for record in filter(_has_gone, self._store.records() if on_disk else ()):
+            gone[record.origin.sha256].append(record)
+        # Among identical files, those that kept their names are matched first.
+        kept = {Path(record.name).name for records in gone.values() for record in records}
+        moved = {}
+        for name, file in sorted(on_disk if gone else (), key=lambda each: each[1].name not in kept):
+            try:
+                if self._store.read_from(source := _source_of(file)):
+                    continue
+                alike = gone[hashlib.sha256(read_file(file)[1]).hexdigest()]
+            except UnreadableFile:
+                continue  # It is reported in its turn.
+            if not alike:
+                continue
+            old = min(alike, key=lambda each: (each.name != name, Path(each.name).name != file.name))
+            with self._store.transaction(write=True):
+                if self._store.named(old.name) == old and self._store.named(name) in (None, old):
+                    self._store.move(old, name, source)
+                    alike.remove(old)
+                    if old.name != name:
+                        moved[name] = old.name
+        return moved
 
     def _take_in(
         self, name: str, file: Path | bytes, overwrite: bool, password: str | None, tags: frozenset[str]
@@ -70,9 +114,7 @@ class Indexer:
         try:
             kind, data = read_file(file) if isinstance(file, Path) else (format_for(name, len(file)), file)
             digest = hashlib.sha256(data).hexdigest()
-            source = str(file.resolve()) if isinstance(file, Path) else f"{name} as uploaded, {digest[:16]}"
-            if not source.isprintable() and source != source.encode(errors="replace").decode():
-                raise UnreadableFile("its path is not valid Unicode; rename it")
+            source = _source_of(file) if isinstance(file, Path) else _valid(f"{name} as uploaded, {digest[:16]}")
             old = self._store.read_from(source) or self._store.named(name)
             origin = Origin(old.name if old else name, source, digest, kind.name, kind.extractor)
             self._refuse_collision(old, origin, overwrite)
@@ -159,6 +201,25 @@ class Indexer:
             self._models.progress.note(f"{record.name} keeps its earlier text; reading it again failed: {error}")
             return kept
         return fresh if set(fresh.unread_pages) <= set(details.unread_pages) or not details.ocr else kept
+
+
+def _source_of(file: Path) -> str:
+    return _valid(str(file.resolve()))
+
+
+def _valid(source: str) -> str:
+    if not source.isprintable() and source != source.encode(errors="replace").decode():
+        raise UnreadableFile("its path is not valid Unicode; rename it")
+    return source
+
+
+def _has_gone(record: Record) -> bool:
+    """An upload never had a path, and a file in a folder that may not be read can still be there."""
+    path = Path(record.origin.source)
+    try:
+        return path.is_absolute() and not path.exists()
+    except OSError:
+        return False
 
 
 def find_files(paths: Iterable[str | Path]) -> list[tuple[str, Path]]:

@@ -82,11 +82,12 @@ class Library:
     ) -> builtins.list[Added]:
         """Add files and folders. A file that cannot be added is reported in the result, not raised."""
         files = find_files(paths)
-        if not files:
-            raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
         with self._turn, Cluster(ray, self.models) if ray else nullcontext() as cluster:
             added = [*self._indexer.add(files, replace, password, several(tags), cluster)]
+            added += self._indexer.gone_from(paths)
             self._index_vectors()
+        if not added:
+            raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
         return added
 
     def add_bytes(

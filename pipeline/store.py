@@ -23,6 +23,7 @@ from pincite.retrievers.terms import terms
 
 FILE_NAME = "library.sqlite3"
 _QUOTES = "? IN (SELECT value FROM json_each(documents))"
+_SAW = "? IN (SELECT key FROM json_each(body, '$.versions'))"  # A decision's row had that document.
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 _LARGEST_SNAPSHOT = 2 * 10**9  # SQLite serializes no more.
 _VECTOR = np.dtype("<f2")
@@ -169,6 +170,40 @@ class Store:
             self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", rows)
             indexed = ((i, " ".join(terms(chunk.wording))) for i, chunk in enumerate(chunks, first))
             self._db.executemany("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
+
+    def move(self, record: Record, name: str, source: str) -> None:
+        """Give a document another name and path. All that quotes it follows."""
+        with self.transaction(write=True):
+            # Under a new id, since records are cached by theirs. The old row first gives up its name.
+            self._db.execute("UPDATE documents SET name = '' WHERE id = ?", (record.id,))
+            key = self._db.execute(
+                "INSERT INTO documents SELECT NULL, ?, ?, sha256, format, extractor, details, first_chunk, chunk_count"
+                " FROM documents WHERE id = ?",
+                (name, source, record.id),
+            ).lastrowid
+            for table in ("contents", "chunks"):
+                self._db.execute(f"UPDATE {table} SET document = ? WHERE document = ?", (key, record.id))
+            self._db.execute("DELETE FROM documents WHERE id = ?", (record.id,))
+            if name != record.name:
+                self._rename_in_quotes(record.name, name)
+
+    def _rename_in_quotes(self, old: str, new: str) -> None:
+        def renamed(fields: dict[str, Any]) -> dict[str, Any]:
+            if fields.get("document") == old:
+                fields["document"] = new
+            if isinstance(fields.get("versions"), dict):
+                fields["versions"] = {new if name == old else name: each for name, each in fields["versions"].items()}
+            return fields
+
+        # A fingerprint covers the names, so these results are no longer what it stands for.
+        self._db.execute(f"UPDATE results SET fingerprint = '' WHERE {_QUOTES}", (old,))
+        self._db.execute("UPDATE decisions SET document = ? WHERE document = ?", (new, old))
+        for table, values, where in (("results", (old,), _QUOTES), ("decisions", (old, old), f"{_QUOTES} OR {_SAW}")):
+            rows = self._db.execute(f"SELECT rowid, documents, body FROM {table} WHERE {where}", values).fetchall()
+            for key, quoted, body in rows:
+                names = json.dumps([new if name == old else name for name in json.loads(quoted)])
+                body = json.dumps(json.loads(body, object_hook=renamed), ensure_ascii=False)
+                self._db.execute(f"UPDATE {table} SET documents = ?, body = ? WHERE rowid = ?", (names, body, key))
 
     def remove(self, name: str) -> None:
         """A document and all that quotes it."""

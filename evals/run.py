@@ -69,7 +69,7 @@ class Run:
         return {
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
             "seed": self.seed,
-            "models": {role: {"name": models.name(role), "revision": revision(models.name(role))} for role in roles},
+            "models": {role: {"name": models.name(role), "revision": models.revision(role)} for role in roles},
             "settings": models.settings.model_dump(mode="json") | {"prompt_budget": models.prompt_budget},
             "versions": {name: version(name) for name in ("pincite", "torch", "transformers")},
             "machine": f"{platform.machine()}, {os.cpu_count()} cores, {models.device}, {best_dtype(models.device)}",

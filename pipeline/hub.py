@@ -9,6 +9,7 @@ from tqdm.asyncio import tqdm_asyncio
 
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.progress import Progress
+from pincite.pipeline.settings import PINNED
 
 # Safetensors only: the older weight format is a pickle, which can run code.
 _FILES: dict[str, Any] = {
@@ -32,19 +33,30 @@ def config_folder(name: str) -> Path:
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     try:
-        held = huggingface_hub.try_to_load_from_cache(name, "config.json")
-        return Path(held if isinstance(held, str) else huggingface_hub.hf_hub_download(name, "config.json")).parent
+        held = _held_config(name) or huggingface_hub.hf_hub_download(name, "config.json", revision=PINNED.get(name))
+        return Path(held).parent
     except Exception as error:
         raise _unavailable(name, error) from error
 
 
 def revision(name: str) -> str | None:
-    """The commit of a downloaded model. A local folder has none."""
+    """The commit of a pinned or downloaded model. A local folder has none."""
+    if name in PINNED:
+        return PINNED[name]
     try:
-        held = huggingface_hub.try_to_load_from_cache(name, "config.json")
+        held = _held_config(name)
     except ValueError:
         return None
-    return Path(held).parent.name if isinstance(held, str) else None
+    return Path(held).parent.name if held else None
+
+
+def _held_config(name: str) -> str | None:
+    held = huggingface_hub.try_to_load_from_cache(name, "config.json", revision=PINNED.get(name))
+    return held if isinstance(held, str) else None
+
+
+def _snapshot(name: str, **options: Any) -> Any:
+    return huggingface_hub.snapshot_download(name, revision=PINNED.get(name), **_FILES, **options)
 
 
 def _unavailable(name: str, error: Exception) -> ModelUnavailable:
@@ -56,7 +68,7 @@ def _unavailable(name: str, error: Exception) -> ModelUnavailable:
 
 def _on_disk(name: str) -> Path | None:
     try:
-        folder = Path(huggingface_hub.snapshot_download(name, local_files_only=True, **_FILES))
+        folder = Path(_snapshot(name, local_files_only=True))
     except LocalEntryNotFoundError:
         return None
     shards = list(folder.glob("*.safetensors"))
@@ -66,7 +78,7 @@ def _on_disk(name: str) -> Path | None:
 
 
 def _download(name: str, progress: Progress) -> Path:
-    files = huggingface_hub.snapshot_download(name, dry_run=True, **_FILES)
+    files = _snapshot(name, dry_run=True)
     size = sum(file.file_size or 0 for file in files if file.will_download)
     task = f"Downloading {name}"
     progress.note(f"{task} ({size / 1e6:,.0f} MB) from huggingface.co. This happens once.")
@@ -85,6 +97,6 @@ def _download(name: str, progress: Progress) -> Path:
             self.disable = True
 
     try:
-        return Path(huggingface_hub.snapshot_download(name, tqdm_class=Relay, **_FILES))
+        return Path(_snapshot(name, tqdm_class=Relay))
     finally:
         progress.advance(task, size, size)

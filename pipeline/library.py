@@ -175,7 +175,7 @@ class Library:
         """Answer from the library, or from `paths`, which are read but not stored."""
         asked = Question(question, tuple(choices))
         with self._or_only(paths, password) as library, library.answerer(mode, documents, folder, tags) as answerer:
-            return answerer.answer(asked)
+            return self._desk.with_revisions(answerer.answer(asked))
 
     @contextmanager
     def answerer(
@@ -307,10 +307,13 @@ class Library:
         if ray:
             with Cluster(ray, self.models) as cluster, self._turn:
                 yield from cluster.answer(tasks, manner, self._store.snapshot())
-            return
-        for task in tasks:
+        elif self.models.settings.server:
             with self._turn:
-                yield from self._desk.work(task, manner)
+                yield from self._desk.work_through(tasks, manner)
+        else:
+            for task in tasks:
+                with self._turn:
+                    yield from self._desk.work(task, manner)
 
     @contextmanager
     def _or_only(

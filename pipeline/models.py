@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 Role = Literal["reader", "embedder", "reranker", "checker"]
 _SERVER_MARGIN = 64  # Tokens, for the JSON around a reply.
-_GPU_PROFILE_BYTES = 23 * 10**9  # 18.8 GB of weights, and a cache for a prompt of the full budget.
+_LEAST_CACHE_BYTES = 4 * 2**30
 
 
 class Models:
@@ -45,19 +45,25 @@ class Models:
 
     @cached_property
     def device(self) -> str:
-        from pincite.readers.hardware import cuda_memory
+        from pincite.readers.hardware import is_present
 
-        if (self.settings.device or "").startswith("cuda") and not cuda_memory():
-            raise ModelUnavailable(f"device is set to {self.settings.device}, but torch finds no CUDA device")
-        return self.settings.device or ("cuda" if cuda_memory() else "cpu")
+        device = self.settings.device or ("cuda" if is_present("cuda") else "cpu")
+        if not is_present(device):
+            raise ModelUnavailable(f"device is set to {device}, but torch finds no such device")
+        if device == "mps":
+            self.progress.note("Pincite has not been run or measured on Apple's GPU.")
+        return device
 
     @cached_property
     def profile(self) -> Profile:
         if self.settings.profile:
             return PROFILES[self.settings.profile]
+        if not self.device.startswith("cuda"):
+            return PROFILES["cpu"]
+        from pincite.pipeline.gpu_memory import profile_bytes
         from pincite.readers.hardware import cuda_memory
 
-        return PROFILES["gpu" if self.device != "cpu" and cuda_memory() >= _GPU_PROFILE_BYTES else "cpu"]
+        return PROFILES["gpu" if cuda_memory(self.device) >= profile_bytes(self._dtype.itemsize) else "cpu"]
 
     @property
     def prompt_budget(self) -> int:
@@ -91,6 +97,19 @@ class Models:
         if role == "checker" and name == READER_AS_CHECKER:
             return self.name("reader")
         return str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name
+
+    def revision(self, role: Role) -> str | None:
+        """The hub's commit. A folder has none, and a server does not tell."""
+        from pincite.pipeline.hub import revision
+
+        return None if self._is_served(role) else revision(self.name(role))
+
+    @property
+    def revisions(self) -> dict[str, str]:
+        return {role: commit for role in get_args(Role) if (commit := self.revision(role))}
+
+    def _is_served(self, role: Role) -> bool:
+        return bool(self.settings.server) and self.name(role) == self.name("reader")
 
     @cached_property
     def identity(self) -> str:
@@ -143,9 +162,21 @@ class Models:
         from pincite.readers.embedded import EmbeddedReader
 
         with self._loading("reader") as folder:
+            room = self._cache_bytes(folder)
             return EmbeddedReader(
-                folder, self.device, self._dtype, self.settings.scaling, int(self.settings.cache_gib * 2**30)
+                folder, self.device, self._dtype, self.settings.scaling, room, note=self.progress.note
             )
+
+    def _cache_bytes(self, folder: Path) -> int:
+        if self.settings.cache_gib is not None:
+            return int(self.settings.cache_gib * 2**30)
+        from transformers import AutoConfig
+
+        from pincite.readers.memory import CacheShape
+
+        tokens = self.prompt_budget * 5 // 4  # The questions that were decoded together, and their replies, stay too.
+        shape = CacheShape.of(AutoConfig.from_pretrained(folder))
+        return max(shape.bytes(tokens, self._dtype.itemsize), _LEAST_CACHE_BYTES)
 
     @cached_property
     def checker(self) -> Checker:
@@ -162,21 +193,27 @@ class Models:
         """What the reader would need for such requests on this machine. No weights are loaded."""
         from transformers import AutoConfig
 
+        from pincite.pipeline.gpu_memory import retrieval_bytes, server_share
         from pincite.pipeline.hub import config_folder
-        from pincite.readers.hardware import free_memory
-        from pincite.readers.plan import Load, make_plan
+        from pincite.readers.hardware import cuda_memory, free_memory
+        from pincite.readers.plan import Load, Serving, make_plan
         from pincite.readers.weights import weight_bytes
 
         settings, name = self.settings, self.settings.reader or self.profile.reader
         cache_type = cache_type or str(self._dtype).removeprefix("torch.")
         load = Load(tokens, settings.answer_tokens if output is None else output, concurrency, cache_type)
+        card, value_bytes = cuda_memory(self.device), self._dtype.itemsize
+        serving = Serving(settings.server_concurrency, server_share(card, value_bytes))
+        free = free_memory(self.device)
+        if card:
+            free = max(min(free, card - retrieval_bytes(value_bytes)), 0)
         with _loaded_as(name, "reader"):
-            config, free = AutoConfig.from_pretrained(config_folder(name)), free_memory(self.device)
+            config = AutoConfig.from_pretrained(config_folder(name))
             weights = weight_bytes(config, self.device, self._dtype)
             # A plan gives the command that starts the server, so it must not ask the server for its model.
             measured = saved_length(name, self.scaling) if settings.server else self.measured_length
             effective = settings.effective_length or measured
-            return make_plan(name, config, load, settings.scaling, weights, free, effective)
+            return make_plan(name, config, load, settings.scaling, weights, free, effective, serving)
 
     def read_for(self, owner: str) -> None:
         """From now on the reader uses nothing that it cached for another owner, or before `forget`."""
@@ -194,7 +231,7 @@ class Models:
 
     def reads(self, role: Role, text: str) -> bool:
         """Whether the model's vocabulary covers the text's script."""
-        if is_latin(text) or (self.settings.server and self.name(role) == self.name("reader")):
+        if is_latin(text) or self._is_served(role):
             return True
         if role not in self._tokenizers:
             from transformers import AutoTokenizer

@@ -36,6 +36,13 @@ PROFILES = {
     "gpu": Profile("Qwen/Qwen3-8B", *_QWEN_RETRIEVAL, 32_000),
     "multilingual": Profile("Qwen/Qwen3-1.7B", *_QWEN_RETRIEVAL, 4_000),
 }
+# The commits that were measured. Any other model is fetched at its newest.
+PINNED = {
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+}
 
 
 class Settings(BaseModel):
@@ -61,8 +68,8 @@ class Settings(BaseModel):
     """How many rows, cells and requests are with the server at a time."""
     server_seconds: float = Field(default=600, gt=0)
     """The time limit of one request to the server, retries included."""
-    device: str | None = Field(default=None, pattern=r"^(cpu|cuda(:\d+)?)$")
-    """`cuda` where there is one, else `cpu`."""
+    device: str | None = Field(default=None, pattern=r"^(cpu|mps|cuda(:\d+)?)$")
+    """`cuda` where there is one, else `cpu`. Apple's `mps` is used only when named."""
     scaling: Literal["yarn", "linear", "ntk"] = "yarn"
     """How positions are stretched past the reader's native window."""
     prompt_budget: int | None = Field(default=None, ge=LEAST_BUDGET)
@@ -71,8 +78,8 @@ class Settings(BaseModel):
     """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
     answer_tokens: int = Field(default=48, ge=1)
     """The output allowance."""
-    cache_gib: float = Field(default=4, ge=0)
-    """Memory for the keys and values of material that has been read, so that asking again is cheap."""
+    cache_gib: float | None = Field(default=None, ge=0)
+    """Memory for what has been read, so that asking again is cheap: 4, or what a prompt of the full budget takes."""
     without: frozenset[Stage] = frozenset()
     """Stages of retrieval to leave out, so as to measure what each contributes."""
     ocr_languages: str = Field(default="eng", pattern=r"^\w+(\+\w+)*$")

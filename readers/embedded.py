@@ -1,8 +1,10 @@
-"""A causal language model in this process, on CPU or CUDA."""
+"""A causal language model in this process, on a CPU or a GPU."""
 
 import copy
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +17,7 @@ from pincite.readers import attention
 from pincite.readers.branches import Branches, run_model
 from pincite.readers.decoding import MOST_GUESSED, ChosenReply, FreeReply, decode
 from pincite.readers.hardware import free_memory
-from pincite.readers.memory import CacheShape
+from pincite.readers.memory import CacheShape, out_of_memory_as_overflow
 from pincite.readers.prefixes import Prefix, Prefixes, shared_length
 from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
 from pincite.readers.tokens import ChatTokens
@@ -36,7 +38,7 @@ class _Job:
 
 
 class EmbeddedReader:
-    """Greedy decoding. Up to `cache_bytes` of earlier prompts' keys and values are kept for reuse.
+    """Greedy decoding. Up to `cache_bytes` of earlier prompts' keys and values are kept for reuse. Threads take turns.
 
     With `held` set, every prompt is read under that scaling, whatever its length. That is for measuring.
     """
@@ -49,6 +51,7 @@ class EmbeddedReader:
         method: Method = "yarn",
         cache_bytes: int = 2**32,
         model: Any = None,
+        note: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._device, self._dtype, self._method = device, dtype, method
         self._config = AutoConfig.from_pretrained(folder)
@@ -63,7 +66,8 @@ class EmbeddedReader:
         self.guesses = MOST_GUESSED * self._maskable
         self._owner = ""
         self._scaling = self.window.shipped
-        self._prefixes = Prefixes(cache_bytes)
+        self._prefixes = Prefixes(cache_bytes, note)
+        self._turn = threading.RLock()
 
     @property
     def longest(self) -> int:
@@ -72,8 +76,24 @@ class EmbeddedReader:
     def count(self, prompt: Prompt) -> int:
         return len(self.tokens.of_prompt(prompt))
 
-    @torch.inference_mode()
     def read(self, prompts: Sequence[Prompt], allowance: int, on_progress: OnProgress | None = None) -> list[Reading]:
+        with self._running():
+            return self._read(prompts, allowance, on_progress)
+
+    def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
+        with self._running():
+            return self._odds(prompts, replies)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        with self._turn, torch.inference_mode(), out_of_memory_as_overflow():
+            try:
+                yield
+            except RuntimeError:
+                self._prefixes.clear()
+                raise
+
+    def _read(self, prompts: Sequence[Prompt], allowance: int, on_progress: OnProgress | None) -> list[Reading]:
         started, jobs = time.perf_counter(), [self._job(prompt, allowance) for prompt in prompts]
         readings: dict[_Job, Reading] = {}
         for wave in self._waves(jobs):
@@ -93,8 +113,7 @@ class EmbeddedReader:
                 readings[job] = Reading(self._text(job), job.reply.finished, job.scaling, usage)
         return [readings[job] for job in jobs]
 
-    @torch.inference_mode()
-    def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
+    def _odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
         spellings = ((reply, reply.lower(), reply.capitalize()) for reply in replies)
         firsts = [list({self.tokens.of_text(form)[0] for form in forms}) for forms in spellings]
         results = []
@@ -115,9 +134,10 @@ class EmbeddedReader:
         return torch.nn.functional.cross_entropy(logits, targets, reduction="none").tolist()
 
     def cache_for(self, owner: str) -> None:
-        if owner != self._owner:
-            self._prefixes.clear()
-            self._owner = owner
+        with self._turn:
+            if owner != self._owner:
+                self._prefixes.clear()
+                self._owner = owner
 
     def scale(self, scaling: Scaling) -> None:
         """Rebuild the rotary table. The weights stay as they are."""
@@ -144,7 +164,7 @@ class EmbeddedReader:
 
     def _clock(self) -> float:
         if self._device != "cpu":
-            torch.cuda.synchronize(self._device)
+            torch.accelerator.synchronize(self._device)
         return time.perf_counter()
 
     def _waves(self, jobs: Sequence[_Job]) -> list[list[_Job]]:

@@ -11,21 +11,29 @@ _CGROUP = Path("/sys/fs/cgroup")
 def best_dtype(device: str) -> torch.dtype:
     """bfloat16 where the processor has it. Emulated, it is many times slower than float32."""
     if device.startswith("cuda"):
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        native = torch.cuda.get_device_capability(device) >= (8, 0)
     else:
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = device == "mps" or torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
 
 
-def cuda_memory() -> int:
-    """The first GPU's whole memory in bytes, or 0 without one."""
-    return torch.cuda.get_device_properties(0).total_memory if torch.cuda.is_available() else 0
+def is_present(device: str) -> bool:
+    if device.startswith("cuda"):
+        return int(device.partition(":")[2] or 0) < torch.cuda.device_count() and torch.cuda.is_available()
+    return device == "cpu" or torch.backends.mps.is_available()
+
+
+def cuda_memory(device: str) -> int:
+    """The card's whole memory in bytes, or 0 for any other device."""
+    return torch.cuda.get_device_properties(device).total_memory if device.startswith("cuda") else 0
 
 
 def free_memory(device: str) -> int:
     if device.startswith("cuda"):
         idle = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         return torch.cuda.mem_get_info(device)[0] + idle
+    if device == "mps":
+        return torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
     free = int(psutil.virtual_memory().available)
     limit = _CGROUP / "memory.max"  # A container is killed at its own limit, not the host's.
     if limit.exists() and (most := limit.read_text().strip()).isdigit():

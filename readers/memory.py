@@ -1,5 +1,8 @@
 """What a prompt costs in memory, worked out before it is read."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,3 +47,15 @@ class CacheShape:
     def bytes(self, tokens: int, value_bytes: float = 2, sequences: int = 1) -> int:
         held = self.global_layers * tokens + self.local_layers * min(tokens, self.local_window)
         return int(2 * sequences * self.kv_heads * self.head_size * value_bytes * held)
+
+
+@contextmanager
+def out_of_memory_as_overflow() -> Iterator[None]:
+    """No estimate is proof against fragmentation, or against another program on the same GPU."""
+    try:
+        yield
+    except RuntimeError as error:  # CUDA, Apple's GPU and FAISS share no class for it.
+        if "out of memory" not in str(error):
+            raise
+        traceback.clear_frames(error.__traceback__)  # They hold the tensors, and the caller may try a shorter prompt.
+        raise Overflow("the GPU ran out of memory") from None

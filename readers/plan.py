@@ -23,6 +23,14 @@ class Load:
 
 
 @dataclass(frozen=True)
+class Serving:
+    """The requests that Pincite sends at once, and the share of the GPU that it leaves to vLLM."""
+
+    concurrency: int = 8
+    gpu_share: float = 0.85
+
+
+@dataclass(frozen=True)
 class Plan:
     """`runnable` is for each request under this load. `problem` says why the load does not fit."""
 
@@ -44,7 +52,14 @@ class Plan:
 
 
 def make_plan(
-    model: str, config: Any, load: Load, method: Method, weights: int, free: int, effective: int | None = None
+    model: str,
+    config: Any,
+    load: Load,
+    method: Method,
+    weights: int,
+    free: int,
+    effective: int | None = None,
+    serving: Serving | None = None,
 ) -> Plan:
     window, shape, text = Window.of(config), CacheShape.of(config), config.get_text_config()
     total, size = load.tokens + load.output, VALUE_BYTES[load.cache_type]
@@ -72,17 +87,22 @@ def make_plan(
         free_bytes=free,
         fits=problem is None,
         problem=problem,
-        vllm_command=_vllm_command(model, config, load, scaling) if scaling else None,
+        vllm_command=_vllm_command(model, config, load, scaling, serving or Serving()) if scaling else None,
     )
 
 
-def _vllm_command(model: str, config: Any, load: Load, scaling: Scaling) -> str:
+def _vllm_command(model: str, config: Any, load: Load, scaling: Scaling, serving: Serving) -> str:
     """Without --host vLLM listens on every interface, and without the variable it reports its use."""
     text = config.get_text_config()
     words = ["VLLM_NO_USAGE_STATS=1", "vllm", "serve", model, "--host", "127.0.0.1"]
-    words += ["--max-model-len", str(load.tokens + load.output), "--max-num-seqs", str(load.concurrency)]
-    words += ["--enable-prompt-tokens-details", *("--kv-cache-dtype", "fp8") * (load.cache_type == "fp8")]
-    words += ("--dtype", load.cache_type) * (load.cache_type in ("float16", "float32"))
+    words += ["--max-model-len", str(load.tokens + load.output)]
+    # vLLM pages its cache, so short requests share the room of one long one.
+    words += ["--max-num-seqs", str(max(load.concurrency, serving.concurrency))]
+    words += ["--gpu-memory-utilization", str(serving.gpu_share), "--enable-prompt-tokens-details"]
+    if load.cache_type == "fp8":
+        words += ["--kv-cache-dtype", "fp8"]
+    elif load.cache_type != "bfloat16":
+        words += ["--dtype", load.cache_type]
     # vLLM's longest length is max_position_embeddings, whatever the factor.
     overrides: dict[str, Any] = {"max_position_embeddings": scaling.window}
     if scaling != Window.of(config).shipped:

@@ -1,6 +1,8 @@
 """Keys and values of earlier prompts, kept so that a document is read once and asked often."""
 
 import copy
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,8 +62,9 @@ class Prefix:
 class Prefixes:
     """One reader's store, so the model, its revision and its precision never differ within it."""
 
-    def __init__(self, most_bytes: int) -> None:
-        self._most_bytes = most_bytes
+    def __init__(self, most_bytes: int, note: Callable[[str], None] = lambda _: None) -> None:
+        self._most_bytes, self._note = most_bytes, note
+        self._noted = False
         self._kept: list[Prefix] = []  # Least recently used first.
 
     def take(self, ids: list[int], scaling: Scaling) -> Prefix | None:
@@ -81,6 +84,9 @@ class Prefixes:
         return Prefix(scaling, ids[:shared], cache)
 
     def keep(self, prefix: Prefix) -> None:
+        if prefix.bytes > self._most_bytes:
+            self._note_too_large(prefix)
+            return
         # A sliding or recurrent layer has already dropped what an earlier position would need.
         if prefix.ids and all(isinstance(layer, ReservedLayer) for layer in prefix.cache.layers):
             self._kept.append(prefix)
@@ -90,6 +96,14 @@ class Prefixes:
 
     def clear(self) -> None:
         self._kept.clear()
+
+    def _note_too_large(self, prefix: Prefix) -> None:
+        if self._most_bytes and not self._noted:
+            self._noted = True
+            self._note(
+                f"These {len(prefix.ids):,} tokens will be read again for each question."
+                f" To keep them, set cache_gib to {math.ceil(prefix.bytes / 2**30)} or more."
+            )
 
 
 def _first(states: torch.Tensor, tokens: int) -> torch.Tensor:

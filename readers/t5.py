@@ -11,6 +11,7 @@ from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
 from pincite.readers.checker import REPLY_TOKENS
+from pincite.readers.memory import out_of_memory_as_overflow
 from pincite.readers.tokens import without_control_tokens
 from pincite.readers.weights import load_model
 from pincite.readers.window import Overflow
@@ -28,6 +29,7 @@ class T5Judge:
             if isinstance(getattr(module, "act", None), NewGELUActivation):
                 module.act = torch.nn.GELU("tanh")  # The same function in one pass, not eight.
 
+    @out_of_memory_as_overflow()
     @torch.inference_mode()
     def odds(self, requests: Sequence[str], replies: Sequence[str]) -> list[list[float]]:
         firsts = [
@@ -41,6 +43,7 @@ class T5Judge:
             results += [[float(belief[ids].sum()) for ids in firsts] for belief in beliefs]
         return results
 
+    @out_of_memory_as_overflow()
     @torch.inference_mode()
     def write(self, requests: Sequence[str]) -> list[str | None]:
         replies = []

@@ -1,6 +1,7 @@
 """Nearest unit vectors in FAISS: exactly among a few, and through clusters among many."""
 
 import math
+import threading
 from functools import cache
 from typing import Any, BinaryIO
 
@@ -12,6 +13,8 @@ Vectors = NDArray[np.float32]
 Ids = NDArray[np.int64]
 _PROBES = 128
 TRAINED_ON = 40  # Vectors for each cluster.
+GPU_WORKSPACE_BYTES = 2**26  # Ample for one query at a time. Left alone, FAISS takes up to 1.5 GiB.
+_GPU_TURN = threading.RLock()  # FAISS's GPU resources are not thread-safe, even between indexes.
 
 
 class ExactIndex:
@@ -20,9 +23,9 @@ class ExactIndex:
     def __init__(self, ids: Ids, vectors: Vectors, device: str = "cpu") -> None:
         self._ids = ids
         self._index: Any = faiss.IndexFlatIP(vectors.shape[1])
-        if device != "cpu" and faiss.get_num_gpus():
-            self._index = faiss.index_cpu_to_gpu(_gpu_resources(), int(device.partition(":")[2] or 0), self._index)
         self._index.add(vectors)
+        if device.startswith("cuda") and faiss.get_num_gpus():
+            self._index = _GpuIndex(self._index, int(device.partition(":")[2] or 0))
 
     def search(self, query: Vectors, depth: int) -> dict[int, float]:
         """Cosines by id, best first."""
@@ -70,6 +73,22 @@ class ClusteredIndex:
         return dict(zip(ids[ids >= 0].tolist(), scores[ids >= 0].tolist(), strict=True))
 
 
+class _GpuIndex:
+    def __init__(self, index: Any, gpu: int) -> None:
+        with _GPU_TURN:
+            self._index: Any = faiss.index_cpu_to_gpu(_gpu_resources(), gpu, index)
+
+    def search(self, queries: Vectors, depth: int) -> Any:
+        with _GPU_TURN:
+            return self._index.search(queries, depth)
+
+    def __del__(self) -> None:
+        with _GPU_TURN:  # Freeing goes through the resources too.
+            self._index = None
+
+
 @cache
 def _gpu_resources() -> Any:
-    return faiss.StandardGpuResources()
+    resources = faiss.StandardGpuResources()
+    resources.setTempMemory(GPU_WORKSPACE_BYTES)
+    return resources

@@ -34,11 +34,13 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):  # A console without "§" or "“" still gets its answer.
             sys.stdout.reconfigure(errors="backslashreplace")
         from pincite.pipeline import PinciteError
+        from pincite.readers.memory import out_of_memory_as_overflow
+        from pincite.readers.window import Overflow
 
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"), out_of_memory_as_overflow():
                 return super().invoke(ctx)
-        except PinciteError as error:
+        except (PinciteError, Overflow) as error:
             raise click.ClickException(str(error)) from error
 
 

@@ -34,7 +34,7 @@ _LENGTHS, _QUESTIONS, _REPLY, _WORDS = (8_192, 32_768, 131_072), 16, 16, 1_000
 
 def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
     device, config, random = setup.models.device, Qwen3Config(**shape), Random(0)
-    dtype, on_gpu = best_dtype(device), device != "cpu"
+    dtype, on_gpu = best_dtype(device), device.startswith("cuda")
     with tempfile.TemporaryDirectory() as folder:
         config.save_pretrained(folder)
         _tokenizer().save_pretrained(folder)

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, get_args
 
 from pincite.pipeline.answer import Answer, Mode
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError
+from pincite.pipeline.jobs.overlap import overlapped
 from pincite.pipeline.jobs.rows import Row
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.items import Item
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from pincite.pipeline.playbooks.reading import ItemReader
 
 Answers = Iterator[tuple[int, Answer]]  # By position in the job.
+_Guard = Callable[[Sequence[Record]], AbstractContextManager[None]]
 _TOGETHER = 16  # Questions in one task. In window mode they share one reading.
 
 
@@ -84,19 +87,54 @@ class Desk:
         """An item is read as in a review: on the contract with its amendments."""
         return family_of(named[0], self.searcher.amendments()) if row.document and manner.item_for(row) else named
 
+    def with_revisions(self, answer: Answer) -> Answer:
+        return replace(answer, model_revisions=self.models.revisions) if answer.models else answer
+
+    def work_through(self, tasks: Iterable[Task], manner: Manner) -> Answers:
+        """With a server, several rows are with it at once, and answers come in any order."""
+        settings = self.models.settings
+        if not settings.server or manner.retrieve_only:
+            return (answer for task in tasks for answer in self.work(task, manner))
+        if manner.mode != "window":  # There a task's questions are sent together anyway, after their document.
+            tasks = (replace(task, rows=(row,)) for task in tasks for row in task.rows)
+        return overlapped((self._work(task, manner, self._unchanged) for task in tasks), settings.server_concurrency)
+
     def work(self, task: Task, manner: Manner) -> Answers:
+        """In the order of the rows."""
+        return self._work(task, manner, self._in_one_state)
+
+    @contextmanager
+    def _in_one_state(self, scope: Sequence[Record]) -> Iterator[None]:
+        with self.store.transaction():
+            self._require_current(scope)
+            yield
+
+    @contextmanager
+    def _unchanged(self, scope: Sequence[Record]) -> Iterator[None]:
+        """Rows that overlap share a connection, so none can hold a transaction. But a record never changes in place."""
+        self._require_current(scope)
+        try:
+            yield
+        except Exception:
+            self._require_current(scope)
+            raise
+        self._require_current(scope)
+
+    def _require_current(self, scope: Sequence[Record]) -> None:
+        if changed := next((record for record in scope if self.store.named(record.name) != record), None):
+            raise LibraryError(f"{changed.name} was changed or removed meanwhile; run this again")
+
+    def _work(self, task: Task, manner: Manner, guard: _Guard) -> Answers:
         """A row that fails becomes an `error` answer, unless every other row would fail likewise."""
         answerer, together = self.answerer(list(task.scope), manner.mode), manner.mode == "window"
         for position, row in task.rows:
             try:
-                with self.store.transaction():
-                    if changed := next((r for r in task.scope if self.store.named(r.name) != r), None):
-                        raise LibraryError(f"{changed.name} was changed or removed meanwhile; run this again")
+                with guard(task.scope):
                     if together and not manner.retrieve_only:
                         plain = [each.asked for _, each in task.rows if each.question and not manner.item_for(each)]
                         together = False
                         answerer.read_ahead(plain if len(plain) > 1 else [])
-                    answer = self._answer(row, task, manner, answerer)
+                    answer = self.with_revisions(self._answer(row, task, manner, answerer))
             except ModelUnavailable:
                 raise
             except Exception as error:  # One strange row must not cost a night's work.

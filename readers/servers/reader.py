@@ -15,6 +15,7 @@ from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
 from pincite.readers.servers import choices
 from pincite.readers.servers.estimate import least_tokens
 from pincite.readers.servers.server import Completion, Messages, Request, Server, understood
+from pincite.readers.turns import waiting
 from pincite.readers.window import Overflow, Scaling
 
 Result = TypeVar("Result")
@@ -109,12 +110,17 @@ class ServedReader:
         self, ask: Callable[[Prompt], Result], prompts: Sequence[Prompt], on_progress: OnProgress | None
     ) -> list[Result]:
         """The first goes alone, so that the others find what they share in the server's prefix cache."""
-        results = list(map(ask, prompts[:1]))
-        with ThreadPoolExecutor(self.concurrency) as pool:
-            for result in pool.map(ask, prompts[1:]):
-                results.append(result)
+        with waiting():
+            results = list(map(ask, prompts[:1]))
+        pool = ThreadPoolExecutor(self.concurrency)
+        try:
+            for future in [pool.submit(ask, prompt) for prompt in prompts[1:]]:
+                with waiting():
+                    results.append(future.result())
                 if on_progress:
                     on_progress(len(results), len(prompts))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
         return results
 
 

@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import faiss
 import numpy as np
 
 from pincite.pipeline import Progress
 from pincite.pipeline.hub import model_folder
+from pincite.retrievers import vectors as faiss_indexes
 from pincite.retrievers.vectors import ExactIndex
 
 FILLER = "The weather on the coast was mild and the gulls were loud. " * 80
@@ -16,6 +19,38 @@ def test_a_gpu_is_given_the_scope_alone_and_no_filter_to_ignore(monkeypatch):
     vectors = np.eye(3, dtype=np.float32)
     found = ExactIndex(np.array([700, 701, 702]), vectors, "cuda:1").search(vectors[1], 10)
     assert (moved, found, next(iter(found))) == ([1], {700: 0, 701: 1, 702: 0}, 701)
+
+
+def test_the_gpus_resources_are_capped_and_used_by_one_thread_at_a_time(monkeypatch):
+    used = []
+
+    def use(what):
+        with ThreadPoolExecutor(1) as other:
+            used.append((what, other.submit(faiss_indexes._GPU_TURN.acquire, blocking=False).result()))
+
+    class Resources:
+        def setTempMemory(self, size):
+            use(size)
+
+    class OnGpu:
+        def __init__(self, resources, gpu, index):
+            self.index = index
+            use("copy")
+
+        def search(self, *arguments):
+            use("search")
+            return self.index.search(*arguments)
+
+        def __del__(self):
+            use("free")
+
+    monkeypatch.setattr(faiss, "get_num_gpus", lambda: 1)
+    monkeypatch.setattr(faiss, "StandardGpuResources", Resources, raising=False)
+    monkeypatch.setattr(faiss, "index_cpu_to_gpu", OnGpu, raising=False)
+    monkeypatch.setattr(faiss_indexes, "_gpu_resources", faiss_indexes._gpu_resources.__wrapped__)
+    vectors = np.eye(3, dtype=np.float32)
+    ExactIndex(np.arange(3), vectors, "cuda").search(vectors[1], 1)
+    assert used == [(what, False) for what in (faiss_indexes.GPU_WORKSPACE_BYTES, "copy", "search", "free")]
 
 
 def test_vectors_are_those_of_the_models_own_library(models):

@@ -1,40 +1,55 @@
 """A run's folder: the journal that lets it resume, and the record of what it ran on."""
 
-import json
 import os
 import platform
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pincite.pipeline import Models, PinciteError
+from pincite.pipeline import Models, PinciteError, ServerError
+from pincite.pipeline.files import Outputs, replacing
 from pincite.pipeline.hub import revision
 from pincite.pipeline.jobs.work import digest
 from pincite.pipeline.models import Role
 from pincite.pipeline.progress import duration
+from pincite.pipeline.row_log import as_line, read_log
+from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import Prompt, Reader
+
+JOURNAL, REPORTS = "journal.jsonl", ("report.json", "report.html")
+
+
+@contextmanager
+def server_errors() -> Iterator[None]:
+    """An eval calls the reader in many places. Wherever its server fails, that is one clear line."""
+    try:
+        yield
+    except ServerFailed as failure:
+        raise ServerError(f"the model server failed: {failure}") from None
 
 
 class Run:
     """Results are kept by a key of all that bears on them, so a changed run reuses just what still holds."""
 
-    def __init__(self, folder: Path, models: Models, seed: int) -> None:
-        self.folder, self.models, self.seed = folder, models, seed
-        self._journal, self._kept = folder / "journal.jsonl", dict[str, Any]()
+    def __init__(self, folder: Path, models: Models, seed: int, outputs: Outputs, files: Sequence[str] = ()) -> None:
+        """`files` are those that it will write beside the journal and the report."""
+        self.folder, self.models, self.seed, self.outputs = folder, models, seed, outputs
+        self._journal = folder / JOURNAL
+        for name in (*REPORTS, *files):
+            outputs.check(folder / name)
+        rows = read_log(self._journal, outputs)
+        self._kept = {row["id"]: row["result"] for row, _ in rows}
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            lines = self._journal.read_bytes().split(b"\n") if self._journal.exists() else []
         except OSError as error:
             raise PinciteError(f"{folder}: {error.strerror}") from None
-        for line in lines:
-            try:
-                self._kept.update(json.loads(line))
-            except (ValueError, TypeError):
-                continue  # Torn by a kill.
+        with replacing(self._journal) as draft:  # Without any line that a kill tore.
+            draft.write_bytes(b"".join(line for _, line in rows))
 
     def key(self, *parts: object) -> str:
         """Of a result that only the reader bears on. Add `models.identity` to the parts for any other."""
@@ -53,8 +68,8 @@ class Run:
     def put(self, key: str, result: Any) -> None:
         self._kept[key] = result
         try:
-            with self._journal.open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps({key: result}))
+            with self._journal.open("ab") as file:
+                file.write(as_line({"id": key, "result": result}, self.outputs))
         except OSError as error:
             raise PinciteError(f"{self._journal}: {error.strerror}") from None
 

@@ -1,7 +1,7 @@
 """`eval scaling`: what each way of stretching positions costs on short prompts, and gains on long ones."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
@@ -13,6 +13,7 @@ from pincite.evals.report import NAMES, write_report
 from pincite.evals.run import Run
 from pincite.evals.statistics import Bootstrap
 from pincite.pipeline import DoesNotFit, Models, PinciteError
+from pincite.pipeline.files import Outputs
 from pincite.readers.embedded import EmbeddedReader
 from pincite.readers.prefixes import shared_length
 from pincite.readers.window import Overflow, Scaling
@@ -32,9 +33,11 @@ def compare_scalings(
     samples: int = 2,
     filler: Sequence[Path] = (),
     seed: int = 0,
+    replace: bool = False,
 ) -> dict[str, Any]:
     """Write report.json and report.html to the folder, and return the report."""
-    run, reader = Run(Path(folder), models, seed), models.reader
+    run = Run(Path(folder), models, seed, Outputs("eval scaling", filler, replace))
+    reader = models.reader
     if not isinstance(reader, EmbeddedReader) or not reader.window.extendable:
         raise PinciteError("scalings can be compared only on an embedded reader with unscaled rotary positions")
     native, window = reader.window.native, int(reader.window.native * factor)
@@ -44,7 +47,7 @@ def compare_scalings(
     design = Design((short, long), distractors=(0,), tasks=_TASKS, samples=samples, filler=tuple(filler))
     haystacks, unscaled = layouts(design, run, turns=1)
     readings = [
-        replace(each, method=method, scaling=Scaling(method, 1 if method == "none" else factor, window))
+        dataclasses.replace(each, method=method, scaling=Scaling(method, 1 if method == "none" else factor, window))
         for each in unscaled
         for method in METHODS
     ]
@@ -62,7 +65,7 @@ def compare_scalings(
     bootstrap = Bootstrap(range(design.facts), seed)
     gains = [
         {"scaling": method, "length": length}
-        | asdict(bootstrap.difference(right[method, length], right["none", length]))
+        | dataclasses.asdict(bootstrap.difference(right[method, length], right["none", length]))
         for method, length in right
         if method != "none"
     ]
@@ -70,14 +73,14 @@ def compare_scalings(
         "recommendation": _recommend(right, bootstrap, short, long),
         "factor": factor,
         "native": native,
-        "design": asdict(design) | {"filler": [path.name for path in design.filler]},
+        "design": dataclasses.asdict(design) | {"filler": [path.name for path in design.filler]},
         "by_length": table(trials, "scaling", "length"),
         "against_none": gains,
         "loss": loss,
         "trials": trials,
         "run": run.provenance(["reader"]),
     }
-    return write_report("scaling", report, run.folder)
+    return write_report("scaling", report, run)
 
 
 def _losses(reading: Reading, haystacks: Haystacks, reader: EmbeddedReader, run: Run) -> dict[str, Any]:

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Self
 from pincite.pipeline.answer import Answer, Mode
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
+from pincite.pipeline.errors import LibraryError, UnreadableFile
+from pincite.pipeline.files import Outputs
 from pincite.pipeline.indexer import Added, Indexer, find_files
 from pincite.pipeline.jobs.batch import Batch, run_batch
 from pincite.pipeline.jobs.cluster import Cluster
+from pincite.pipeline.jobs.journal import Journal
 from pincite.pipeline.jobs.rows import read_rows
 from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task
 from pincite.pipeline.models import Models
@@ -26,11 +28,11 @@ from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval import vector_file
 from pincite.pipeline.retrieval.vector_file import VectorFile
 from pincite.pipeline.review.decisions import Decision, Ruling, Verdict
-from pincite.pipeline.review.export import check_destination, export, save_highlighted
+from pincite.pipeline.review.export import check_destination, check_highlights, export, save_highlighted
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.scopes import named, scope_of, scope_of_row, several
-from pincite.pipeline.settings import Settings
+from pincite.pipeline.settings import SETTINGS_FILE, Settings
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import FILE_NAME, Store
 
@@ -201,6 +203,7 @@ class Library:
         retrieve_only: bool = False,
         playbook: PlaybookSource | None = None,
         ray: str | None = None,
+        replace: bool = False,
     ) -> Counter[str]:
         """Write one JSON line for each question. Rows that `output` already holds, and that are still current, stay.
 
@@ -210,12 +213,12 @@ class Library:
             read_rows(Path(questions)),
             Manner(mode, retrieve_only, Playbook.load(playbook) if playbook else None),
         )
-        if Path(output).exists() and Path(output).samefile(questions):
-            raise PinciteError(f"{output} holds the questions; name another file for the answers")
+        inputs = [Path(questions), *(manner.playbook.files if manner.playbook else ())]
+        journal = Journal(Path(output), self.outputs("batch", inputs, replace), retrieve_only)
         with self._reading():
             self._scope()  # What would fail every row fails now, before the output is touched.
             planned = Batch(rows, manner, self._desk, partial(scope_of_row, self._store))
-        return run_batch(planned, Path(output), lambda tasks: self._work(tasks, manner, ray), self.models.progress)
+        return run_batch(planned, journal, lambda tasks: self._work(tasks, manner, ray), self.models.progress)
 
     def review(
         self,
@@ -230,27 +233,33 @@ class Library:
         separately: bool = False,
         password: str | None = None,
         ray: str | None = None,
+        replace: bool = False,
     ) -> Review:
         """Review the library, or `paths`, which are read but not stored.
 
         `output` is an XLSX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
         """
-        playbook = Playbook.load(playbook)
+        playbook, files = Playbook.load(playbook), dict(find_files(paths))
+        outputs = self.outputs("review", [*playbook.files, *files.values()], replace)
         if output:
-            check_destination(Path(output))
+            check_destination(Path(output), outputs)
+        if highlights:
+            check_highlights(Path(highlights), files, outputs)
         with self._or_only(paths, password, ray) as library:
             with library._reading():
                 rows = families(library._scope(documents, folder, tags), library._desk, separately)
                 reviewer = Reviewer(
                     library._desk, playbook, [*map(playbook.item, several(items))] or playbook.items, rows
                 )
+            if highlights and not paths:
+                check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
             reviewer.take(library._work(reviewer.tasks(), reviewer.manner, ray))
             with library._reading():
                 review = reviewer.review()
                 if output:
-                    export(review, Path(output))
+                    export(review, Path(output), outputs)
                 if highlights:
-                    save_highlighted(review, library._store, Path(highlights), password, self.models.progress)
+                    save_highlighted(review, library._store, Path(highlights), outputs, password, self.models.progress)
         return review
 
     def decide(
@@ -295,7 +304,14 @@ class Library:
         with self._reading():
             decided = decisions_in(self._desk) if decisions or not labelled else []
             read = {name: self.document(name) for each in decided if not each.stale for name in each.versions}
-        return teach(Path(labelled) if labelled else None, decided, read, playbook, Path(output), replace, self.models)
+        labels = Path(labelled) if labelled else None
+        return teach(labels, decided, read, playbook, Path(output), self.outputs("teach", (), replace), self.models)
+
+    def outputs(self, job: str, inputs: Iterable[Path] = (), replace: bool = False) -> Outputs:
+        """The rule for a job's files. The settings, and the files that the documents came from, are inputs too."""
+        own = self._store.folder.glob("*.sqlite3*") if self._store.folder else ()  # Links to them are found so.
+        sources = (Path(record.origin.source) for record in self.list())
+        return Outputs(job, [*inputs, *own, *sources, Path(SETTINGS_FILE)], replace)
 
     def _index_vectors(self) -> None:
         """Now, so that no search has to wait for it."""

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pincite.pipeline.document import Document
 from pincite.pipeline.errors import LibraryError
+from pincite.pipeline.files import LIBRARY_FILE
 from pincite.pipeline.migrations import MIGRATIONS, connect
 from pincite.pipeline.records import Chunk, Details, Origin, Record
 from pincite.pipeline.source_map import WORD, SourceMap
@@ -21,7 +22,7 @@ from pincite.pipeline.spans import Span
 from pincite.retrievers.bm25 import search_table
 from pincite.retrievers.terms import terms
 
-FILE_NAME = "library.sqlite3"
+FILE_NAME = LIBRARY_FILE
 _QUOTES = "? IN (SELECT value FROM json_each(documents))"
 _SAW = "? IN (SELECT key FROM json_each(body, '$.versions'))"  # A decision's row had that document.
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"

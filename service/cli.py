@@ -201,6 +201,7 @@ def ask(
 @click.option("--output", "-o", required=True, type=options.OUTPUT, help="Answers, as JSON lines.")
 @click.option("--retrieve-only", is_flag=True, help="Rank passages and answer nothing.")
 @click.option("--playbook", metavar="PLAYBOOK", help="Answers the rows that name an item: a file, commercial or nda.")
+@options.replace
 @options.ray
 @options.mode
 @options.library
@@ -211,6 +212,7 @@ def batch(
     output: Path,
     retrieve_only: bool,
     playbook: str | None,
+    replace: bool,
     ray: str | None,
     mode: "Mode",
     library: Path,
@@ -224,7 +226,9 @@ def batch(
     The exit status is 1 if any row ended in an error.
     """
     opened, terminal = open_library(library, **settings)
-    counts = opened.batch(questions, output, mode=mode, retrieve_only=retrieve_only, playbook=playbook, ray=ray)
+    counts = opened.batch(
+        questions, output, mode=mode, retrieve_only=retrieve_only, playbook=playbook, ray=ray, replace=replace
+    )
     if as_json:
         print_json(counts)
     else:

@@ -29,7 +29,8 @@ _filler = click.option(
 
 
 def _output(name: str) -> Callable[[Any], Any]:
-    return click.option("--output", "-o", default=f"eval-{name}", type=_FOLDER, show_default=True, help="The folder.")
+    folder = click.option("--output", "-o", default=f"eval-{name}", type=_FOLDER, show_default=True, help="The folder.")
+    return lambda command: folder(options.replace(command))
 
 
 def _several(*names: str, kind: Any, about: str) -> Callable[[Any], Any]:
@@ -73,6 +74,7 @@ def compare(
     cached_price: float | None,
     output_price: float | None,
     seed: int,
+    replace: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
@@ -87,7 +89,15 @@ def compare(
     )
     arms = (*(arms or (*comparing.MODES, *comparing.CONTROLS)), *[comparing.BASELINE] * baseline)
     report = comparing.compare(
-        labelled or comparing.EXAMPLE, output, models, arms=arms, first=first, prices=prices, timeout=timeout, seed=seed
+        labelled or comparing.EXAMPLE,
+        output,
+        models,
+        arms=arms,
+        first=first,
+        prices=prices,
+        timeout=timeout,
+        seed=seed,
+        replace=replace,
     )
     _finish(report, output, terminal, as_json)
 
@@ -107,7 +117,14 @@ def compare(
 @options.reader
 @options.as_json
 def grid(
-    output: Path, methods: tuple[str, ...], threshold: float, save: bool, seed: int, as_json: bool, **given: Any
+    output: Path,
+    methods: tuple[str, ...],
+    threshold: float,
+    save: bool,
+    seed: int,
+    replace: bool,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Find the reader's effective length, over positions, distraction and seven tasks."""
     from pincite.evals import grid as measuring
@@ -115,7 +132,9 @@ def grid(
     own = {key: given.pop(key) for key in ("lengths", "positions", "distractors", "tasks", "samples", "filler")}
     design = measuring.Design(**{key: value for key, value in own.items() if value})
     models, terminal = _open(given, as_example=design == measuring.Design() and not save)
-    report = measuring.grid(output, models, design, methods=methods, threshold=threshold, seed=seed, save=save)
+    report = measuring.grid(
+        output, models, design, methods=methods, threshold=threshold, seed=seed, save=save, replace=replace
+    )
     _finish(report, output, terminal, as_json)
 
 
@@ -133,7 +152,7 @@ def scaling(output: Path, as_json: bool, **given: Any) -> None:
     """Compare no scaling, linear, NTK and YaRN, on short and long prompts."""
     from pincite.evals.scaling import compare_scalings
 
-    own = {key: given.pop(key) for key in ("factor", "short", "long", "samples", "filler", "seed")}
+    own = {key: given.pop(key) for key in ("factor", "short", "long", "samples", "filler", "seed", "replace")}
     models, terminal = _open(given, as_example=not (own["short"] or own["long"] or own["filler"]))
     _finish(compare_scalings(output, models, **own), output, terminal, as_json)
 
@@ -150,12 +169,15 @@ def bench(
 ) -> None:
     """Time Pincite beside its peers, on a LABELLED set's documents and on made-up ones."""
     from pincite.evals import bench as timing
+    from pincite.evals.run import server_errors
 
     (models, terminal), lines = _open(settings), []
-    for line in timing.bench(models, labelled, parts, questions, shrink):
-        lines.append(asdict(line) | {"ratio": line.ratio})
-        beside = f"; {line.beside}: {line.theirs:.4g}; ratio {line.ratio:.3g}" if line.ratio else ""
-        (terminal.note if as_json else terminal.line)(f"{line.measure}: {line.ours:.4g} {line.unit}".strip() + beside)
+    with server_errors():
+        for line in timing.bench(models, labelled, parts, questions, shrink):
+            lines.append(asdict(line) | {"ratio": line.ratio})
+            beside = f"; {line.beside}: {line.theirs:.4g}; ratio {line.ratio:.3g}" if line.ratio else ""
+            say = terminal.note if as_json else terminal.line
+            say(f"{line.measure}: {line.ours:.4g} {line.unit}".strip() + beside)
     if as_json:
         print_json(lines)
 

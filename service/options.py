@@ -32,6 +32,9 @@ library = click.option(
     help="The library's folder.  [default: .pincite, or PINCITE_LIBRARY]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+replace = click.option(
+    "--replace", is_flag=True, help="Replace an output that Pincite did not write, or that was changed since."
+)
 password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens locked PDFs. It is not stored.")
 ray = click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster. Documents are sent there.")
 separately = click.option("--separately", is_flag=True, help="Give each amendment a row of its own.")

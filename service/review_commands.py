@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     help="A folder for highlighted copies of the PDFs.",
 )
 @click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
+@options.replace
 @options.separately
 @options.scope
 @options.password
@@ -38,9 +39,7 @@ def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, 
     PLAYBOOK is commercial, nda, a YAML file, or a list of questions in CSV, XLSX or text.
     The exit status is 1 if any cell ended in an error.
     """
-    if output.exists() and Path(playbook).exists() and output.samefile(playbook):
-        raise click.ClickException(f"{output} is the playbook; name another file for the review")
-    own = ("highlights", "items", "separately", "documents", "folder", "tags", "password", "ray")
+    own = ("highlights", "items", "separately", "documents", "folder", "tags", "password", "ray", "replace")
     opened, terminal = open_library(None if paths else library, **{k: v for k, v in given.items() if k not in own})
     counts = opened.review(playbook, *paths, output=output, **{key: given[key] for key in own}).counts
     if as_json:
@@ -120,7 +119,7 @@ def decisions(document: str | None, library: Path, as_json: bool) -> None:
 @click.option("--output", "-o", required=True, type=options.OUTPUT, help="The playbook to write, or to teach again.")
 @click.option("--playbook", metavar="PLAYBOOK", help="Start from this playbook's items.")
 @click.option("--decisions", is_flag=True, help="Learn from the library's decisions as well as from LABELLED.")
-@click.option("--replace", is_flag=True, help="Replace the output even if that loses items or earlier teaching.")
+@click.option("--replace", is_flag=True, help="Replace the output even if that loses edits, items or teaching.")
 @options.library
 @options.models
 @options.as_json

@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))  # For subprocesses.
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("NO_PROXY", ",".join(filter(None, (os.environ.get("NO_PROXY"), "127.0.0.1"))))
     monkeypatch.delenv("PINCITE_LIBRARY", raising=False)
     monkeypatch.setattr("pincite.pipeline.lengths.user_config_path", lambda name: tmp_path / "config" / name)

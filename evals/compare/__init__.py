@@ -1,9 +1,9 @@
 """`eval compare`: the same labelled questions through every mode, beside controls."""
 
+import dataclasses
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -17,19 +17,21 @@ from pincite.evals.compare.figures import Prices
 from pincite.evals.compare.outcomes import judge
 from pincite.evals.compare.summary import summarise
 from pincite.evals.report import write_report
-from pincite.evals.run import Pace, Run
+from pincite.evals.run import JOURNAL, Pace, Run, server_errors
 from pincite.pipeline import Answer, Library, Models, PinciteError
-from pincite.pipeline.files import replacing
+from pincite.pipeline.files import LIBRARY_FILE, Outputs
 from pincite.pipeline.labelled import Case, read_labelled
 from pincite.pipeline.models import Role
 
 __all__ = ["BASELINE", "CONTROLS", "EXAMPLE", "MODES", "Prices", "compare"]
 
 EXAMPLE = Path(__file__).parent / "example"
+_ANSWERS = "answers-{}.jsonl"
 _CHARACTERS_A_TOKEN = 4.5
 _UNTRIED = {"failure": "overflow"}  # An overflow is tried again too: it is quick, and memory may be free by now.
 
 
+@server_errors()
 def compare(
     labelled: str | Path,
     folder: str | Path,
@@ -40,6 +42,7 @@ def compare(
     prices: Prices | None = None,
     timeout: float | None = None,
     seed: int = 0,
+    replace: bool = False,
 ) -> dict[str, Any]:
     """Write report.json, report.html and each arm's answers to the folder, and return the report."""
     known = (*MODES, *CONTROLS, BASELINE)
@@ -47,8 +50,12 @@ def compare(
         raise PinciteError(f"the arms are {', '.join(known)}")
     if BASELINE in arms:
         import pincite.evals.baseline  # noqa: F401  Without its extra, fail now and not an hour in.
-    arms, cases, run = [arm for arm in known if arm in arms], read_labelled(labelled), Run(Path(folder), models, seed)
-    with Library(run.folder / "indexed", models=models) as library:
+    arms, cases, indexed = [arm for arm in known if arm in arms], read_labelled(labelled), Path(folder, "indexed")
+    outputs = Outputs("eval compare", [Path(labelled), *cases.files], replace)
+    if (indexed / LIBRARY_FILE).exists() and not Path(folder, JOURNAL).exists():
+        raise PinciteError(f"{indexed} is a library that no eval made; name another folder")
+    run = Run(Path(folder), models, seed, outputs, [_ANSWERS.format(arm) for arm in arms])
+    with Library(indexed, models=models) as library:
         if library.list() and library.embedder != models.name("embedder"):
             library.rebuild()
         corpus = Corpus(cases, library, first)
@@ -56,11 +63,11 @@ def compare(
         outcomes = {arm: [judge(case, attempts[arm, case.id], corpus) for case in corpus.cases] for arm in arms}
         report = summarise(outcomes, corpus, prices or Prices(), seed)
     for arm in arms:
-        rows = (replace(each.attempt.answer, id=each.case.id).as_dict() for each in outcomes[arm])
-        with replacing(run.folder / f"answers-{arm}.jsonl") as draft:
+        rows = (dataclasses.replace(each.attempt.answer, id=each.case.id).as_dict() for each in outcomes[arm])
+        with outputs.writing(run.folder / _ANSWERS.format(arm)) as draft:
             draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
     about = {"set": Path(labelled).resolve().name, "timeout": timeout, "run": run.provenance(get_args(Role))}
-    return write_report("compare", report | about, run.folder)
+    return write_report("compare", report | about, run)
 
 
 def _attempt_all(
@@ -68,7 +75,7 @@ def _attempt_all(
 ) -> dict[tuple[str, str | int], Attempt]:
     """Scope by scope, so that a stopped run has whole pairs. Each arm meets a scope with nothing cached."""
     keys = {
-        (arm, case.id): run.key(run.models.identity, arm, asdict(case), corpus.state(case), timeout)
+        (arm, case.id): run.key(run.models.identity, arm, dataclasses.asdict(case), corpus.state(case), timeout)
         for arm in arms
         for case in corpus.cases
     }
@@ -92,7 +99,7 @@ def _attempt_all(
             else:
                 frame = ways.prepare(arm, case)
                 attempt = meter.measure(case.question, partial(ways.attempt, arm, case, frame))
-                attempt = replace(attempt, candidates=attempt.candidates or frame.candidates)
+                attempt = dataclasses.replace(attempt, candidates=attempt.candidates or frame.candidates)
             run.put(keys[arm, case.id], ATTEMPT_JSON.dump_python(attempt, mode="json"))
         models.progress.advance("Comparing", len(keys), len(keys))
     return {place: ATTEMPT_JSON.validate_python(run.get(key)) for place, key in keys.items()}

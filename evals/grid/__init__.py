@@ -1,7 +1,7 @@
 """`eval grid`: how long a prompt a reader really uses, wherever the evidence lies."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 from statistics import median
@@ -12,8 +12,9 @@ from pincite.evals.grid.summary import effective_length, in_words, table
 from pincite.evals.grid.tasks import TASKS
 from pincite.evals.grid.trials import Design, Reading, each_read, layouts, trials_of
 from pincite.evals.report import write_report
-from pincite.evals.run import Run
+from pincite.evals.run import Run, server_errors
 from pincite.pipeline import Models, PinciteError
+from pincite.pipeline.files import Outputs
 from pincite.pipeline.hub import revision
 from pincite.pipeline.lengths import Measured, save_length
 from pincite.readers.window import Overflow, Scaling, Window
@@ -23,6 +24,7 @@ __all__ = ["TASKS", "Design", "grid"]
 _TIMES = ("seconds_to_first_token", "seconds_per_output_token", "seconds_per_cached_question")
 
 
+@server_errors()
 def grid(
     folder: str | Path,
     models: Models,
@@ -32,9 +34,11 @@ def grid(
     threshold: float = 0.8,
     seed: int = 0,
     save: bool = False,
+    replace: bool = False,
 ) -> dict[str, Any]:
     """Write report.json and report.html to the folder, and return the report. `methods` may hold "none"."""
-    design, run = design or Design(), Run(Path(folder), models, seed)
+    design = design or Design()
+    run = Run(Path(folder), models, seed, Outputs("eval grid", design.filler, replace))
     window: Window | None = getattr(models.reader, "window", None)
     if methods and not window:
         raise PinciteError("a server's scaling is fixed at its launch; leave out --scaling")
@@ -43,7 +47,7 @@ def grid(
     methods = list(dict.fromkeys(methods)) or [models.scaling]
     _, unscaled = layouts(design, run)
     readings = [
-        replace(each, method=method, scaling=_scaling(window, method, each.haystack.tokens))
+        dataclasses.replace(each, method=method, scaling=_scaling(window, method, each.haystack.tokens))
         for each in unscaled
         for method in methods
     ]
@@ -55,12 +59,14 @@ def grid(
     report = {
         "recommendation": " ".join(in_words(method, found[method], design.lengths) for method in methods),
         "threshold": threshold,
-        "design": asdict(design) | {"filler": [path.name for path in design.filler]},
+        "design": dataclasses.asdict(design) | {"filler": [path.name for path in design.filler]},
         "haystacks": len({reading.key(run) for reading in readings}),
-        "effective_length": {method: asdict(each) for method, each in found.items()},
+        "effective_length": {method: dataclasses.asdict(each) for method, each in found.items()},
         "effective_length_by_task": {
             method: {
-                task: asdict(effective_length([t for t in by_method[method] if t["task"] == task], threshold))
+                task: dataclasses.asdict(
+                    effective_length([t for t in by_method[method] if t["task"] == task], threshold)
+                )
                 for task in design.tasks
             }
             for method in methods
@@ -84,7 +90,7 @@ def grid(
         models.progress.note(f"The length under {method} is saved in {path}.")
         if measured.length == design.lengths[-1] < models.profile.prompt_budget:
             models.progress.note(f"No longer one was tested, so auto now reads at most {measured.length:,} tokens.")
-    return write_report("grid", report, run.folder)
+    return write_report("grid", report, run)
 
 
 def _scaling(window: Window | None, method: Any, length: int) -> Scaling | None:
@@ -92,7 +98,7 @@ def _scaling(window: Window | None, method: Any, length: int) -> Scaling | None:
     if window is None or length + REPLY_TOKENS <= window.native:
         return None
     if method == "none":
-        return replace(window.shipped, window=length + REPLY_TOKENS)
+        return dataclasses.replace(window.shipped, window=length + REPLY_TOKENS)
     try:
         return window.choose(length, REPLY_TOKENS, method)
     except Overflow:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cache, cached_property
 from itertools import chain, groupby
-from pathlib import Path
 from typing import Any
 
 from pincite.pipeline.answer import Answer
@@ -82,10 +81,10 @@ def _in_order(answers: Iterable[tuple[int, Answer]]) -> Answers:
 
 
 def run_batch(
-    batch: Batch, output: Path, work: Callable[[Iterator[Task]], Answers], progress: Progress
+    batch: Batch, journal: Journal, work: Callable[[Iterator[Task]], Answers], progress: Progress
 ) -> Counter[str]:
-    journal, total = Journal(output, batch.fingerprints), len(batch.fingerprints)
-    with journal.open():
+    total, output = len(batch.fingerprints), journal.path
+    with journal.open(batch.fingerprints):
         if kept := len(journal.statuses):
             progress.note(f"{kept:,} of {total:,} rows are already in {output}, and are not asked again.")
         progress.advance("Answering", kept, total)
@@ -94,4 +93,13 @@ def run_batch(
         for position, answer in _in_order(chain(refused, answers)) if journal.is_stream else chain(answers, refused):
             journal.write(position, batch.as_row(answer))
             progress.advance("Answering", len(journal.statuses), total)
+    if failed := journal.held_back:
+        progress.note(
+            f"{len(failed):,} rows failed, and keep their earlier answers in {output}. The first: {failed[0]}"
+        )
+    if journal.left_over:
+        progress.note(
+            f"{journal.left_over:,} answers to questions that are no longer asked stay at the end of {output},"
+            " until a run has no error."
+        )
     return Counter(status for _, status in sorted(journal.statuses.items()))

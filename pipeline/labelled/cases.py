@@ -59,3 +59,7 @@ class LabelledSet:
             copy += 1
             name = f"{stem} ({copy}).txt"
         return name
+
+    @property
+    def files(self) -> list[Path]:
+        return [each for each in self.documents.values() if isinstance(each, Path)]

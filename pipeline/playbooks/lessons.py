@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.files import replacing
 from pincite.retrievers.taught import WIDTH, Vocabulary
 
 FORMAT = 1
@@ -48,6 +47,10 @@ class Lessons:
     documents: int = 0
 
 
+def beside(playbook: Path) -> Path:
+    return playbook.with_name(f"{playbook.stem}.taught.npz")
+
+
 def save(lessons: Lessons, path: Path) -> None:
     items = [
         {"key": key, "labels": list(each.weights), "examples": each.examples, "thresholds": asdict(each.thresholds)}
@@ -56,7 +59,7 @@ def save(lessons: Lessons, path: Path) -> None:
     about = json.dumps({"format": FORMAT, "documents": lessons.documents, "items": items})
     weights = np.array([row for lesson in lessons.by_item.values() for row in lesson.weights.values()], np.float16)
     vocabulary = lessons.vocabulary
-    with replacing(path) as draft, draft.open("wb") as file:
+    with path.open("wb") as file:
         np.savez_compressed(file, about=about, columns=vocabulary.columns, rarity=vocabulary.rarity, weights=weights)
 
 

@@ -22,13 +22,17 @@ MOST_BYTES = 2 * 2**20
 
 @dataclass(frozen=True, eq=False)
 class Playbook:
-    """`text` is its YAML. `taught` is what `teach` learnt, and `taught_digest` tells one teaching from another."""
+    """`text` is its YAML. `taught` is what `teach` learnt, and `taught_digest` tells one teaching from another.
+
+    `files` are those that it was read from.
+    """
 
     name: str
     items: tuple[Item, ...]
     text: str
     taught: "Lessons | None" = None
     taught_digest: str = ""
+    files: tuple[Path, ...] = ()
 
     @classmethod
     def load(cls, source: "str | Path | Playbook", with_lessons: bool = True) -> "Playbook":
@@ -42,16 +46,16 @@ class Playbook:
             raise PinciteError(f"there is no playbook {source}; name a file, or one of {', '.join(SHIPPED)}")
         if path.suffix.lower() in LIST_SUFFIXES:
             items = read_question_list(path)
-            return cls(path.stem, items, yaml_file.dump(path.stem, items))
+            return cls(path.stem, items, yaml_file.dump(path.stem, items), files=(path,))
         text = read_text(path, MOST_BYTES)
         contents = yaml_file.parse(text, str(source))
         if not (contents.taught and with_lessons):
-            return cls(contents.name or path.stem, contents.items, text)
+            return cls(contents.name or path.stem, contents.items, text, files=(path,))
         from pincite.pipeline.playbooks.lessons import load
 
         lessons_file = path.parent / contents.taught
         taught, digest = load(lessons_file), hashlib.sha256(read_bytes(lessons_file)).hexdigest()
-        return cls(contents.name or path.stem, contents.items, text, taught, digest)
+        return cls(contents.name or path.stem, contents.items, text, taught, digest, (path, lessons_file))
 
     def find(self, title: str) -> Item | None:
         return self._by_key.get(title_key(title))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pincite.pipeline.document import Document
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.files import replacing
+from pincite.pipeline.files import Outputs, read_text, replacing
 from pincite.pipeline.labelled import read_labelled
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks import lessons as lesson_file
@@ -14,9 +14,9 @@ from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.calibration import Trial, calibrate, cross_validate
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.learning import Reviewed, learn
-from pincite.pipeline.playbooks.lessons import Thresholds
+from pincite.pipeline.playbooks.lessons import Lessons, Thresholds
 from pincite.pipeline.playbooks.material import from_decisions, from_labels, playbook_for
-from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.playbooks.playbook import MOST_BYTES, Playbook
 from pincite.pipeline.playbooks.question_list import LIST_SUFFIXES
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.review.decisions import Decision
@@ -52,19 +52,24 @@ def teach(
     decided_on: Mapping[str, Document],
     source: str | Path | Playbook | None,
     output: Path,
-    overwrite: bool,
+    outputs: Outputs,
     models: Models,
 ) -> Teaching:
     if not labels and not decisions:
         raise PinciteError("the library holds no decisions to teach from; make some with `pincite decide`")
-    playbook, labelled = _starting_point(output, source), read_labelled(labels) if labels else None
+    labelled = read_labelled(labels) if labels else None
+    if labels and labelled:
+        outputs.protect([labels, *labels.glob("**/*.json*"), *labelled.files])
+    outputs.check_place(output)
+    playbook = _starting_point(output, source, outputs)
     playbook = playbook or playbook_for(output.stem, labelled.cases if labelled else (), decisions)
+    _check_output(playbook, output, outputs)
     reviewed = from_labels(labelled, playbook, models) if labelled else []
     reviewed += from_decisions(decisions, decided_on, playbook)
-    return _teach(playbook, reviewed, output, overwrite, models.progress)
+    return _teach(playbook, reviewed, output, outputs, models.progress)
 
 
-def _starting_point(output: Path, given: str | Path | Playbook | None) -> Playbook | None:
+def _starting_point(output: Path, given: str | Path | Playbook | None, outputs: Outputs) -> Playbook | None:
     """The playbook named, or else the one that is being taught again."""
     if output.suffix.lower() in LIST_SUFFIXES:
         raise PinciteError(f"{output}: a taught playbook is YAML; give a name that ends in .yaml")
@@ -72,26 +77,48 @@ def _starting_point(output: Path, given: str | Path | Playbook | None) -> Playbo
         raise PinciteError(f"{output}: there is no folder {output.parent}")
     if given:
         return Playbook.load(given, with_lessons=False)
-    return Playbook.load(output, with_lessons=False) if output.is_file() else None
+    if not _has_content(output):
+        return None
+    try:
+        return Playbook.load(output, with_lessons=False)
+    except PinciteError as error:
+        outputs.require_replace(output, f"is not a playbook that can be taught again ({error})")
+        return None
+
+
+def _check_output(playbook: Playbook, output: Path, outputs: Outputs) -> None:
+    """A playbook may be taught where it lies, whoever wrote it: it only gains the line that names its lessons."""
+    lessons_path, named = lesson_file.beside(output), None
+    outputs.check_place(lessons_path)
+    try:
+        present = read_text(output, MOST_BYTES)
+        named = yaml_file.parse(present, output.name).taught
+        in_place = len({yaml_file.with_taught(text, lessons_path.name) for text in (present, playbook.text)}) == 1
+    except PinciteError:
+        in_place = False
+    if not in_place:
+        if any(output.exists() and output.samefile(each) for each in playbook.files):
+            raise PinciteError(f"{output} was edited while it was being taught; teach it again")
+        outputs.check(output)
+    if named != lessons_path.name:
+        outputs.check(lessons_path)
 
 
 def _teach(
-    playbook: Playbook, reviewed: Sequence[Reviewed], output: Path, overwrite: bool, progress: Progress
+    playbook: Playbook, reviewed: Sequence[Reviewed], output: Path, outputs: Outputs, progress: Progress
 ) -> Teaching:
-    items, lessons_path = playbook.items, output.with_name(f"{output.stem}.taught.npz")
+    items, lessons_path = playbook.items, lesson_file.beside(output)
     seen = {item.key: [each.truths[item.key] for each in reviewed if item.key in each.truths] for item in items}
     # Silence alone shows nothing to look for.
     teachable = {i.key for i in items if seen[i.key] and (i.examples or any(truth.label for truth in seen[i.key]))}
     if not teachable:
         raise PinciteError(f'nothing was reviewed that "{playbook.name}" could learn from')
-    if not overwrite:
+    if not outputs.replace:
         _refuse_loss(playbook, output, lessons_path, len(reviewed))
     trials = {k: v for k, v in cross_validate(items, reviewed, progress).items() if k in teachable}
     thresholds, learnt = calibrate(items, trials), learn(items, reviewed)
     by_item = {k: replace(v, thresholds=thresholds[k]) for k, v in learnt.by_item.items() if k in teachable}
-    lesson_file.save(replace(learnt, by_item=by_item), lessons_path)
-    with replacing(output) as draft:
-        draft.write_text(yaml_file.with_taught(playbook.text, lessons_path.name), "utf-8")
+    _save(playbook, replace(learnt, by_item=by_item), output, outputs)
     judged = {key: [(trial, thresholds[key]) for trial in each] for key, each in trials.items()}
     counted = {key: (len(truths), sum(bool(truth.label) for truth in truths)) for key, truths in seen.items()}
     reports = tuple(_report(i.title, i.key in by_item, *counted[i.key], judged.get(i.key, [])) for i in items)
@@ -100,10 +127,22 @@ def _teach(
     return Teaching(len(reviewed), reports, overall)
 
 
+def _save(playbook: Playbook, lessons: Lessons, output: Path, outputs: Outputs) -> None:
+    _check_output(playbook, output, outputs)
+    lessons_path = lesson_file.beside(output)
+    with replacing(lessons_path) as draft:
+        lesson_file.save(lessons, draft)
+        outputs.record(lessons_path, draft)
+    own_text = _has_content(output) and not outputs.wrote(output)
+    with replacing(output) as draft:
+        draft.write_text(yaml_file.with_taught(playbook.text, lessons_path.name), "utf-8")
+        if not own_text:  # One more line does not make an author's file Pincite's to replace.
+            outputs.record(output, draft)
+
+
 def _refuse_loss(playbook: Playbook, output: Path, lessons_path: Path, documents: int) -> None:
-    if output.is_file() and not set(_dumps(Playbook.load(output, with_lessons=False).items)) <= set(
-        _dumps(playbook.items)
-    ):
+    present = Playbook.load(output, with_lessons=False).items if _has_content(output) else ()
+    if not set(_dumps(present)) <= set(_dumps(playbook.items)):
         raise PinciteError(f"{output} has other items than that playbook; leave out --playbook, or give --replace")
     try:
         earlier = lesson_file.load(lessons_path).documents if output.is_file() else 0
@@ -114,6 +153,10 @@ def _refuse_loss(playbook: Playbook, output: Path, lessons_path: Path, documents
             f"{output} was taught on {earlier:,} documents, and this would teach it anew on {documents:,};"
             " name the earlier folder too, with --decisions, or give --replace"
         )
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _dumps(items: Iterable[Item]) -> Iterator[str]:

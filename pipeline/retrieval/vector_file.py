@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.files import replacing
+from pincite.pipeline.files import VECTOR_FILE, replacing
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
 from pincite.pipeline.store import Store
@@ -23,7 +23,7 @@ from pincite.pipeline.store import Store
 if TYPE_CHECKING:
     from pincite.retrievers.vectors import ClusteredIndex
 
-FILE_NAME = "vectors.faiss"
+FILE_NAME = VECTOR_FILE
 EXACT = 30_000  # Chunks. A scope of up to this many is searched exactly, and so many may be missing from the file.
 _SUM_BYTES = 32
 _TASK = "Building the vector index"

@@ -1,13 +1,14 @@
 """A review as CSV or JSON lines, one cell to a line, or as a workbook."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from pincite.pipeline.errors import PinciteError, UnreadableFile
-from pincite.pipeline.files import replacing
+from pincite.pipeline.files import Outputs
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.review.table import Cell, Review, ReviewRow
 from pincite.pipeline.store import Store
@@ -18,41 +19,52 @@ _HEADER = "document amendments item value status flag quote clause page source r
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, outputs: Outputs) -> None:
     """What would fail the export fails before the review."""
+    outputs.check_place(path)
     if path.suffix.lower() not in FORMATS:
         raise PinciteError(f"{path}: a review is written as {', '.join(FORMATS)}")
     if not path.parent.is_dir():
         raise PinciteError(f"{path}: there is no folder {path.parent}")
+    outputs.check(path)
 
 
-def export(review: Review, path: Path) -> None:
-    check_destination(path)
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".xlsx":
-            from pincite.pipeline.review.workbook import write_workbook
-
-            write_workbook(review, draft)
-        elif path.suffix.lower() == ".csv":
-            with draft.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to read UTF-8.
-                lines = (
-                    _line(cell, row.amendments)
-                    if cell
-                    else [row.document, "\n".join(row.amendments), title, "", NOT_RUN]
-                    for row, title, cell in _places(review)
-                )
-                csv.writer(file).writerows([_HEADER, *([_as_text(said) for said in line] for line in lines)])
-        else:
-            cells = (
-                (cell.as_dict() if cell else {"document": row.document, "item": title, "status": NOT_RUN})
-                | {"amendments": row.amendments}
-                for row, title, cell in _places(review)
-            )
-            draft.write_text("".join(json.dumps(cell, ensure_ascii=False) + "\n" for cell in cells), "utf-8")
+def check_highlights(folder: Path, names: Iterable[str], outputs: Outputs) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise PinciteError(f"{folder} is not a folder")
+    for name in names:
+        if name.lower().endswith(".pdf"):
+            outputs.check(_highlighted_path(folder, name))
 
 
-def save_highlighted(review: Review, store: Store, folder: Path, password: str | None, progress: Progress) -> None:
-    """A copy of each PDF, under its name in the library with "highlighted" added, so that no original is replaced."""
+def export(review: Review, path: Path, outputs: Outputs) -> None:
+    with outputs.writing(path) as draft:
+        draft.write_bytes(rendered(review, path.suffix.lower()))
+
+
+def rendered(review: Review, suffix: str) -> bytes:
+    if suffix == ".xlsx":
+        from pincite.pipeline.review.workbook import workbook
+
+        return workbook(review)
+    if suffix == ".csv":
+        lines = (
+            _line(cell, row.amendments) if cell else [row.document, "\n".join(row.amendments), title, "", NOT_RUN]
+            for row, title, cell in _places(review)
+        )
+        csv.writer(text := io.StringIO()).writerows([_HEADER, *([_as_text(said) for said in line] for line in lines)])
+        return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+    cells = (
+        (cell.as_dict() if cell else {"document": row.document, "item": title, "status": NOT_RUN})
+        | {"amendments": row.amendments}
+        for row, title, cell in _places(review)
+    )
+    return "".join(json.dumps(cell, ensure_ascii=False) + "\n" for cell in cells).encode()
+
+
+def save_highlighted(
+    review: Review, store: Store, folder: Path, outputs: Outputs, password: str | None, progress: Progress
+) -> None:
     from pincite.pipeline.review.highlights import highlighted
 
     names = dict.fromkeys(name for row in review.rows for name in (row.document, *row.amendments))
@@ -62,8 +74,7 @@ def save_highlighted(review: Review, store: Store, folder: Path, password: str |
             f"{len(names) - len(pdfs):,} of {len(names):,} documents are not PDFs, and have no highlighted copy."
         )
     for record in pdfs:
-        parts = [part for part in PurePosixPath(record.name).parts if part not in ("/", "..")]
-        path = folder.joinpath(*parts).with_suffix(".highlighted.pdf")
+        path = _highlighted_path(folder, record.name)
         cells = (c for row in review.rows if record.name in (row.document, *row.amendments) for c in row.cells if c)
         try:
             copy = highlighted(store.original(record), record.name, cells, password)
@@ -73,8 +84,13 @@ def save_highlighted(review: Review, store: Store, folder: Path, password: str |
             continue
         except OSError as error:
             raise PinciteError(f"{folder}: {error.strerror}") from None
-        with replacing(path) as draft:
+        with outputs.writing(path) as draft:
             draft.write_bytes(copy)
+
+
+def _highlighted_path(folder: Path, name: str) -> Path:
+    parts = [part for part in PurePosixPath(name).parts if part not in ("/", "..")]
+    return folder.joinpath(*parts).with_suffix(".highlighted.pdf")
 
 
 def _places(review: Review) -> Iterator[tuple[ReviewRow, str, Cell | None]]:

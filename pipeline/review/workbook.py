@@ -1,17 +1,21 @@
 """A review as an XLSX workbook: the table, the evidence behind each cell, and a key."""
 
+import io
 import math
 import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
+from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.writer.excel import ExcelWriter
 
 from pincite.pipeline.playbooks.items import Rule
 from pincite.pipeline.review.table import STATUS_WORDS, Cell, Review
@@ -79,7 +83,21 @@ class _Sheet:
         return cells
 
 
-def write_workbook(review: Review, path: Path) -> None:
+class _InMemory(ExcelWriter):
+    """openpyxl writes each sheet to the temporary folder first. Quotes have no business there, and it may be full."""
+
+    _archive: ZipFile
+
+    def write_worksheet(self, ws: Any) -> None:
+        ws._drawing = SpreadsheetDrawing()
+        writer: Any = WorksheetWriter(ws, io.BytesIO())
+        writer.write()
+        ws._rels = writer._rels
+        self._archive.writestr(ws.path[1:], writer.read())
+        self.manifest.append(ws)
+
+
+def workbook(review: Review) -> bytes:
     book = Workbook()
     book.remove(book.worksheets[0])
     book.properties.creator, book.properties.title = "Pincite", _ILLEGAL.sub(" ", review.playbook)
@@ -96,7 +114,8 @@ def write_workbook(review: Review, path: Path) -> None:
                     place.hyperlink = Hyperlink(place.coordinate, location=f"Evidence!A{evidence.rows + 1}")
                 _add_evidence(evidence, cell)
     _add_key(_Sheet(book, "Key", [("Item", 34), ("Question", 90), ("Type", 10), ("Rule", 34)], "A2"), review)
-    book.save(path)
+    _InMemory(book, ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED)).save()
+    return file.getvalue()
 
 
 def _summary(cell: Cell | None) -> object:

@@ -116,7 +116,7 @@ async def upload(
             added = library.add_bytes(name, file.file.read(), replace=replace, password=password, tags=tags or ())
         finally:
             del matter.indexing[name]
-        if added.outcome != "failed":
+        if added.outcome in ("added", "replaced", "unchanged"):
             return Uploaded(name=added.name, outcome=added.outcome, notes=list(added.notes))
         if added.notes[0].startswith(NAME_TAKEN.format(name)):
             raise Taken(f"{NAME_TAKEN.format(name)}; rename this one, or replace that one")

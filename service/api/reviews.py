@@ -1,7 +1,5 @@
 """Playbooks, the review table, decisions and exports."""
 
-import tempfile
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
@@ -12,7 +10,7 @@ from pincite.pipeline.answer import Status
 from pincite.pipeline.playbooks.playbook import MOST_BYTES
 from pincite.pipeline.playbooks.values import Kind
 from pincite.pipeline.review.decisions import Verdict
-from pincite.pipeline.review.export import export
+from pincite.pipeline.review.export import rendered
 from pincite.pipeline.review.highlights import highlighted
 from pincite.pipeline.review.table import ReviewRow
 from pincite.service.api.context import (
@@ -196,9 +194,7 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
 
 
 def exported(table: Table, kind: str) -> Response:
-    with tempfile.TemporaryDirectory() as folder:
-        export(table.page()[0], path := Path(folder, f"review.{kind}"))
-        return attachment(path.read_bytes(), "review", kind)
+    return attachment(rendered(table.page()[0], f".{kind}"), "review", kind)
 
 
 def attachment(content: bytes, stem: str, kind: str) -> Response:

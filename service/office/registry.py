@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import LibraryError
+from pincite.pipeline.files import SERVICE_FILE
 from pincite.pipeline.migrations import connect
 
-FILE_NAME = "service.sqlite3"
+FILE_NAME = SERVICE_FILE
 # A released step is never edited: add another.
 _MIGRATIONS = {
     "keys_and_jobs": [

@@ -58,7 +58,7 @@ def test_an_overflow_is_a_wrong_answer_and_a_second_run_reads_nothing(scripted):
     assert [each["value"] for each in report["by_length"]] == [1, 0, 0]
     models.reader.asked.clear()
     with Path("out/journal.jsonl").open("a") as journal:
-        journal.write('\n{"torn')
+        journal.write('{"id": "torn')
     assert grid("out", models, DESIGN)["trials"] == report["trials"]
     assert not any("Document" in prompt.request for prompt in models.reader.asked)
 

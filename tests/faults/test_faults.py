@@ -111,7 +111,8 @@ def test_a_killed_service_keeps_what_it_acknowledged_and_finishes_its_jobs(fresh
 
 
 @pytest.mark.parametrize(
-    ("work", "most_bytes"), [(victims.add, 150_000), (victims.batch, 40_000), (victims.teach, 500)]
+    ("work", "most_bytes"),
+    [(victims.add, 150_000), (victims.batch, 40_000), (victims.teach, 500), (victims.export, 100)],
 )
 def test_a_full_disk_is_a_clear_error_and_loses_nothing(fresh, work, most_bytes):
     with running(victims.on_a_full_disk, folder := fresh(), work, most_bytes) as process:

@@ -55,6 +55,12 @@ def teach(folder):
         library.teach(output=Path(folder, "book.yaml"))
 
 
+def export(folder):
+    with Library(None, models=light_models()) as library:
+        library.add_bytes("a.txt", text_of("a.txt").encode())
+        library.review(Path(folder, "book.yaml"), output=Path(folder, "review.xlsx"))
+
+
 def serve(folder, listener):
     vector_file.EXACT = 100
     app = create_app(Office(Path(folder, "library"), light_models()))

@@ -9,12 +9,13 @@ from typing import Any
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import Outputs
 
-_OPENING, _CHECKSUM = b'{"id": ', b', "checksum": "'
+_OPENING = b'{"id": '
+_UNCHECKED = ("checksum", "seconds", "usage")  # Without the timings, equal answers have equal checksums.
 
 
 def as_line(row: Mapping[str, object], outputs: Outputs) -> bytes:
     """The row's first key is `id`."""
-    return _with_checksum(json.dumps(row, ensure_ascii=False).encode(errors="replace")[:-1], outputs.job)
+    return _encoded({**row, "checksum": _checksum(row, outputs.job)}) + b"\n"
 
 
 def read_log(path: Path, outputs: Outputs) -> list[tuple[dict[str, Any], bytes]]:
@@ -29,15 +30,27 @@ def read_log(path: Path, outputs: Outputs) -> list[tuple[dict[str, Any], bytes]]
 def _rows(path: Path, outputs: Outputs) -> Iterator[tuple[dict[str, Any], bytes]]:
     with path.open("rb") as file:
         for line in filter(bytes.strip, file):
-            whole = _with_checksum(line.rpartition(_CHECKSUM)[0], outputs.job)
-            if line.rstrip() == whole.rstrip():
-                yield json.loads(whole), whole
+            if row := _intact(line, outputs.job):
+                yield row, line.rstrip() + b"\n"
             elif not _is_torn(line):
                 outputs.require_replace(path)
 
 
-def _with_checksum(fields: bytes, job: str) -> bytes:
-    return fields + _CHECKSUM + hashlib.sha256(job.encode() + fields).hexdigest()[:16].encode() + b'"}\n'
+def _intact(line: bytes, job: str) -> dict[str, Any] | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return row if isinstance(row, dict) and row.get("checksum") == _checksum(row, job) else None
+
+
+def _checksum(row: Mapping[str, object], job: str) -> str:
+    checked = {key: value for key, value in row.items() if key not in _UNCHECKED}
+    return hashlib.sha256(job.encode() + _encoded(checked)).hexdigest()[:16]
+
+
+def _encoded(row: Mapping[str, object]) -> bytes:
+    return json.dumps(row, ensure_ascii=False).encode(errors="replace")
 
 
 def _is_torn(line: bytes) -> bool:

@@ -5,16 +5,19 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from pincite.pipeline.places import place_of
 from pincite.pipeline.source_map import Box, SourceMap
 from pincite.pipeline.structure.changes import Change, read_change
-from pincite.pipeline.structure.clauses import Clause, enclosing, find_clauses
+from pincite.pipeline.structure.clauses import Clause, enclosing
 from pincite.pipeline.structure.definitions import Definition, find_definitions
 from pincite.pipeline.structure.front_matter import FrontMatter, read_front_matter
+from pincite.pipeline.structure.parts import clauses_of, sentences_of
 from pincite.pipeline.structure.passages import Passage, find_passages
 from pincite.pipeline.structure.references import number_clauses
-from pincite.pipeline.structure.sentences import Sentence, split_sentences
+from pincite.pipeline.structure.sentences import Sentence
 
 _LEAD_FOR_RANKING = 240
+_STRUCK_OUT = re.compile(r"\[struck out: [^]]*]")  # In quotes that were stored up to 0.2.0.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Citation:
     boxes: tuple[Box, ...] = ()
     version: str = ""
     superseded: bool = False
+    place: str | None = None  # Where neither page nor line would help: "sheet Fees, row 4".
 
     @property
     def pincite(self) -> str:
@@ -42,12 +46,12 @@ class Citation:
         if self.clause:
             parts.append("§" * self.clause[0].isdigit() + self.clause)
         if self.page is None:
-            parts.append(f"line {self.line}")
+            parts.append(f"line {self.line}" if self.place is None else self.place)
         else:
             pages = f"p. {self.page}" if self.last_page == self.page else f"pp. {self.page}-{self.last_page}"
             differs = self.page_label not in (None, str(self.page))
             parts.append(pages + f" (printed {self.page_label})" * differs)
-        return ", ".join(parts)
+        return ", ".join(filter(None, parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +65,11 @@ class Document:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return split_sentences(self.text)
+        return sentences_of(self.text, self.source_map.parts)
 
     @cached_property
     def clauses(self) -> list[Clause]:
-        return find_clauses(self.text, self.sentences)
+        return clauses_of(self.text, self.source_map.parts, self.sentences)
 
     @cached_property
     def numbered(self) -> dict[str, Clause]:
@@ -81,7 +85,7 @@ class Document:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return find_passages(self.text, self.sentences, self.clauses, self.front_matter)
+        return find_passages(self.text, self.sentences, self.clauses, self.front_matter, self.source_map)
 
     @cached_property
     def changes(self) -> dict[Passage, Change]:
@@ -120,13 +124,14 @@ class Document:
             heading=heading or self.source_map.section(start),
             boxes=tuple(self.source_map.boxes(start, end)),
             version=self.version,
+            place=None if page else place_of(self.text, self.source_map, around, start, end),
         )
 
     def cite_again(self, stored: Citation) -> Citation | None:
         """A later release may read the same file otherwise, and so move a quote."""
         if self.text[stored.start : stored.end] == stored.quote:
             return stored
-        place = find_quote(self.text, stored.quote)
+        place = find_quote(self.text, _STRUCK_OUT.sub("", stored.quote))
         return replace(self.cite(*place), superseded=stored.superseded) if place else None
 
 

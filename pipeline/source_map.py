@@ -1,6 +1,9 @@
 """Where each stretch of a document's text stands in the original file."""
 
+import json
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +23,42 @@ class Box:
     top: float
 
 
+class Part(NamedTuple):
+    """Text that stands by itself, up to the next part: the body, a footnote, a sheet, an attachment.
+
+    `unit` is what a person counts to find a place in it. This layout is stored in libraries.
+    """
+
+    start: int = 0
+    name: str = ""
+    unit: Literal["line", "paragraph", "row", "p."] = "line"
+    has_clauses: bool = True
+    marks: tuple[tuple[int, int], ...] = ()  # (offset, number) of each row or page
+    header: int | None = None  # The offset of the row that names the columns.
+
+
 @dataclass(frozen=True, eq=False)
 class SourceMap:
-    """Word boxes, printed page labels and the outline. Files without pages have only an outline."""
+    """Word boxes, printed page labels, the outline and the parts. Files without pages have only the last two."""
 
     words: NDArray[np.void] = field(default_factory=lambda: np.empty(0, WORD))
     page_labels: tuple[str, ...] = ()
     outline: tuple[tuple[int, str], ...] = ()  # (offset, title), by offset
+    parts: tuple[Part, ...] = (Part(),)
+
+    @property
+    def navigation(self) -> str:
+        """All but the words, as libraries store it."""
+        return json.dumps([self.page_labels, self.outline, *self.parts])
+
+    @classmethod
+    def restored(cls, words: bytes, navigation: str) -> "SourceMap":
+        labels, outline, *stored = json.loads(navigation)
+        parts = tuple(part._replace(marks=tuple(map(tuple, part.marks))) for part in map(Part._make, stored))
+        return cls(np.frombuffer(words, WORD), tuple(labels), tuple(map(tuple, outline)), parts or cls.parts)
+
+    def part(self, offset: int) -> Part:
+        return self.parts[bisect_right(self.parts, offset, key=lambda part: part.start) - 1]
 
     def pages(self, start: int, end: int) -> tuple[int, int] | None:
         """The first and last page under a span."""
@@ -46,7 +78,8 @@ class SourceMap:
 
     def section(self, offset: int) -> str | None:
         """The title of the outline entry that the offset stands under."""
-        return next((title for start, title in reversed(self.outline) if start <= offset), None)
+        first = self.part(offset).start
+        return next((title for start, title in reversed(self.outline) if first <= start <= offset), None)
 
     def _under(self, start: int, end: int) -> NDArray[np.void]:
         first = np.searchsorted(self.words["end"], start, side="right")

@@ -17,7 +17,7 @@ from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import LIBRARY_FILE
 from pincite.pipeline.migrations import MIGRATIONS, connect
 from pincite.pipeline.records import Chunk, Details, Origin, Record
-from pincite.pipeline.source_map import WORD, SourceMap
+from pincite.pipeline.source_map import SourceMap
 from pincite.pipeline.spans import Span
 from pincite.retrievers.bm25 import search_table
 from pincite.retrievers.terms import terms
@@ -86,8 +86,7 @@ class Store:
         text, navigation, words = self._db.execute(
             "SELECT text, navigation, words FROM contents WHERE document = ?", (record.id,)
         ).fetchone()
-        labels, outline = json.loads(navigation)
-        source_map = SourceMap(np.frombuffer(words, WORD), tuple(labels), tuple(map(tuple, outline)))
+        source_map = SourceMap.restored(words, navigation)
         return Document(record.name, text, source_map, record.origin.version)
 
     def original(self, record: Record) -> bytes:
@@ -155,14 +154,13 @@ class Store:
     ) -> None:
         """Store a document, in place of any other of that name. Results stay if it is the same file, read again."""
         source_map = document.source_map
-        navigation = json.dumps([source_map.page_labels, source_map.outline])
         with self.transaction(write=True):
             old = self.named(origin.name)
             self._discard(origin.name, with_results=bool(old and old.origin.sha256 != origin.sha256))
             first = self.chunks_ever() + 1
             row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
             key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            contents = key, document.text, navigation, source_map.words.tobytes(), original
+            contents = key, document.text, source_map.navigation, source_map.words.tobytes(), original
             self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", contents)
             numbered = enumerate(zip(chunks, vectors.astype(_VECTOR), strict=True), first)
             rows = (

@@ -129,7 +129,7 @@ class Terminal(Progress):
     def quotes(self, citations: Iterable[Citation]) -> None:
         for citation in citations:
             self.line("")
-            heading = f" ({citation.heading})" if citation.heading else ""
+            heading = f" ({citation.heading})" if citation.heading and citation.place is None else ""
             self._out.print(Padding(plain(f"“{' '.join(citation.quote.split())}”"), (0, 2), expand=False))
             self.line(f"  — {citation.document}, {citation.pincite}{heading}{_status(citation)}", "cyan")
 

@@ -25,6 +25,16 @@ def read(kind, data, **options):
     return extract(FORMATS[kind], data, ReadOptions(**options))
 
 
+def opened(kind, data, **options):
+    extraction = read(kind, data, **options)
+    return Document(f"sample.{kind}", extraction.text, extraction.source_map)
+
+
+def cited(doc, words):
+    start = doc.text.index(words)
+    return doc.cite(start, start + len(words))
+
+
 def pdf(*pages, **options):
     """Each page is a list of (x, y, text), or a function that draws on the canvas."""
     file = io.BytesIO()

@@ -7,13 +7,13 @@ from pathlib import Path
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.docx import read_docx
 from pincite.pipeline.formats.extraction import MOST_BYTES, MOST_CHARACTERS, Extraction, ReadOptions
-from pincite.pipeline.formats.html import read_html
 from pincite.pipeline.formats.pdf import read_pdf
-from pincite.pipeline.formats.plain import read_markdown, read_text
+from pincite.pipeline.formats.plain import read_markdown
+from pincite.pipeline.formats.text import read_html, read_text
 
 # Raise a format's version when its text changes, and this one when passages or terms change.
 # Libraries then read the affected documents again from their stored originals.
-INDEXING_VERSION = 2
+INDEXING_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,10 @@ FORMATS = {
     kind.name: kind
     for kind in (
         Format("pdf", (".pdf",), read_pdf, 2),
-        Format("docx", (".docx", ".docm"), read_docx, 2),
-        Format("html", (".html", ".htm", ".xhtml"), read_html, 2),
-        Format("text", (".txt", ".text"), read_text, 1),
-        Format("markdown", (".md", ".markdown"), read_markdown, 1),
+        Format("docx", (".docx", ".docm"), read_docx, 3),
+        Format("html", (".html", ".htm", ".xhtml"), read_html, 3),
+        Format("text", (".txt", ".text"), read_text, 2),
+        Format("markdown", (".md", ".markdown"), read_markdown, 2),
     )
 }
 

@@ -1,13 +1,15 @@
 """What every file reader takes and gives, and the limits that they share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pincite.pipeline.source_map import SourceMap
+from pincite.pipeline.source_map import Part, SourceMap
 
 MOST_BYTES = 500 * 2**20
 MOST_PAGES = 20_000
 MOST_CHARACTERS = 50_000_000
-STRUCK = "[struck out: {}]"
+STRUCK = "struck-out words are left out"
+UNSEEN = "words that are covered or cannot be seen are left out"
 TRACKED_CHANGES = "it has tracked changes, and is read as if all were accepted"
 
 
@@ -19,10 +21,49 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Extraction:
-    """A file's text. `unread_pages` hold something that did not become text; `notes` say why."""
+    """A file's text. `unread_pages` hold something that did not become text; `notes` say why.
+
+    A file without pages counts as one page.
+    """
 
     text: str
     source_map: SourceMap = field(default_factory=SourceMap)
     unread_pages: tuple[int, ...] = ()
     tracked_changes: bool = False
     notes: tuple[str, ...] = ()
+
+
+def joined(pieces: Iterable[tuple[str, Extraction]]) -> Extraction:
+    """One text of several, each a part under its name. Only the first may have word boxes."""
+    named = list(pieces)
+    texts, length, parts, outline = list[str](), 0, list[Part](), list[tuple[int, str]]()
+    for name, piece in named:
+        if not piece.text.strip():
+            continue
+        offset = length
+        texts.append(piece.text.rstrip() + "\n")
+        length += len(texts[-1]) + 1
+        outline += ((at + offset, title) for at, title in piece.source_map.outline)
+        parts += (
+            part._replace(
+                start=part.start + offset,
+                name=", ".join(filter(None, (name, part.name))),
+                marks=tuple((at + offset, number) for at, number in part.marks),
+                header=None if part.header is None else part.header + offset,
+            )
+            for part in piece.source_map.parts
+        )
+    first = named[0][1].source_map if named else SourceMap()
+    notes = (f"{name}: {note}" if name else note for name, piece in named for note in piece.notes)
+    return Extraction(
+        "\n".join(texts),
+        SourceMap(first.words, first.page_labels, tuple(outline), tuple(parts) or SourceMap.parts),
+        unread_pages=tuple(sorted({page for _, piece in named for page in piece.unread_pages})),
+        tracked_changes=any(piece.tracked_changes for _, piece in named),
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def paragraphs(text: str, has_clauses: bool = True) -> Extraction:
+    """Text whose lines are not the file's, and that is cited by paragraph."""
+    return Extraction(text + "\n", SourceMap(parts=(Part(unit="paragraph", has_clauses=has_clauses),)))

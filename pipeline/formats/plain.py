@@ -1,30 +1,26 @@
-"""Plain text and Markdown. The text is the file's own, with "\\n" line ends."""
+"""Bytes to characters, and Markdown. The text is the file's own, with "\\n" line ends."""
 
-import math
 import re
 
-import charset_normalizer
+import chardet
+import webencodings
 
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.extraction import Extraction, ReadOptions
 from pincite.pipeline.source_map import SourceMap
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} +(\S.*)$", re.MULTILINE)
 
 
-def decode(data: bytes) -> str:
-    # The default threshold rejects forms and tables, whose rules and blanks look like noise.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # They come best first, but bytes are never valid UTF-8 by chance, however odd the text looks.
-    match = max(matches, key=lambda each: each.encoding == "utf_8" and b"\0" not in data, default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise UnreadableFile("not text in UTF-8, UTF-16, Windows-1252 or GB18030")
+def decode(data: bytes, declared: str | None = None) -> str:
+    """`declared` is the charset that the file names. Saving it again to or from Unicode leaves that behind."""
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)["encoding"]
+    named = webencodings.lookup(declared or "")
+    if found and named and not any(name.lower().startswith("utf") for name in (found, named.name)):
+        found = named.codec_info.name.replace("gbk", "gb18030")  # As browsers read it.
+    if found is None or "\0" in (text := data.decode(found, errors="replace")):
+        raise UnreadableFile("not text in any known encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_text(data: bytes, options: ReadOptions) -> Extraction:
-    return Extraction(decode(data))
 
 
 def read_markdown(data: bytes, options: ReadOptions) -> Extraction:

@@ -21,6 +21,11 @@ def table_text(rows: Sequence[Sequence[str]]) -> str:
     return ("\n" if all(" | " in line for line in lines if line) else PARAGRAPH).join(filter(None, lines))
 
 
+def repeated(cell: str) -> str:
+    """What a cell that is merged down gives to each later row: its value, but not a clause or a clause's number."""
+    return "" if len(cell) > _LONGEST_ROW / 2 or _is_a_number(cell.strip()) else cell
+
+
 def _is_a_number(cell: str) -> bool:
     return bool(MARKER.fullmatch(cell) or cell in "•●·") and not cell.isdigit()
 

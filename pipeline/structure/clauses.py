@@ -7,12 +7,10 @@ from dataclasses import dataclass, replace
 from pincite.pipeline.structure.doubts import inner_list, is_an_initial, is_plausible, runs_on
 from pincite.pipeline.structure.levels import Level, citation_form, place, rejoins
 from pincite.pipeline.structure.markers import Marker, marker_at
+from pincite.pipeline.structure.openings import opening_markers
 from pincite.pipeline.structure.sentences import Sentence
 
-AFTER_THE_BODY = "[Notes, headers and footers]"  # A paragraph that a file's reader puts before those.
-_ENDS_THE_BODY = re.compile(
-    rf"(?i)in witness (?:whereof|of which)|\[?signature pages? follows?|{re.escape(AFTER_THE_BODY)}"
-)
+_ENDS_THE_BODY = re.compile(r"(?i)in witness (?:whereof|of which)|\[?signature pages? follows?")
 _IN_PROSE = re.compile(r"[a-z]{2}\.")
 _DEEPEST = 12
 
@@ -34,7 +32,7 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
     path: list[Level] = []
     last_decimal: tuple[int, ...] = ()
     provisions = 0  # Whole sentences inside clauses, of which a table of contents has none.
-    markers = [marker_at(text, sentence.start) for sentence in sentences]
+    markers = opening_markers(text, sentences)
 
     def close(depth: int, end: int) -> None:
         for level in path[depth:]:

@@ -26,7 +26,12 @@ def is_plausible(text: str, sentence: Sentence, marker: Marker, last: tuple[int,
     if marker.style != "decimal":
         return sentence.heading or marker.readings != (("article", 0),)  # "Part B" opens many a sentence.
     number = marker.numbers
+    if number[0] == 0 and last and last[0]:
+        return False
     worded = any(letter.isalpha() or letter == "*" for letter in text[marker.end : sentence.end])
+    worded = worded or (
+        marker.end == sentence.end and "\n" in text[sentence.start : marker.end]
+    )  # After a page number.
     if marker.bare and len(number) > 1:
         wraps = _UNFINISHED.search(text[max(sentence.start - 30, 0) : sentence.start])
         figure = len(number) == 2 and (wraps or _UNIT.match(text, marker.end))

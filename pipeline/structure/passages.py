@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
+from pincite.pipeline.source_map import SourceMap
 from pincite.pipeline.structure.clauses import Clause, enclosing
 from pincite.pipeline.structure.front_matter import FrontMatter
 from pincite.pipeline.structure.sentences import LONGEST_SENTENCE, Sentence
@@ -24,11 +26,18 @@ class Passage:
     leads: tuple[tuple[int, int], ...]
 
 
-def find_passages(text: str, sentences: list[Sentence], clauses: list[Clause], front: FrontMatter) -> list[Passage]:
-    """Passages in order. Together they hold every sentence once."""
+def find_passages(
+    text: str, sentences: list[Sentence], clauses: list[Clause], front: FrontMatter, source_map: SourceMap
+) -> list[Passage]:
+    """Passages in order. Together they hold every sentence once, and none crosses into another part."""
     clause_starts = {clause.start for clause in clauses}
-    passages, latest_heading = [], ""
-    for group in _groups(text, sentences, clause_starts):
+    by_part = groupby(sentences, lambda sentence: source_map.part(sentence.start).start)
+    groups = ((at, group) for at, own in by_part for group in _groups(text, list(own), clause_starts))
+    passages, latest_heading, opened = [], "", None
+    for at, group in groups:
+        if at != opened:
+            part, opened = source_map.part(at), at
+            latest_heading = part.name if part.unit == "row" else ""
         first = next((sentence for sentence in group if not sentence.heading), group[0])
         start, end = group[0].start, group[-1].end
         for sentence in group:

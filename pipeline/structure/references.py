@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pincite.pipeline.structure.clauses import Clause
+from pincite.pipeline.structure.openings import IN_WORDS
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3})*(?:[A-D]\b)?(?:\s?\(\w{1,4}\))*"
 _REFERENCE = re.compile(
@@ -11,9 +12,11 @@ _REFERENCE = re.compile(
     rf"(?P<numbers>{_NUMBER}(?:(?:,|,? and|,? or| through| to)\s+{_NUMBER})*)"
     r"(?:\s+of\s+(?P<within>(?:Exhibit|Schedule|Annex|Appendix) \w{1,3}\b))?"
     rf"|(?P<kind>(?i:\b(?:article|exhibit|schedule|annex|appendix|attachment)))\s+(?P<label>{_NUMBER}|[IVXL]+\b|[A-Z]\b)"
+    rf"|(?P<division>(?i:\b(?:article|part|section|clause)))\s+(?=[A-Z])(?P<words>{IN_WORDS})"
     r"|(?P<chinese>第[〇零一二三四五六七八九十百\d]+[章节条])"
 )
 _RANGE = re.compile(r"\b((?:\d+\.)*)(\d{1,2}) (?:through|to) \1(\d{1,2})\b")
+_SPELLED = re.compile(rf"(?:(\w+) )?({IN_WORDS})")
 _ELSEWHERE = re.compile(r"\s+of\s+(?!(?i:this|the\s+agreement|article|exhibit|schedule|these)\b)")
 
 
@@ -25,6 +28,8 @@ def cited_numbers(text: str, own_only: bool = False) -> Iterator[str]:
         if match["numbers"]:
             listed = re.findall(_NUMBER, _RANGE.sub(_spelled_out, match["numbers"]))
             yield from (f"{match['within']}, " * bool(match["within"]) + "".join(number.split()) for number in listed)
+        elif match["words"]:
+            yield f"{match['division'].title()} {match['words'].upper()}"
         elif match["kind"] and "." in match["label"] and match["kind"].lower() == "article":
             yield "".join(match["label"].split())
         else:
@@ -39,7 +44,10 @@ def number_clauses(clauses: list[Clause]) -> dict[str, Clause]:
     """By number. A table of contents repeats the numbers, so of two clauses the longer is meant."""
     numbered = {clause.number: clause for clause in sorted(clauses, key=lambda clause: clause.end - clause.start)}
     articles = {number.removeprefix("Article "): clause for number, clause in numbered.items()}
-    return articles | numbered
+    # "Article Three" may head the clause that the text calls "Article THREE", or "SECOND:" its "Article SECOND".
+    spelled = ((_SPELLED.fullmatch(number), clause) for number, clause in numbered.items())
+    in_capitals = {f"{found[1] or 'Article'} {found[2].upper()}": clause for found, clause in spelled if found}
+    return in_capitals | articles | numbered
 
 
 def resolve(number: str, numbered: dict[str, Clause]) -> Clause | None:

@@ -6,8 +6,19 @@ from collections import defaultdict
 from pincite.pipeline.formats.docx.package import Element, Package, is_on, value, whole_number
 from pincite.pipeline.formats.docx.styles import Styles, first_value
 from pincite.pipeline.formats.numerals import numeral
+from pincite.pipeline.formats.symbols import shown_in
 
 _LEVELS = 9
+_OUTLINE = "upperRoman upperLetter decimal lowerLetter decimal lowerLetter lowerRoman lowerLetter lowerRoman".split()
+# The lists that Word has for number fields: each level's style, and its text.
+_BUILT_IN = {
+    "legaldefault": [("decimal", "".join(f"%{n + 1}." for n in range(depth + 1))) for depth in range(_LEVELS)],
+    "outlinedefault": list(zip(_OUTLINE, "%1. %2. %3. %4) (%5) (%6) (%7) (%8) (%9)".split(), strict=True)),
+    "numberdefault": list(
+        zip(["decimal", "lowerLetter", "lowerRoman"] * 3, "%1) %2) %3) (%4) (%5) (%6) %7. %8. %9.".split(), strict=True)
+    ),
+}
+_FIELD_STYLES = {"alphabetic": "lowerLetter", "ALPHABETIC": "upperLetter", "roman": "lowerRoman", "ROMAN": "upperRoman"}
 
 
 class Numbering:
@@ -18,20 +29,55 @@ class Numbering:
         # Lists that share a definition count on together, until one of them says to start again.
         self._counters: defaultdict[Element, dict[int, int]] = defaultdict(dict)
         self._restarted: set[tuple[Element, int]] = set()
+        self._field_counters: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        self._latest: Element | str = "numberdefault"  # The list that a LISTNUM field without a name goes on with.
+        self._depth = 0  # Of the latest number in that list.
+        self._in_paragraph = False  # Whether that number is in the present paragraph.
+        self._heading = -1  # The level of the latest heading with an AUTONUM field.
 
     def label(self, paragraph: Element, styles: list[Element]) -> str:
         """The paragraph's number as displayed, or "". Call once for each paragraph, in order."""
+        self._in_paragraph = False
         listed = self._lists.get(first_value([paragraph, *styles], "pPr/numPr/numId"))
-        abstract = self._definition(listed)
-        if listed is None or abstract is None:
+        if listed is None or (abstract := self._definition(listed)) is None:
             return ""
-        levels = {each.get("ilvl"): each for each in (*abstract.iterfind("lvl"), *listed.iterfind("lvlOverride/lvl"))}
-        rules = [levels.get(str(depth)) for depth in range(_LEVELS)]
-        depth = _depth(paragraph, styles, rules)
-        counters = self._counters[abstract]
+        return self._next(listed, abstract, _depth(paragraph, styles, _rules(listed, abstract)))
+
+    def listnum(self, switches: str) -> str:
+        """The next number of a list, wherever in a paragraph the field stands (ECMA-376, 17.16.5.33)."""
+        name = switches.partition("\\")[0].strip(' "').lower()
+        named = (each for each in self._lists.values() if (value(self._definition(each), "name") or "").lower() == name)
+        listed = next(named, name if name in _BUILT_IN else self._latest) if name else self._latest
+        level, start = (re.search(rf"\\{letter}\s*\"?(\d{{1,4}})", switches, re.IGNORECASE) for letter in "ls")
+        implied = self._depth + self._in_paragraph if listed == self._latest else 0
+        depth = min(max(int(level[1]) - 1 if level else implied, 0), _LEVELS - 1)
+        first = int(start[1]) if start else None
+        if isinstance(listed, str):
+            self._latest, self._depth, self._in_paragraph = listed, depth, True
+            return _built_in(_BUILT_IN[listed], self._field_counters[listed], depth, first)
+        abstract = self._definition(listed)
+        return "" if abstract is None else self._next(listed, abstract, depth, first)
+
+    def autonum(self, kind: str, switches: str, heading: int | None) -> str:
+        """Headings count at their own level, and other paragraphs one below the latest heading."""
+        self._heading = self._heading if heading is None else heading
+        depth = min(self._heading + (heading is None), _LEVELS - 1)
+        rules = _BUILT_IN["outlinedefault" if kind == "AUTONUMOUT" else "legaldefault"]
+        if kind == "AUTONUM":
+            style, stop = re.search(r"\\\*\s*(\w+)", switches), re.search(r'\\s\s*"?([^\s"])', switches)
+            shape = f"%{depth + 1}{stop[1] if stop else '.'}"
+            rules = [(_FIELD_STYLES.get(style[1] if style else "", "decimal"), shape)] * _LEVELS
+        label = _built_in(rules, self._field_counters["autonum"], depth, None)
+        return label.removesuffix(".") if "\\e" in switches.lower() else label
+
+    def _next(self, listed: Element, abstract: Element, depth: int, start: int | None = None) -> str:
+        rules, counters = _rules(listed, abstract), self._counters[abstract]
         self._count(counters, listed, rules, depth)
+        if start is not None:
+            counters[depth] = start
         if _style(rules[depth]) == "bullet":
-            return "•"
+            return _bullet(rules[depth])
+        self._latest, self._depth, self._in_paragraph = listed, depth, True
         legal = is_on(value(rules[depth], "isLgl"))
 
         def shown(placeholder: re.Match[str]) -> str:
@@ -62,6 +108,28 @@ class Numbering:
         for deeper in range(depth + 1, _LEVELS):
             if depth < whole_number(rules[deeper], "lvlRestart", deeper):
                 counters.pop(deeper, None)
+
+
+def _rules(listed: Element, abstract: Element) -> list[Element | None]:
+    levels = {each.get("ilvl"): each for each in (*abstract.iterfind("lvl"), *listed.iterfind("lvlOverride/lvl"))}
+    return [levels.get(str(depth)) for depth in range(_LEVELS)]
+
+
+def _built_in(rules: list[tuple[str, str]], counters: dict[int, int], depth: int, start: int | None) -> str:
+    for level in range(_LEVELS):
+        if level < depth:
+            counters.setdefault(level, 1)
+        elif level > depth:
+            counters.pop(level, None)
+    counters[depth] = counters.get(depth, 0) + 1 if start is None else start
+    return re.sub(r"%(\d)", lambda at: numeral(counters[int(at[1]) - 1], rules[int(at[1]) - 1][0]), rules[depth][1])
+
+
+def _bullet(rule: Element | None) -> str:
+    """A box that is ticked or empty says something. Other bullets are all alike."""
+    font = None if rule is None else rule.find("rPr/rFonts")
+    sign = shown_in("" if font is None else font.get("ascii", ""), value(rule, "lvlText") or "")
+    return sign if sign in ("☐", "☑", "☒") else "•"
 
 
 def _depth(paragraph: Element, styles: list[Element], rules: list[Element | None]) -> int:

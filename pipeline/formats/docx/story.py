@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.formats.docx.fields import Fields
 from pincite.pipeline.formats.docx.numbering import Numbering
 from pincite.pipeline.formats.docx.package import Element, is_on, value, whole_number
 from pincite.pipeline.formats.docx.styles import Styles, first_value
-from pincite.pipeline.formats.extraction import MOST_CHARACTERS, STRUCK
+from pincite.pipeline.formats.extraction import MOST_CHARACTERS, STRUCK, UNSEEN
 from pincite.pipeline.formats.numerals import numeral, raised
-from pincite.pipeline.formats.tables import PARAGRAPH, table_text
+from pincite.pipeline.formats.symbols import shown_in, symbol_font
+from pincite.pipeline.formats.tables import PARAGRAPH, repeated, table_text
 
 _UNSEEN = frozenset(("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "rt"))
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SYMBOLS = {"F0B7": "•", "F0A8": "☐", "F06F": "☐", "F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0FC": "✓"}
-_SIGNS = {"F0A3": "≤", "F0B3": "≥", "F0B9": "≠", "F0B1": "±", "F0B4": "×", "F0B8": "÷", "F0B0": "°"}
+_IN_A_RUN = ("t", "sym", "fldChar", "instrText", "txbxContent", "footnoteReference", "endnoteReference", *_CHARACTERS)
+_GAP = "\0"  # Where words were left out, until the spaces around it are put right.
 _NOTE_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}
 
 
@@ -28,11 +30,13 @@ class Block:
 class Story:
     """Reads parts in turn. `notes` gathers the marks of the footnotes met, by (kind, id)."""
 
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
+    def __init__(self, styles: Styles, numbering: Numbering, plain_paper: bool) -> None:
+        self._plain_paper = plain_paper  # No colour or picture lies behind the text.
         self._styles, self._numbering = styles, numbering
         self.notes: dict[tuple[str, str | None], str] = {}
         self._note_counts = dict.fromkeys(_NOTE_STYLES, 0)
-        self._fields: list[bool] = []  # For each open field, whether its code is still being read.
+        self._fields = Fields(numbering)
+        self.remarks: dict[str, None] = {}
         self._characters = 0
 
     def text(self, container: Element) -> str:
@@ -46,69 +50,85 @@ class Story:
                 carried = ""
             else:
                 styles, boxes = self._styles.of_paragraph(element), list[Element]()
+                # A deleted paragraph mark joins its words to the next paragraph, and takes its number with it.
+                ends = all(element.find(f"pPr/rPr/{gone}") is None for gone in ("del", "moveFrom"))
+                label = self._numbering.label(element, styles) if ends and not _is_hidden(element) else ""
                 carried += "".join(self._words(element, styles, boxes))
                 found = []
-                # A deleted paragraph mark joins its words to the next paragraph, and takes its number with it.
-                if all(element.find(f"pPr/rPr/{gone}") is None for gone in ("del", "moveFrom")):
-                    found, carried = [self._paragraph(element, styles, carried)], ""
+                if ends:
+                    found, carried = [self._paragraph(element, styles, label, carried)], ""
                 found += [block for box in boxes for block in self.blocks(box)]
             yield from (block for block in found if block.text.strip())
         if carried.strip():
             yield Block(carried.strip())
 
-    def _paragraph(self, element: Element, styles: list[Element], words: str) -> Block:
-        if not words.strip() and is_on(value(element, "pPr/rPr/vanish")):
+    def _paragraph(self, element: Element, styles: list[Element], label: str, words: str) -> Block:
+        self._spend(len(label) + len(words))
+        left_out = _GAP in words
+        words = re.sub(rf" *{_GAP}[ {_GAP}]*", lambda gap: " " if " " in gap[0] else "", words).strip()
+        if not words and left_out:
             return Block("")
-        label = self._numbering.label(element, styles)
-        self._characters += len(label) + len(words)  # Automatic numbers make text that the file's size does not show.
+        return Block(f"{label} {words}".strip(), _outline_level(element, styles) is not None and len(words) < 120)
+
+    def _spend(self, characters: int) -> None:
+        """Automatic numbers and merged cells make text that the file's size does not show."""
+        self._characters += characters
         if self._characters > MOST_CHARACTERS:
             raise UnreadableFile(f"it has more characters than the limit of {MOST_CHARACTERS:,}")
-        level = first_value([element, *styles], "pPr/outlineLvl")
-        return Block(f"{label} {words.strip()}".strip(), level not in (None, "9") and len(words) < 120)
 
     def _table(self, table: Element) -> str:
-        rows = []
+        rows: list[list[str]] = []
         for row in _within(table, "tr"):
-            if row.find("trPr/del") is None:
-                cells = [cell for cell in _within(row, "tc") if cell.find("tcPr/cellDel") is None]
-                spans = [min(whole_number(cell, "tcPr/gridSpan", 1), 63) for cell in cells]
-                skipped = [""] * min(whole_number(row, "trPr/gridBefore", 0), 63)
-                rows.append(
-                    skipped
-                    + [t for cell, n in zip(cells, spans, strict=True) for t in [self.text(cell), *[""] * (n - 1)]]
-                )
+            if row.find("trPr/del") is not None:
+                continue
+            cells, above = [""] * min(whole_number(row, "trPr/gridBefore", 0), 63), rows[-1] if rows else []
+            for cell in _within(row, "tc"):
+                if cell.find("tcPr/cellDel") is None:
+                    if value(cell, "tcPr/vMerge") in ("1", "continue") and len(cells) < len(above):
+                        cells.append(self.text(cell) or repeated(above[len(cells)]))
+                        self._spend(len(cells[-1]))
+                    else:
+                        cells.append(self.text(cell))
+                    cells += [""] * (min(whole_number(cell, "tcPr/gridSpan", 1), 63) - 1)
+            rows.append(cells)
         return table_text(rows)
 
     def _words(self, paragraph: Element, styles: list[Element], boxes: list[Element]) -> Iterator[str]:
-        for run in _within(paragraph, "r"):
+        heading = _outline_level(paragraph, styles)
+        for run in _within(paragraph, "r", "fldSimple"):
+            if run.tag == "fldSimple":
+                shown = self._fields.worked_out(run.get("instr", ""), heading)
+                yield from self._words(run, styles, boxes) if shown is None else [shown]
+                continue
             holders = self._styles.of_run(run, styles)
             hidden = is_on(first_value(holders, "rPr/vanish"))
-            for part in _within(
-                run, "t", "sym", "fldChar", "txbxContent", "footnoteReference", "endnoteReference", *_CHARACTERS
-            ):
-                if part.tag == "fldChar":
-                    yield self._field(part)
-                elif hidden or any(self._fields):
+            for part in _within(run, *_IN_A_RUN):
+                if part.tag in ("fldChar", "instrText"):
+                    shown = self._fields.read(part, heading)
+                    yield "" if hidden else self._as_shown(holders, shown)
+                elif hidden or self._fields.silent:
                     continue
                 elif part.tag == "txbxContent":
                     boxes.append(part)
                 elif part.tag.endswith("Reference"):
                     yield self._note_mark(part.tag.removesuffix("Reference"), part.get("id"))
                 elif part.tag == "sym":
-                    yield _symbol(part.get("font"), part.get("char", "").upper())
+                    yield self._as_shown(holders, _symbol(part.get("font", ""), part.get("char", "")))
                 else:
-                    yield _marked(holders, _CHARACTERS.get(part.tag) or (part.text or "").replace("\xad", ""))
+                    yield self._as_shown(holders, _CHARACTERS.get(part.tag) or (part.text or "").replace("\xad", ""))
 
-    def _field(self, mark: Element) -> str:
-        """Fields show their stored result. Form fields keep theirs among their settings."""
-        kind = mark.get("fldCharType")
-        self._fields[len(self._fields) - (kind != "begin") :] = {"begin": [True], "separate": [False]}.get(
-            kind or "", []
-        )
-        if (box := mark.find("ffData/checkBox")) is not None:
-            return "☒" if is_on(value(box, "checked") or value(box, "default")) else "☐"
-        entries = mark.findall("ffData/ddList/listEntry")[whole_number(mark, "ffData/ddList/result", 0) :]
-        return entries[0].get("val", "") if entries else ""
+    def _as_shown(self, holders: list[Element], text: str) -> str:
+        """With the formatting that changes the meaning, so that "$500" and a raised "1" stay apart."""
+        if text.strip() and ((struck := _is_struck(holders)) or (self._plain_paper and _is_white_on_white(holders))):
+            self.remarks[STRUCK if struck else UNSEEN] = None
+            return _GAP if text == text.strip() else f" {_GAP}"
+        fonts = (holder.find("rPr/rFonts[@ascii]") for holder in holders)
+        text = shown_in(next((font.get("ascii", "") for font in fonts if font is not None), ""), text)
+        parent = holders[0].getparent()
+        if parent is not None and parent.tag == "den" and parent.find("r") is holders[0]:
+            return f"/{text}"
+        lifted = whole_number(holders[0], "rPr/position", 0) >= 4 and len(text) <= 3  # In half points.
+        return raised(text) if lifted or first_value(holders, "rPr/vertAlign") == "superscript" else text
 
     def _note_mark(self, kind: str, key: str | None) -> str:
         if (kind, key) not in self.notes:
@@ -127,17 +147,40 @@ def _within(container: Element, *tags: str) -> Iterator[Element]:
             yield from _within(child, *tags)
 
 
-def _marked(holders: list[Element], text: str) -> str:
-    """Formatting that changes the meaning is spelled out, so that "$500" and a raised "1" stay apart."""
-    if text.strip() and any(is_on(first_value(holders, f"rPr/{line}")) for line in ("strike", "dstrike")):
-        return STRUCK.format(text)
-    parent = holders[0].getparent()
-    over = parent is not None and parent.tag == "den" and parent.find("r") is holders[0]
-    return "/" * over + (raised(text) if first_value(holders, "rPr/vertAlign") == "superscript" else text)
+def _outline_level(paragraph: Element, styles: list[Element]) -> int | None:
+    stated = first_value([paragraph, *styles], "pPr/outlineLvl")
+    named = re.fullmatch(r"(?i)heading ([1-9])", first_value(styles, "name") or "")
+    level = int(stated) if stated in tuple("0123456789") else int(named[1]) - 1 if named else 9
+    return level if level < 9 else None
 
 
-def _symbol(font: str | None, code: str) -> str:
-    if font == "Symbol" and code in _SIGNS:
-        return _SIGNS[code]
-    printable = re.fullmatch("[0-9A-C][0-9A-F]{3}", code) and chr(int(code, 16)).isprintable()
-    return _SYMBOLS.get(code) or (chr(int(code, 16)) if printable else "\ufffd")
+def _is_hidden(paragraph: Element) -> bool:
+    """With its mark and all its words hidden, it takes no number."""
+    return is_on(value(paragraph, "pPr/rPr/vanish")) and all(
+        is_on(value(run, "rPr/vanish")) or run.find("t") is None for run in _within(paragraph, "r")
+    )
+
+
+def _is_struck(holders: list[Element]) -> bool:
+    return any(is_on(first_value(holders, f"rPr/{line}")) for line in ("strike", "dstrike"))
+
+
+def _is_white_on_white(holders: list[Element]) -> bool:
+    """In a table, a box or a margin, white may stand on a colour that is set elsewhere."""
+    if (first_value(holders, "rPr/color") or "").upper() != "FFFFFF":
+        return False
+    above = list(holders[0].iterancestors())
+    if any(each.tag in ("tc", "txbxContent", "hdr", "ftr") for each in above):
+        return False
+    paragraphs = [each for each in above if each.tag == "p"]
+    grounds = (
+        holder.find(path) for holder in (*holders, *paragraphs) for path in ("rPr/shd", "rPr/highlight", "pPr/shd")
+    )
+    coloured = any(each is not None and each.get("fill", "").upper() not in ("FFFFFF", "AUTO") for each in grounds)
+    return not coloured
+
+
+def _symbol(font: str, code: str) -> str:
+    number = int(code, 16) if re.fullmatch("[0-9A-Fa-f]{1,4}", code) else 0xFFFD
+    sign = shown_in(font, chr(number | 0xF000 if number < 0x100 and symbol_font(font) else number))
+    return sign if sign.isprintable() else "\ufffd"

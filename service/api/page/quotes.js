@@ -6,16 +6,16 @@ export const STATUS = {
   answered: "Answered", not_found: "Not found", needs_review: "Needs review", conflict: "Conflict", error: "Error",
 };
 
-function pincite({ clause, page, last_page, line }) {
-  const where = page ? (last_page > page ? `pp. ${page}–${last_page}` : `p. ${page}`) : `line ${line}`;
-  return clause ? `${/^\d/.test(clause) ? "§" : ""}${clause}, ${where}` : where;
+function pincite({ clause, page, last_page, line, place }) {
+  const where = page ? (last_page > page ? `pp. ${page}–${last_page}` : `p. ${page}`) : place ?? `line ${line}`;
+  return [clause && `${/^\d/.test(clause) ? "§" : ""}${clause}`, where].filter(Boolean).join(", ");
 }
 
 export function card(citation, together = [citation]) {
   const onclick = () => openDocument(citation.document, [citation, ...together]);
   return h("button", { className: `quote${citation.superseded ? " superseded" : ""}`, onclick },
     h("q", {}, citation.quote),
-    h("cite", {}, `${citation.document}, ${pincite(citation)}${citation.heading ? ` (${citation.heading})` : ""}`));
+    h("cite", {}, `${citation.document}, ${pincite(citation)}${citation.heading && !citation.place ? ` (${citation.heading})` : ""}`));
 }
 
 export function evidence({ status, citations, nearest, warnings }) {

@@ -1,7 +1,7 @@
 import pytest
 
 from pincite.pipeline import UnreadableFile
-from tests.samples import document, docx, read
+from tests.samples import cited, docx, opened, read
 
 
 def run(text, properties=""):
@@ -77,7 +77,7 @@ def test_controls_boxes_notes_and_headers_are_read_once():
     )
     notes = "".join(f'<w:footnote w:id="{i}">{paragraph(t)}</w:footnote>' for i, t in ((7, "Noted."), (8, "Orphan.")))
     texts = shown(body, footnotes=notes, header=paragraph("Draft"), footer=paragraph("Page 1 of 2"))
-    assert texts == ["Acme[1]", "Boxed.", "[Notes, headers and footers]", "[1] Noted.", "Draft"]
+    assert texts == ["Acme[1]", "Boxed.", "[1] Noted.", "Draft"]
 
 
 def test_a_field_shows_its_result_not_its_code():
@@ -88,7 +88,7 @@ def test_a_field_shows_its_result_not_its_code():
 
 def test_raised_and_struck_figures_do_not_run_into_their_neighbours():
     runs = run("$500"), run("1", '<w:vertAlign w:val="superscript"/>'), run(" in "), run("30", "<w:strike/>"), run("45")
-    assert shown(paragraph("".join(runs))) == ["$500¹ in [struck out: 30]45"]
+    assert shown(paragraph("".join(runs))) == ["$500¹ in 45"]
 
 
 def test_a_table_reads_row_by_row():
@@ -127,9 +127,93 @@ def test_a_style_can_strike_or_raise_a_figure_too():
     styles = "".join(f'<w:style w:styleId="{name}"><w:rPr>{look}</w:rPr></w:style>' for name, look in looks.items())
     runs = run("30", '<w:rStyle w:val="Gone"/>'), run("45"), run("1", '<w:rStyle w:val="Up"/>')
     sign = '<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>'
-    assert shown(paragraph(sign + "".join(runs)), styles=styles) == ["≥[struck out: 30]45¹"]
+    assert shown(paragraph(sign + "".join(runs)), styles=styles) == ["≥45¹"]
 
 
-def test_a_header_stands_in_no_clause():
-    text = read("docx", docx(paragraph("1. The fee is due now."), header=paragraph("Draft"))).text
-    assert document(text).cite(text.index("Draft"), len(text) - 1).clause is None
+def test_a_header_stands_in_no_clause_and_in_no_passage_of_the_body():
+    doc = opened("docx", docx(paragraph("1. Pay"), header=paragraph("Draft"), footer=paragraph("2. Copy")))
+    assert [doc.text[each.start : each.end] for each in doc.passages] == ["1. Pay", "Draft", "2. Copy"]
+    assert [cited(doc, words).pincite for words in ("Draft", "Copy")] == ["header", "footer"]
+
+
+def test_a_citation_gives_a_place_that_can_be_found_in_word():
+    heading = '<w:outlineLvl w:val="0"/>'
+    note = '<w:r><w:footnoteReference w:id="7"/></w:r>'
+    body = [
+        paragraph("This is a cover."),
+        paragraph("It names the parties."),
+        paragraph("Background", heading),
+        paragraph("Acme mills flour."),
+        paragraph(run("Birch bakes bread.") + note),
+        item("Payment", 0, properties=heading),
+        item("The fee is due monthly.", 1),
+        paragraph("It excludes tax."),
+    ]
+    footnotes = f'<w:footnote w:id="7">{paragraph("Rye only.")}</w:footnote>'
+    doc = opened("docx", docx("".join(body), numbering=LEGAL, footnotes=footnotes))
+    assert [cited(doc, words).pincite for words in ("names", "mills", "bakes", "monthly", "excludes", "Rye")] == [
+        "paragraph 2",
+        "“Background”, paragraph 1",
+        "“Background”, paragraph 2",
+        "§1.1, “Payment”",
+        "§1.1, “Payment”, paragraph 2",
+        "footnote 1",
+    ]
+
+
+def field(code):
+    begin, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "end"))
+    return f"{begin}<w:r><w:instrText> {code} </w:instrText></w:r>{end}"
+
+
+@pytest.mark.parametrize(
+    ("code", "numbers"),
+    [
+        ("AUTONUMLGL", "1. 1.1. 1.2. 2. 2.1."),
+        (r"AUTONUMLGL \e", "1 1.1 1.2 2 2.1"),
+        ("AUTONUMOUT", "I. A. B. II. A."),
+        (r"AUTONUM \* alphabetic \s )", "a) a) b) b) a)"),
+    ],
+)
+def test_autonum_fields_count_under_their_headings(code, numbers):
+    levels = ['<w:outlineLvl w:val="0"/>' if heads else "" for heads in (1, 0, 0, 1, 0)]
+    assert shown("".join(paragraph(field(code), level) for level in levels)) == numbers.split()
+
+
+def test_listnum_fields_count_with_their_list():
+    body = item("Fees", 0) + item(run("Due. ") + field("LISTNUM") + run(" Now."), 1) + item("Later.", 2)
+    body += paragraph(r'<w:fldSimple w:instr="LISTNUM LegalDefault \l 1 \s 4"/>' + run(" Law"))
+    assert shown(body, numbering=LEGAL) == ["1. Fees", "1.1 Due. (a) Now.", "(b) Later.", "4. Law"]
+
+
+def test_a_cell_merged_down_stands_in_each_row():
+    rows = [("Rye", '<w:vMerge w:val="restart"/>', "9 days"), ("Oats", "<w:vMerge/>", ""), ("Corn", "", "")]
+    table = "".join(
+        f"<w:tr><w:tc>{paragraph(crop)}</w:tc><w:tc><w:tcPr>{merge}</w:tcPr>{paragraph(term)}</w:tc></w:tr>"
+        for crop, merge, term in rows
+    )
+    assert shown(f"<w:tbl>{table}</w:tbl>") == ["Rye | 9 days", "Oats | 9 days", "Corn"]
+
+
+def test_tick_boxes_in_symbol_fonts():
+    symbols = (("Wingdings 2", "F052"), ("Wingdings 2", "F0A3"), ("Wingdings", "00FE"), ("Symbol", "F0A3"))
+    signs = "".join(f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>' for font, code in symbols)
+    typed = run("o", '<w:rFonts w:ascii="Wingdings"/>') + field(r'SYMBOL 253 \f "Wingdings"')
+    assert shown(paragraph(signs + typed)) == ["☒☐☒≤☐☒"]
+
+
+def test_struck_and_white_words_are_left_out_with_a_note():
+    white = '<w:color w:val="FFFFFF"/>'
+    body = item(run("No pets.", "<w:strike/>"), 0) + item(run("Pay ") + run("never", white) + run(" now."), 0)
+    extraction = read("docx", docx(body + paragraph(run("Banner", white), '<w:shd w:fill="000080"/>'), numbering=LEGAL))
+    assert extraction.text == "2. Pay now.\n\nBanner\n"
+    assert extraction.notes == (
+        "struck-out words are left out",
+        "words that are covered or cannot be seen are left out",
+    )
+
+
+@pytest.mark.parametrize(("points", "unread"), [(100, ()), (500, (1,))])
+def test_a_picture_as_large_as_a_scan_counts_as_unread(points, unread):
+    picture = f'<w:r><w:inline><w:extent cx="{points * 12700}" cy="{points * 12700}"/><w:blip/></w:inline></w:r>'
+    assert read("docx", docx(paragraph(run("See below.") + picture))).unread_pages == unread

@@ -1,7 +1,7 @@
 import pytest
 
 from pincite.pipeline import UnreadableFile
-from tests.samples import read
+from tests.samples import cited, opened, read
 
 
 @pytest.mark.parametrize(
@@ -20,14 +20,30 @@ from tests.samples import read
             "The Buyer shall not assign.",
         ),
         ("<html><body><p>First.</p></body></html><html><body><p>Second.</p></body></html>", "First.\n\nSecond."),
-        ("<p>$500<sup>1</sup> in <s>30</s>45 days", "$500¹ in [struck out: 30]45 days"),
+        ("<p>$500<sup>1</sup> in <s>30</s>45 days", "$500¹ in 45 days"),
         ("<p>Shares:<p>5000<hr><p>Next.", "Shares:\n\n5000\n\nNext."),
-        ("<table><tr><td rowspan=2>Gold<td>Use<td>$5<tr><td>Help<td>$9</table>", "Gold | Use | $5\n| Help | $9"),
+        ("<table><tr><td rowspan=2>Gold<td>Use<td>$5<tr><td>Help<td>$9</table>", "Gold | Use | $5\nGold | Help | $9"),
         ("<p>$500<sup><a href=#n>1</a></sup> or $6<b style='vertical-align:super'>2</b>5", "$500¹ or $6²5"),
         ("<input value=Acme> pays in <select><option>30<option selected>60</select> days", "Acme pays in 60 days"),
         ("<table><tr><td>Rate<td>Work<tr><td>1.5<td>Overtime</table>", "Rate | Work\n1.5 | Overtime"),
         ("<table><tr><td>7<td>Term<tr><td>7.1<td>One year.</table>", "7 | Term\n\n7.1 One year."),
         ("<p>Fee <sup>1<p>Pay $500 within 30 days", "Fee 1\n\nPay $500 within 30 days"),
+        ("<style>p .x{text-decoration:line-through}</style><p>In <b class=x>30</b> 60 days", "In 60 days"),
+        ("<style>.x{display:none} #y{display:inline}</style><b class=x>No</b><b class=x id=y>Yes</b>", "Yes"),
+        ("<style>@media print{p{display:none}}</style><p>Shown", "Shown"),
+        ("<div style='visibility:hidden'>No <b style='visibility:visible'>Yes</b> no</div>", "Yes"),
+        ("<p>Pay <font color=white>never</font> now<p style='color:#fff;background:navy'>Top", "Pay now\n\nTop"),
+        ("<p>ter&shy;mi&#173;nate", "terminate"),
+        (
+            "<p>$500<sup>11, 12, 13, 14</sup> or $6<sup>2 see the note on $7</sup>",
+            "$500¹¹, ¹², ¹³, ¹⁴ or $6² see the note on $7",
+        ),
+        ("<p>$500<font style='position:relative;top:-4pt'>1</font>", "$500¹"),
+        (
+            "<font face=Wingdings>&#254;</font> Sole <span style='font-family:\"Wingdings 2\"'>£</span> Joint",
+            "☒ Sole ☐ Joint",
+        ),
+        ("<table><tr><td>Rye<td rowspan=2>9 days<tr><td>Oats</table>", "Rye | 9 days\nOats | 9 days"),
         ("<pre>Line one\nLine two</pre>", "Line one\nLine two"),
         ("<font>" * 1000 + "Deep in unclosed tags.", "Deep in unclosed tags."),
     ],
@@ -44,3 +60,29 @@ def test_windows_1252_with_an_xml_declaration():
 def test_nesting_past_the_limit_is_refused_not_cut():
     with pytest.raises(UnreadableFile, match="nested deeper"):
         read("html", b"<p>Start.</p>" + b"<div>" * 3000 + b"End.")
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "text"),
+    [
+        ("iso-8859-2", "iso-8859-2", "Są"),
+        ("koi8-r", "koi8-r", "да"),
+        ("iso-8859-1", "cp1252", "Buyer’s ¥5"),
+        ("iso-8859-1", "utf-8", "café"),
+        ("utf-8", "utf-16", "café"),
+    ],
+)
+def test_the_declared_charset_counts_unless_the_file_was_saved_again_in_unicode(declared, saved, text):
+    markup = f'<meta http-equiv="Content-Type" content="text/html; charset={declared}"><p>{text}'
+    assert read("html", markup.encode(saved)).text == text + "\n"
+
+
+def test_a_clause_that_a_script_would_unfold_counts_as_unread():
+    page = "<style>.fold{display:none}</style><script></script><p>Terms<div class=fold>%s</div>"
+    assert read("html", (page % "Menu").encode()).unread_pages == ()
+    assert read("html", (page % ("The fee is due in full. " * 5)).encode()).unread_pages == (1,)
+
+
+def test_a_citation_names_the_heading_above():
+    doc = opened("html", b"<h1>Terms</h1><h2>Your <i>data</i></h2><p>We keep it.<p>We never sell it.")
+    assert cited(doc, "sell").pincite == "“Your data”, paragraph 2"

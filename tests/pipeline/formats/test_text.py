@@ -3,7 +3,7 @@ import pytest
 from pincite.pipeline import UnreadableFile
 from pincite.pipeline.formats import read_file
 from pincite.pipeline.formats.numerals import numeral
-from tests.samples import read
+from tests.samples import cited, opened, read
 
 ENGLISH = "1. Fees\n\nThe Buyer’s café pays €5,000 — “in full” — within 30 days of each invoice.\n"
 CHINESE = "第一条 价款\n\n甲方应当在合同签订之日起三十日内向乙方支付价款七十万元。\n"
@@ -13,7 +13,12 @@ CHINESE = "第一条 价款\n\n甲方应当在合同签订之日起三十日内�
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [(ENGLISH, each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252")]
-    + [(CHINESE, each) for each in ("utf-8", "utf-16", "gb18030")],
+    + [(CHINESE, each) for each in ("utf-8", "utf-16", "gb18030")]
+    + [
+        ("第1条\n買主は、請求書を受領した日から三十日以内に代金を支払う。\n", "shift_jis"),
+        ("第一條\n買方應於收到發票之日起三十日內支付價款。\n", "big5"),
+        ("Статья 1\nПокупатель обязан оплатить товар в течение тридцати дней.\n", "cp1251"),
+    ],
 )
 def test_saved_any_way_the_text_is_the_same(text, encoding, line_end):
     assert read("text", text.replace("\n", line_end).encode(encoding)).text == text
@@ -55,3 +60,25 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 )
 def test_numerals(number, style, shown):
     assert numeral(number, style) == shown
+
+
+def filing(*documents):
+    wrapped = (
+        f"<DOCUMENT>\n<TYPE>{kind}\n<SEQUENCE>1\n<TEXT>\n{text}\n</TEXT>\n</DOCUMENT>\n" for kind, text in documents
+    )
+    return f"<SEC-HEADER>\nFILED AS OF DATE:\t20240501\n</SEC-HEADER>\n{''.join(wrapped)}".encode()
+
+
+@pytest.mark.parametrize("kind", ["text", "html"])
+def test_a_filing_is_read_document_by_document_without_its_tags_or_page_marks(kind):
+    paged = "1. Rent. The Tenant shall pay the rent of $700 in advance on\n\n    -2-\n<PAGE>   3\n\nthe first day."
+    doc = opened(kind, filing(("8-K", "<html><p>7.&nbsp;Events. A lease was signed.</p></html>"), ("EX-10.1", paged)))
+    assert "<" not in doc.text
+    assert cited(doc, "was signed").pincite == "§7, 8-K, “Events”"
+    assert cited(doc, "advance on\nthe first day").pincite == "§1, EX-10.1, “Rent”"
+    assert cited(doc, "20240501").pincite == "filing header"
+
+
+def test_an_encoded_exhibit_counts_as_unread():
+    extraction = read("text", filing(("8-K", "See the lease."), ("EX-10.1", "<PDF>\nbegin 644 a.pdf\nM)5!$\nend")))
+    assert (extraction.unread_pages, extraction.notes) == ((1,), ("EX-10.1: it is encoded, and is not read",))

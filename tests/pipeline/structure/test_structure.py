@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pincite.pipeline.document import find_quote
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.structure.references import cited_numbers
-from tests.samples import CONTRACT, document
+from tests.samples import CONTRACT, cited, document
 
 SAMPLE = document(CONTRACT.read_text("utf-8"))
 PIECES = [
@@ -28,11 +28,6 @@ PIECES = [
     "x" * 700,
     '"A" means',
 ]
-
-
-def cited(doc, words):
-    start = doc.text.index(words)
-    return doc.cite(start, start + len(words))
 
 
 @given(st.text() | st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
@@ -135,6 +130,16 @@ BODY = "1. Term. It lasts a year.\n\n2. Fees. They are due at once. They exclude
         ("2. General Clauses\n2.1 The fee is due HERE.", "2.1"),
         ("2. Scope\n\nPart B Drugs are excluded.\n\n3. Fees are due HERE.", "3"),
         ("4.2 It is paid under Section\n7.3. Nothing else is due HERE.", "4.2"),
+        ("ARTICLE TWO\nFEES\n\nThey are due.\n\nARTICLE THREE\nTERM\n\nIt ends HERE.", "Article THREE"),
+        ("Article Twenty-One. Term\n\n21.1 It starts.\n\n(a) It ends HERE.", "21.1(a)"),
+        ("FIRST: The name is Acme.\n\nSECOND: The office is HERE.", "SECOND"),
+        ("4. Sums are applied so.\n\nFirst: to costs.\n\nSecond: to interest HERE.", "4"),
+        ("4. Fees are due.\n\nArticle Two of the Charter applies HERE.", "4"),
+        ("1.2 The fee is due.\n\n2\n\n1.3 Interest runs HERE.", "1.3"),
+        ("1.2 The fee is due.\n- 7 -\n1.3 Interest runs HERE.", "1.3"),
+        ("16. General\n\nN. Notices go by post.\n\n0. Others may be served.\n\nP. Waivers are HERE.", "16(P)"),
+        ("2. Duties\n\n(k) Flour is dry.\n\n(1) Rye is HERE.\n\n(m) Oats are cut.", "2(l)"),
+        ("2. Duties\n\n(k) It is so.\n\n(1) Rye is HERE.\n\n(2) Oats are cut.\n\n(l) It ends.", "2(k)(1)"),
         ("3. Fees\n\nRate | Work\n1.5 | Overtime\n2.0 | Holidays\n\nRates exclude HERE tax.", "3"),
     ],
 )
@@ -144,3 +149,10 @@ def test_words_are_cited_under_the_number_that_a_lawyer_would_give(text, clause)
 
 def test_a_quote_is_found_as_whole_words_where_it_can_be():
     assert find_quote("Cure is 130 days. Notice is 30 Days.", "30 days") == (28, 35)
+
+
+def test_a_reference_in_words_finds_its_article():
+    doc = document(
+        "Article One\nFees\n\nThey are due.\n\nArticle Two\nTerm\n\nARTICLE ONE survives, as does Article One."
+    )
+    assert {doc.numbered[number].heading for number in cited_numbers(doc.text[-50:])} == {"Fees"}

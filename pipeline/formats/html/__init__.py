@@ -1,0 +1,244 @@
+"""HTML to text as a browser shows it, without the page breaks that filings carry over from print."""
+
+import re
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from lxml import etree
+
+from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.formats.extraction import STRUCK, TRACKED_CHANGES, UNSEEN, Extraction
+from pincite.pipeline.formats.html.css import cascade
+from pincite.pipeline.formats.html.looks import BLOCKS, NOTE_MARKS, Look, breaks_page, is_a_mark, is_raised, look_of
+from pincite.pipeline.formats.numerals import numeral, raised
+from pincite.pipeline.formats.symbols import shown_in
+from pincite.pipeline.formats.tables import PARAGRAPH, repeated, table_text
+from pincite.pipeline.source_map import Part, SourceMap
+from pincite.pipeline.structure.markers import marker_at
+
+_UNSEEN = frozenset("datalist noscript script style template title ix:header".split())
+_HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_FOLDED = "text that is hidden until a script shows it is not read; open it all in a browser, and print it to PDF"
+_NOTHING = re.compile(r"0*\.?0+[a-z%]*")
+_LIST_STYLES = {"none": "none"} | {
+    name: style
+    for style, names in {
+        "lowerLetter": ("a", "lower-alpha", "lower-latin"),
+        "upperLetter": ("A", "upper-alpha", "upper-latin"),
+        "lowerRoman": ("i", "lower-roman"),
+        "upperRoman": ("I", "upper-roman"),
+    }.items()
+    for name in names
+}
+_PAGE_BREAK, _LINE_BREAK, _LABEL_GAP = "\ue000", "\ue001", "\ue002"
+_NOT_SHOWN = dict.fromkeys(map(ord, "\ue000\ue001\ue002\xad\u200b\u2060\ufeff"))
+_FURNITURE = r"(?:(?i:page )?[-– ]*(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,5})[-– ]*|(?i:table of contents))"
+_AROUND_BREAK = re.compile(rf"(?:\n\n({_FURNITURE}))?(?:\n\n{_PAGE_BREAK})+(?:\n\n(?i:table of contents))?(?:\n\n|$)")
+
+
+@dataclass
+class _Flow:
+    """The page, or one table cell."""
+
+    parts: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    covered: dict[int, tuple[int, str]] = field(default_factory=dict)  # By column: down to which row, and with what.
+
+    def place(self, cell: str, columns: int, rows: int) -> None:
+        """After any cells that reach down from earlier rows."""
+        self.rows = self.rows or [[]]
+        self.fill()
+        row = self.rows[-1]
+        cells = [cell, *[""] * (columns - 1)]
+        self.covered |= {len(row) + i: (len(self.rows) + rows - 1, repeated(each)) for i, each in enumerate(cells)}
+        row += cells
+
+    def fill(self) -> None:
+        while self.rows and (above := self.covered.get(len(self.rows[-1]), (0, "")))[0] >= len(self.rows):
+            self.rows[-1].append(above[1])
+
+    @property
+    def text(self) -> str:
+        joined = re.sub(rf"{_LABEL_GAP}\s*", " ", "".join(self.parts))
+        lines = (" ".join(line.split()) for line in joined.replace(_LINE_BREAK, "\n").split("\n"))
+        return re.sub(r"\n{3,}", PARAGRAPH, "\n".join(lines)).strip()
+
+
+def declared_charset(data: bytes) -> str | None:
+    head = etree.fromstring(data[:4096], etree.HTMLParser(encoding="iso-8859-1"))
+    metas = [] if head is None else list(head.iter("meta"))
+    stated = " ".join(
+        f"charset={meta.get('charset')}" if meta.get("charset") else meta.get("content", "") for meta in metas
+    )
+    found = re.search(r"(?i)charset\s*=\s*['\"]?([\w-]+)", stated) or re.match(
+        r"<\?xml[^>]*encoding=['\"]([\w-]+)", data[:200].decode("latin-1")
+    )
+    return found[1] if found else None
+
+
+def read_markup(markup: str) -> Extraction:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The parser ends the page at these tags, where a browser reads on; a filing may hold several.
+    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", markup).encode(errors="replace"), parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise UnreadableFile("damaged, or nested deeper than 2,048 levels")
+    if root is None:
+        return Extraction("")
+    page = _Page(root)
+    shown = page.read()
+    numbers = {int(match[1]) for match in _AROUND_BREAK.finditer(shown) if (match[1] or "").isdecimal()}
+    text = _AROUND_BREAK.sub(lambda gap: _across_pages(gap, numbers), shown).replace(_PAGE_BREAK, "").strip()
+    return Extraction(
+        text + "\n",
+        SourceMap(outline=_outline(text, page.headings), parts=(Part(unit="paragraph"),)),
+        unread_pages=(1,) if _FOLDED in page.notes else (),
+        tracked_changes=TRACKED_CHANGES in page.notes,
+        notes=tuple(page.notes),
+    )
+
+
+class _Page:
+    def __init__(self, root: etree._Element) -> None:
+        self._root, self._styles = root, cascade(root)
+        linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
+        self._looks = [Look(ground=None) if linked else Look()]
+        self._scripted = root.find(".//script") is not None
+        self._flows, self._counts = [_Flow()], dict[object, int]()
+        self.notes: dict[str, None] = {}
+        self.headings: list[str] = []
+
+    def read(self) -> str:
+        walk, passed_over = etree.iterwalk(self._root, events=("start", "end")), None
+        for event, element in walk:
+            style = self._styles.get(element, {})
+            if event == "end":
+                if element is not passed_over:
+                    self._close(element, style)
+                self._write(element.tail)
+            elif not self._open(element, style):
+                passed_over = element
+                walk.skip_subtree()
+        return _whole(self._flows[0])
+
+    def _open(self, element: etree._Element, style: dict[str, str]) -> bool:
+        """Whether anything inside it can be shown."""
+        tag = element.tag
+        display = style.get("display", "none" if element.get("hidden") is not None else "")
+        if tag == "del":
+            self.notes[TRACKED_CHANGES] = None
+            return False
+        if tag in _UNSEEN:
+            return False
+        if display == "none" or _NOTHING.fullmatch(style.get("opacity", "")):
+            if self._scripted and _holds_prose(element):
+                self.notes[_FOLDED] = None
+            return False
+        if tag in ("input", "select"):
+            self._write(_filled_in(element))
+            return False
+        look = look_of(element, style, self._looks[-1])
+        text = element.text or ""
+        if is_raised(element, style):
+            if is_a_mark(element):
+                look = replace(look, raised=True)
+            elif "".join(self._flows[-1].parts[-4:]).rstrip(".,")[-1:].isdigit():
+                # A whole note, or a tag left open. Only its first figures could run into the amount.
+                text = NOTE_MARKS.sub(lambda marks: raised(marks[0]), text, count=1)
+        self._looks.append(look)
+        if tag == "hr" or breaks_page(style):
+            self._flows[-1].parts.append(PARAGRAPH + _PAGE_BREAK + PARAGRAPH)
+        if tag in ("table", "td", "th"):
+            self._flows.append(_Flow())
+        flow = self._flows[-1]
+        if tag == "tr":
+            flow.rows.append([])
+        if tag in BLOCKS or display == "block":
+            flow.parts.append(PARAGRAPH)
+        elif tag == "br":
+            flow.parts.append(_LINE_BREAK)
+        if tag == "li":
+            label = _label(element, self._styles, self._counts)
+            flow.parts.append("" if look.struck or look.hidden else label + _LABEL_GAP)
+        self._write(text)
+        return True
+
+    def _close(self, element: etree._Element, style: dict[str, str]) -> None:
+        tag = element.tag
+        self._looks.pop()
+        if tag in ("td", "th"):
+            cell = self._flows.pop()
+            spans = (min(_whole_number(element.get(f"{way}span"), 1), 100) for way in ("col", "row"))
+            self._flows[-1].place(_whole(cell), *spans)
+        elif tag == "tr":
+            self._flows[-1].fill()
+        elif tag == "table":
+            table = self._flows.pop()
+            self._flows[-1].parts.append(PARAGRAPH + _whole(table))
+        elif tag in _HEADINGS:
+            own = takewhile(lambda part: part != PARAGRAPH, reversed(self._flows[-1].parts))
+            self.headings.append(_Flow(list(own)[::-1]).text)
+        if tag in BLOCKS or style.get("display") == "block":
+            self._flows[-1].parts.append(PARAGRAPH)
+
+    def _write(self, text: str | None) -> None:
+        look = self._looks[-1]
+        text = (text or "").translate(_NOT_SHOWN)
+        if text.strip() and (look.hidden or look.struck or look.colour == look.ground):
+            if not look.hidden:
+                self.notes[STRUCK if look.struck else UNSEEN] = None
+            text = " " if text != text.strip() else ""
+        text = shown_in(look.font, raised(text) if look.raised else text)
+        if text:
+            self._flows[-1].parts.append(text if look.preformatted else re.sub(r"\s+", " ", text))
+
+
+def _holds_prose(element: etree._Element) -> bool:
+    """More than a menu or a button does."""
+    shown = (each for each in element.iter() if each.tag not in _UNSEEN)
+    return any(len((each.text or "").split()) > 20 for each in shown)
+
+
+def _outline(text: str, headings: list[str]) -> tuple[tuple[int, str], ...]:
+    placed, at, padded = [], 0, f"{PARAGRAPH}{text}{PARAGRAPH}"
+    for heading in filter(None, headings):
+        if len(heading) < 120 and (found := padded.find(f"{PARAGRAPH}{heading}{PARAGRAPH}", at)) >= 0:
+            placed.append((found, " ".join(heading.split())))
+            at = found + 1
+    return tuple(placed)
+
+
+def _filled_in(control: etree._Element) -> str:
+    if control.tag == "select":
+        options = control.findall(".//option")
+        return ", ".join(each.text or "" for each in [o for o in options if "selected" in o.attrib] or options[:1])
+    kind = control.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return "☒" if "checked" in control.attrib else "☐"
+    return "" if kind in ("hidden", "password") else control.get("value", "")
+
+
+def _whole(flow: _Flow) -> str:
+    return PARAGRAPH.join(filter(None, (flow.text, table_text(flow.rows))))
+
+
+def _label(item: etree._Element, styles: dict[etree._Element, dict[str, str]], counts: dict[object, int]) -> str:
+    holder = next(item.iterancestors("ol", "ul"), item)
+    stated = (styles.get(each, {}).get(name) for each in (item, holder) for name in ("list-style-type", "list-style"))
+    named = next(filter(None, stated), None) or item.get("type") or holder.get("type") or ""
+    style = next((_LIST_STYLES[word] for word in named.split() if word in _LIST_STYLES), "decimal")
+    following = counts[holder] + 1 if holder in counts else _whole_number(holder.get("start"), 1)
+    counts[holder] = _whole_number(item.get("value"), following)
+    return "" if style == "none" else f"{numeral(counts[holder], style)}." if holder.tag == "ol" else "•"
+
+
+def _whole_number(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+
+
+def _across_pages(gap: re.Match[str], numbers: set[int]) -> str:
+    if (gap[1] or "").isdecimal() and not numbers & {int(gap[1]) - 1, int(gap[1]) + 1}:
+        return PARAGRAPH + gap[1] + PARAGRAPH  # A bare figure is a page number only as one of a series.
+    before, after = gap.string[max(gap.start() - 80, 0) : gap.start()], gap.string[gap.end() : gap.end() + 1]
+    unfinished = before[-1:].islower() or before.endswith(",")
+    runs_on = after.islower() or ("\n" not in before and len(before) == 80)
+    return " " if unfinished and runs_on and not marker_at(gap.string, gap.end()) else PARAGRAPH

@@ -1,0 +1,76 @@
+"""How an element is shown, from its tag, its attributes and its style."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from lxml import etree
+from tinycss2.color3 import parse_color
+
+from pincite.pipeline.formats.symbols import symbol_font
+
+BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd div dl dt figcaption footer h1 h2 h3 h4 h5 h6 header
+    hr li main nav ol p pre section table td th tr ul""".split()
+)
+NOTE_MARKS = re.compile(r"[\d\s,()\[\]–-]*")
+
+
+@dataclass(frozen=True)
+class Look:
+    """How an element's own text is shown. Its children inherit this, and may undo `hidden` and the colours."""
+
+    hidden: bool = False
+    struck: bool = False
+    raised: bool = False
+    preformatted: bool = False
+    font: str = ""
+    colour: object = (0, 0, 0, 1)
+    ground: object = (1, 1, 1, 1)  # None where it is a picture, or a linked style sheet may set it.
+
+
+def look_of(element: etree._Element, style: dict[str, str], outer: Look) -> Look:
+    tag = element.tag
+    if not style and not element.attrib and tag not in ("s", "strike", "pre"):
+        return outer
+    lines = style.get("text-decoration-line") or style.get("text-decoration")
+    shown = style.get("visibility", "inherit")
+    hidden = outer.hidden if shown == "inherit" else shown in ("hidden", "collapse")
+    font = (style.get("font-family") or element.get("face") or "").split(",")[0]
+    colour = style.get("color") or (element.get("color") if tag == "font" else element.get("text"))
+    grounds = [style.get(name) for name in ("background-image", "background-color", "background")]
+    grounds += [element.get("background"), element.get("bgcolor")]
+    ground = next((each for each in grounds if each and each not in ("none", "transparent")), None)
+    return Look(
+        hidden=hidden,
+        struck=outer.struck or ("line-through" in lines if lines else tag in ("s", "strike")),
+        raised=outer.raised,
+        preformatted=outer.preformatted or tag == "pre",
+        font=(symbol_font(font) or "") if font else outer.font,
+        colour=(parse_color(colour) or colour) if colour else outer.colour,
+        # What is moved may lie on anything.
+        ground=parse_color(ground) if ground else None if style.get("position") == "absolute" else outer.ground,
+    )
+
+
+def is_raised(element: etree._Element, style: dict[str, str]) -> bool:
+    moved_up = style.get("top", "").startswith("-") or re.match(r"[0.]*[1-9]", style.get("bottom", ""))
+    aligned = style.get("vertical-align", "")
+    return (
+        element.tag == "sup"
+        or aligned == "super"
+        or (element.tag not in BLOCKS and "font-size" in style and aligned in ("top", "text-top"))
+        or (element.tag not in BLOCKS and style.get("position") == "relative" and bool(moved_up))
+    )
+
+
+def is_a_mark(element: etree._Element) -> bool:
+    """Note marks alone: not a whole note, nor all that follows a tag that was left open."""
+    if len(list(islice(element.iter(), 40))) == 40 or any(each.tag in BLOCKS for each in element.iterdescendants()):
+        return False
+    text = "".join(map(str, element.itertext())).strip()
+    return (len(text) <= 8 and not re.search(r"[$€£]", text)) or bool(NOTE_MARKS.fullmatch(text))
+
+
+def breaks_page(style: dict[str, str]) -> bool:
+    return any("break-" in name and value in ("always", "page") for name, value in style.items())

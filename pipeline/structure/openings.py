@@ -1,0 +1,76 @@
+"""The number that opens each sentence, where it is spelled out, follows a stray page number or was misread."""
+
+import re
+
+from pincite.pipeline.numbers import SMALL, TENS
+from pincite.pipeline.structure.markers import Marker, marker_at
+from pincite.pipeline.structure.sentences import Sentence
+
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+    fifteenth sixteenth seventeenth eighteenth nineteenth""".split()
+_VALUES = {word: n for words in (SMALL, _ORDINALS) for n, word in enumerate(words, 1)} | {
+    word: 10 * n for n, tens in enumerate(TENS, 2) for word in (tens, f"{tens[:-1]}ieth")
+}
+_TENS = f"(?:{'|'.join(TENS)})"
+IN_WORDS = rf"(?i:(?:{_TENS}[- ])?(?:{'|'.join(_VALUES)}))\b"
+_NAMED = re.compile(
+    rf"(?:#{{1,6}} +)?(?:\*\*)?(?P<division>(?i:article|part|section|clause))[^\S\n]+(?P<count>{IN_WORDS})[.:]?"
+)
+_ORDINAL = re.compile(rf"(?:\*\*)?(?P<count>{IN_WORDS})(?<=ST|ND|RD|TH|st|nd|rd|th)(?:\*\*)?(?::|\.|\s?[–—])")
+_RUNS_ON = re.compile(r"[ *]*(?:[a-z,;)(]|$(?!\n)|(?:OF|HEREOF|SHALL|AND|IS)\b)")
+_STRAY = re.compile(r"(?:(?i:page) )?[-– ]*\d{1,3}[-– ]*(?:of \d+ *)?\n\s*")
+_LOOKALIKES = {"0": "O", "1": "I", "5": "S", "8": "B", "(0)": "(o)", "(1)": "(l)", "(9)": "(g)"}
+
+
+def opening_markers(text: str, sentences: list[Sentence]) -> list[Marker | None]:
+    markers = [_marker_of(text, sentence) for sentence in sentences]
+    found = [(place, marker) for place, marker in enumerate(markers) if marker]
+    for index, (place, marker) in enumerate(found):
+        if marker.label in _LOOKALIKES and not marker.bare:
+            around = (
+                [each for _, each in found[max(index - 12, 0) : index]],
+                [each for _, each in found[index + 1 : index + 13]],
+            )
+            markers[place] = _as_a_letter(marker, *around) or marker
+    return markers
+
+
+def _marker_of(text: str, sentence: Sentence) -> Marker | None:
+    stray = _STRAY.match(text, sentence.start, sentence.end)
+    if stray and (marker := marker_at(text, stray.end())) and not marker.bare:
+        # Over a first item, the lone number may be the clause's own.
+        opens_a_list = marker.style != "decimal" and any(ordinal == 1 for _, ordinal in marker.readings)
+        if not opens_a_list:
+            return marker
+    return marker_at(text, sentence.start) or _spelled_out(text, sentence)
+
+
+def _spelled_out(text: str, sentence: Sentence) -> Marker | None:
+    """ "ARTICLE THREE", and the "SECOND:" of charters and wills."""
+    match = _NAMED.match(text, sentence.start) or _ORDINAL.match(text, sentence.start)
+    if not match or not match["count"][0].isupper():
+        return None
+    number = sum(_VALUES[word] for word in re.findall("[a-z]+", match["count"].lower()))
+    if match.re is _NAMED:
+        label = f"{match['division'].title()} {match['count']}"
+        return None if _RUNS_ON.match(text, match.end()) else Marker(label, (("article", number),), match.end())
+    # "First: the Buyer pays" orders the steps of one clause.
+    opens_a_line = not text[max(sentence.start - 40, 0) : sentence.start].rpartition("\n")[2].strip()
+    formal = match["count"].isupper() and opens_a_line
+    return Marker(match["count"], (("article", number),), match.end()) if formal else None
+
+
+def _as_a_letter(marker: Marker, before: list[Marker], after: list[Marker]) -> Marker | None:
+    """OCR reads the "O." between "N." and "P." as "0."."""
+    shown = _LOOKALIKES[marker.label]
+    letter = marker_at(shown if shown.startswith("(") else f"{shown}. ", 0)
+    assert letter
+    reading = letter.readings[0]
+    letter = Marker(letter.label, (reading,), marker.end)
+    earlier = next((each for each in reversed(before) if reading[0] in dict(each.readings)), None)
+    later = next((each for each in after if reading[0] in dict(each.readings)), None)
+    counted = any(each.style == marker.style and each.follows(marker) for each in after[:3]) or any(
+        each.style == marker.style and marker.follows(each) for each in before[-3:]
+    )
+    in_place = earlier and letter.follows(earlier) and (marker.numbers == (0,) or (later and later.follows(letter)))
+    return letter if in_place and (marker.numbers == (0,) or not counted) else None

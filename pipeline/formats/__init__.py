@@ -1,12 +1,22 @@
 """Files to text with source maps."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.docx import read_docx
-from pincite.pipeline.formats.extraction import MOST_BYTES, MOST_CHARACTERS, Extraction, ReadOptions
+from pincite.pipeline.formats.extraction import (
+    DEEPEST,
+    MOST_BYTES,
+    MOST_CHARACTERS,
+    MOST_FILES,
+    Extraction,
+    ReadOptions,
+    by_page,
+    joined,
+    plain_name,
+)
 from pincite.pipeline.formats.pdf import read_pdf
 from pincite.pipeline.formats.plain import read_markdown
 from pincite.pipeline.formats.text import read_html, read_text
@@ -14,6 +24,7 @@ from pincite.pipeline.formats.text import read_html, read_text
 # Raise a format's version when its text changes, and this one when passages or terms change.
 # Libraries then read the affected documents again from their stored originals.
 INDEXING_VERSION = 3
+_NO_PROSE = (".joboptions", ".xmp", ".icc", ".p7s")  # Settings and signatures that programs attach.
 
 
 @dataclass(frozen=True)
@@ -31,7 +42,7 @@ class Format:
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("pdf", (".pdf",), read_pdf, 2),
+        Format("pdf", (".pdf",), read_pdf, 3),
         Format("docx", (".docx", ".docm"), read_docx, 3),
         Format("html", (".html", ".htm", ".xhtml"), read_html, 3),
         Format("text", (".txt", ".text"), read_text, 2),
@@ -67,8 +78,26 @@ def extract(kind: Format, data: bytes, options: ReadOptions) -> Extraction:
     if not data:
         raise UnreadableFile("the file is empty")
     extraction = kind.read(data, options)
+    if kind.name == "pdf" and extraction.attachments:
+        extraction = joined([("", extraction), *_enclosed(extraction.attachments, options)])
     if len(extraction.text) > MOST_CHARACTERS:
         raise UnreadableFile(f"{len(extraction.text):,} characters; the limit is {MOST_CHARACTERS:,}")
     if not extraction.text.strip() and not extraction.unread_pages:
         raise UnreadableFile("; ".join(("it holds no text", *extraction.notes)))
     return extraction
+
+
+def _enclosed(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Iterator[tuple[str, Extraction]]:
+    """The files in a portfolio, or attached to a PDF. One that cannot be read leaves the PDF partly unread."""
+    characters = 0
+    for name, data in files:
+        if name.lower().endswith(_NO_PROSE):
+            continue
+        try:
+            if options.depth >= DEEPEST or len(files) > MOST_FILES or characters > MOST_CHARACTERS:
+                raise UnreadableFile("there are too many files within files")
+            inner = by_page(extract(format_for(name, len(data)), data, replace(options, depth=options.depth + 1)))
+        except UnreadableFile as error:
+            inner = Extraction("", unread_pages=(1,), notes=(f"not read: {error}",))
+        characters += len(inner.text)
+        yield f"attachment {plain_name(name)}", replace(inner, unread_pages=(1,) if inner.unread_pages else ())

@@ -1,11 +1,15 @@
 """What every file reader takes and gives, and the limits that they share."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from pincite.pipeline.source_map import Part, SourceMap
 
 MOST_BYTES = 500 * 2**20
+MOST_FILES = 10_000  # Within one file.
+DEEPEST = 3  # Files within files.
 MOST_PAGES = 20_000
 MOST_CHARACTERS = 50_000_000
 STRUCK = "struck-out words are left out"
@@ -17,6 +21,7 @@ TRACKED_CHANGES = "it has tracked changes, and is read as if all were accepted"
 class ReadOptions:
     password: str | None = None
     ocr_languages: str = "eng"
+    depth: int = 0  # How many files this one lies within.
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Extraction:
     unread_pages: tuple[int, ...] = ()
     tracked_changes: bool = False
     notes: tuple[str, ...] = ()
+    attachments: tuple[tuple[str, bytes], ...] = ()  # Files inside it, by name.
 
 
 def joined(pieces: Iterable[tuple[str, Extraction]]) -> Extraction:
@@ -67,3 +73,22 @@ def joined(pieces: Iterable[tuple[str, Extraction]]) -> Extraction:
 def paragraphs(text: str, has_clauses: bool = True) -> Extraction:
     """Text whose lines are not the file's, and that is cited by paragraph."""
     return Extraction(text + "\n", SourceMap(parts=(Part(unit="paragraph", has_clauses=has_clauses),)))
+
+
+def by_page(inner: Extraction) -> Extraction:
+    """For a file within another: its pages are named in words, as boxes would point into the outer file."""
+    words = inner.source_map.words
+    turns = words[np.flatnonzero(np.diff(words["page"], prepend=0))]
+    marks = tuple((int(word["start"]), int(word["page"])) for word in turns)
+    parts = (
+        part._replace(unit="p.", marks=marks) if marks and not part.name else part for part in inner.source_map.parts
+    )
+    counted = (part._replace(unit="paragraph") if part.unit == "line" else part for part in parts)
+    return replace(inner, source_map=SourceMap(outline=inner.source_map.outline, parts=tuple(counted)))
+
+
+def plain_name(given: str) -> str:
+    """A name that came inside a file, made fit to show. It is never used as a path."""
+    shown = "".join(character if character.isprintable() else " " for character in given.replace("\\", "/"))
+    folders = (" ".join(folder.split())[-200:] for folder in shown.split("/"))
+    return "/".join(folder for folder in folders if folder.strip(".")) or "unnamed"

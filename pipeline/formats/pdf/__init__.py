@@ -2,58 +2,64 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.formats.extraction import MOST_PAGES, Extraction, ReadOptions
+from pincite.pipeline.formats.extraction import MOST_PAGES, Extraction, ReadOptions, joined, paragraphs
+from pincite.pipeline.formats.pdf.annotations import attached
+from pincite.pipeline.formats.pdf.direction import is_leftward, mirrored
 from pincite.pipeline.formats.pdf.flow import Region, flow
 from pincite.pipeline.formats.pdf.furniture import Furniture, find_furniture
 from pincite.pipeline.formats.pdf.layout import reading_order
-from pincite.pipeline.formats.pdf.lines import Run, find_lines, find_runs
+from pincite.pipeline.formats.pdf.line_numbers import without_line_numbers
+from pincite.pipeline.formats.pdf.lines import Run, filled_in, find_lines, find_runs
 from pincite.pipeline.formats.pdf.lock import PDFIUM
 from pincite.pipeline.formats.pdf.navigation import place_outline, read_navigation
-from pincite.pipeline.formats.pdf.ocr import OcrFailed, recognise
-from pincite.pipeline.formats.pdf.words import Word, read_words
-from pincite.pipeline.source_map import SourceMap
+from pincite.pipeline.formats.pdf.page import Page, PageReader
+from pincite.pipeline.formats.pdf.parallel import side_by_side
+from pincite.pipeline.formats.pdf.words import Word
+from pincite.pipeline.formats.pdf.xfa import read_form
+from pincite.pipeline.formats.tables import PARAGRAPH
+from pincite.pipeline.source_map import Part, SourceMap
 
-_EMPTY = "{} no text and nothing drawn"
-_SCANNED = "{} read by OCR: check figures against the page"
+_XFA = "it is an XFA form, of which only the text and entries are read; print it to PDF from Adobe Reader"
 
 
 def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
-    notes: defaultdict[str, list[int]] = defaultdict(list)
-    upright: list[list[Run]] = []
-    turned: list[list[list[Run]]] = []
     with PDFIUM:
         document, password = open_pdf(data, options.password)
-        pages = len(document)
+        count = len(document)
     try:
-        for index in range(pages):
+        labels, outline, layered = read_navigation(data, password)
+        reader, pages = PageReader(document, options.ocr_languages, layered), []
+        for index in range(count):
             with PDFIUM:  # Page by page, so that showing a page never waits for a whole file.
-                words, note = _read_page(document, index, options.ocr_languages)
-            if note:
-                notes[note].append(index + 1)
-            directions = Counter(word.turns for word in words).most_common()
-            groups = [find_runs([w for w in words if w.turns == turns]) for turns, _ in directions]
-            upright.append(groups[0] if groups else [])
-            turned.append(groups[1:])
+                pages.append(reader.read(index))
+        with PDFIUM:
+            files = [attached(document.get_attachment(index)) for index in range(document.count_attachments())]
+            form, dynamic = read_form(document), document.get_formtype() == pdfium.FORMTYPE_XFA_FULL
     finally:
         with PDFIUM:
             document.close()
-    furniture = find_furniture(upright)
-    text, table = flow(list(_regions(upright, turned, furniture)))
-    labels, outline = read_navigation(data, password)
-    if len(labels) != len(upright):
-        labels = [furniture.page_numbers.get(index, "") for index in range(len(upright))]
-    unread = (pages for note, pages in notes.items() if note not in (_EMPTY, _SCANNED))
-    return Extraction(
+    text, source_map = _laid_out(pages)
+    if len(labels) == count:
+        source_map = replace(source_map, page_labels=tuple(labels))
+    notes: defaultdict[str, list[int]] = defaultdict(list)
+    for number, page in enumerate(pages, 1):
+        for note in page.notes:
+            notes[note].append(number)
+    printed = Extraction(
         text,
-        SourceMap(table, tuple(labels), place_outline(outline, text, table)),
-        unread_pages=tuple(sorted(page for pages in unread for page in pages)),
-        notes=tuple(note.replace("{}", f"{page_list(pages)}:", 1) for note, pages in notes.items()),
+        replace(source_map, outline=place_outline(outline, text, source_map.words)),
+        unread_pages=tuple(number for number, page in enumerate(pages, 1) if page.unread),
+        notes=tuple(f"{page_list(numbers)}: {note}" for note, numbers in notes.items()),
     )
+    whole = printed if form is None else _with_form(printed, form, dynamic)
+    return replace(whole, attachments=tuple(dict.fromkeys((*files, *(file for page in pages for file in page.files)))))
 
 
 def page_list(pages: list[int] | tuple[int, ...]) -> str:
@@ -83,60 +89,62 @@ def open_pdf(data: bytes, password: str | None) -> tuple[pypdfium2.PdfDocument, 
     return document, password
 
 
-def _read_page(document: pypdfium2.PdfDocument, index: int, languages: str) -> tuple[list[Word], str]:
-    """The page's words, and what the user should know about how they were read."""
-    words: list[Word] = []
-    try:
-        page = document[index]
-        # What was typed into form fields and text notes becomes page text, in memory only.
-        if (
-            pdfium.FPDFPage_GetAnnotCount(page)
-            and pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS
-        ):
-            page.close()
-            page = document[index]
-        try:
-            rotation = page.get_rotation()
-            words = read_words(page)
-            page.set_rotation(rotation)
-            if not words and not pdfium.FPDFPage_CountObjects(page):
-                return [], _EMPTY
-            if _is_garbled(words):
-                words = []
-            if words and not _is_stamped_scan(page, words):
-                return words, ""
-            recognised = recognise(page, languages)
-            return (recognised, _SCANNED) if len(recognised) > 1.2 * len(words) else (words, "")
-        finally:
-            page.close()
-    except OcrFailed as failure:
-        return words, f"{{}} not read, because {failure}"
-    except pypdfium2.PdfiumError:
-        return words, "{} not read, because the file is damaged there"
+def _with_form(printed: Extraction, form: list[str], dynamic: bool) -> Extraction:
+    """Most forms have their text on their pages as well, and then nothing is missing."""
+    shown = "".join(printed.text.split())
+    entries = (line.rpartition(": ")[2].lstrip("☐☒ ") for line in form)
+    if not dynamic and form and all("".join(entry.split()) in shown for entry in entries if len(entry) < 60):
+        return printed
+    whole = joined(
+        [("", replace(printed, unread_pages=(1, *printed.unread_pages))), ("form", paragraphs(PARAGRAPH.join(form)))]
+    )
+    return replace(whole, notes=(*whole.notes, _XFA))
 
 
-def _is_garbled(words: list[Word]) -> bool:
-    """Whether the fonts map their glyphs to no real characters."""
-    text = "".join(word.text for word in words)
-    return sum(c == "\ufffd" or "\ue000" <= c <= "\uf8ff" for c in text) > len(text) / 3
+def _laid_out(pages: list[Page]) -> tuple[str, SourceMap]:
+    """Its page labels are the numbers that are printed on the pages."""
+    directions = [_by_direction(page.words) for page in pages]
+    upright = without_line_numbers([groups[0] for groups in directions])
+    runs = [find_runs(mirrored(words) if is_leftward(words) else words) for words in upright]
+    runs = [filled_in(own) if page.overtyped else own for own, page in zip(runs, pages, strict=True)]
+    furniture = find_furniture(runs)
+    first, second = side_by_side([[run for run in own if run not in furniture.runs] for own in runs])
+    asides = list(_asides(pages, directions, runs, furniture))
+    text, table = flow(
+        [region for number, own in enumerate(first, 1) for region in (*_regions(number, own), *asides[number - 1])]
+    )
+    parts = [Part()]
+    if any(second):
+        other, words = flow([region for number, own in enumerate(second, 1) for region in _regions(number, own)])
+        parts.append(Part(len(text) + 1))
+        words["start"] += len(text) + 1
+        words["end"] += len(text) + 1
+        text, table = f"{text}\n{other}", np.concatenate([table, words])
+    labels = tuple(furniture.page_numbers.get(index, "") for index in range(len(pages)))
+    return text, SourceMap(table, labels, parts=tuple(parts))
 
 
-def _is_stamped_scan(page: pypdfium2.PdfPage, words: list[Word]) -> bool:
-    """Whether the page is mostly picture, with no more text than a stamp or a footer gives."""
-    if len(words) > 50:
-        return False
-    texts = page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT], max_depth=4)
-    if any(pdfium.FPDFTextObj_GetTextRenderMode(text) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE for text in texts):
-        return False  # Invisible text is the layer that an earlier OCR left.
-    images = [image.get_bounds() for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE], max_depth=4)]
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
-    return bool(area > page.get_width() * page.get_height() / 3)
+def _by_direction(words: list[Word]) -> list[list[Word]]:
+    """The commonest first."""
+    directions = Counter(word.turns for word in words).most_common()
+    return [[word for word in words if word.turns == turns] for turns, _ in directions] or [[]]
 
 
-def _regions(upright: list[list[Run]], turned: list[list[list[Run]]], furniture: Furniture) -> Iterator[Region]:
-    for page, (runs, sideways) in enumerate(zip(upright, turned, strict=True), 1):
-        for region in reading_order([run for run in runs if run not in furniture.runs]):
-            yield Region(page, region)
-        for aside in ([run for run in runs if run in furniture.kept], *sideways):
-            if aside:
-                yield Region(page, [run for line in find_lines(aside) for run in line], aside=True)
+def _regions(page: int, runs: list[Run]) -> list[Region]:
+    return [Region(page, region) for region in reading_order(runs)]
+
+
+def _asides(
+    pages: list[Page], directions: list[list[list[Word]]], runs: list[list[Run]], furniture: Furniture
+) -> Iterator[list[Region]]:
+    """For each page, its sideways text and the first printing of each running line and each stamp."""
+    stamped: set[str] = set()
+    for number, (page, groups, own) in enumerate(zip(pages, directions, runs, strict=True), 1):
+        asides = [[run for run in own if run in furniture.kept], *map(find_runs, groups[1:])]
+        for stamp in (Run(words, 0) for words in page.stamps):
+            if stamp.text not in stamped:
+                stamped.add(stamp.text)
+                asides.append([stamp])
+        yield [
+            Region(number, [run for line in find_lines(aside) for run in line], aside=True) for aside in asides if aside
+        ]

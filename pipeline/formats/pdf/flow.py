@@ -17,6 +17,7 @@ from pincite.pipeline.source_map import WORD
 from pincite.pipeline.structure.markers import MARKER, marker_at
 
 _CLOSED = re.compile(r"(?:[.:;!?。：；！？][\"”’)\]]*|; (?:and|or))$")
+_JOINTS = ("", " ", " | ", "\n", PARAGRAPH)  # The weakest first.
 _UNSPACED = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 _COMPOUND_STARTS = frozenset(("non", "self", "third", "cross", "anti", "all", "half", "well", *TENS))
 _COMPOUND_ENDS = frozenset(("free", "based", "party", "owned", "related", "exclusive"))
@@ -52,10 +53,18 @@ def flow(regions: list[Region]) -> tuple[str, NDArray[np.void]]:
     }
     parts: list[str] = []
     rows: list[tuple[int, int, int, Rectangle]] = []
-    length = 0
+    length, passed = 0, ""  # What stood before and among the absent words since the last one that was written.
     for joint, placed in _with_joints(regions):
         for index, word in enumerate(placed.run.words):
             before = joint if index == 0 else " " * word.spaced
+            if word.absent:
+                passed = max(passed, before, key=_JOINTS.index)
+                continue
+            if passed:
+                closes = not before and word.text[0] in ".,;:)" and passed == " "
+                before, passed = "" if closes else max(passed, before, key=_JOINTS.index), ""
+            if not parts:
+                before = ""
             if before == " " and index == 0 and re.search(r"\w-$", parts[-1]):
                 before = " " if word.text in ("and", "or") else ""
                 if not before and _splits_a_word(parts[-1].strip(), word.text, vocabulary):

@@ -1,10 +1,10 @@
 """Group a page's words into runs, and runs into printed lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
-from pincite.pipeline.formats.pdf.words import Word
+from pincite.pipeline.formats.pdf.words import Rectangle, Word
 
 _WIDE_GAP = 1.2  # In line heights. Justified spaces stay under it; gutters and cell gaps pass it.
 
@@ -36,6 +36,11 @@ class Run:
     def text(self) -> str:
         return "".join(" " * word.spaced + word.text for word in self.words).strip()
 
+    @cached_property
+    def box(self) -> Rectangle:
+        lefts, bottoms, rights, tops = zip(*(word.box for word in self.words), strict=True)
+        return min(lefts), min(bottoms), max(rights), max(tops)
+
     def level_with(self, other: "Run") -> bool:
         return abs(self.middle - other.middle) < 0.45 * max(self.height, other.height)
 
@@ -62,6 +67,31 @@ def find_lines(runs: list[Run]) -> list[list[Run]]:
         else:
             lines.append([run])
     return [sorted(line, key=lambda run: run.left) for line in lines]
+
+
+def filled_in(runs: list[Run]) -> list[Run]:
+    """With what was typed afterwards, into a blank or over covered words, put into the line where it stands."""
+    kept: list[Run] = []
+    for line in find_lines(runs):
+        hosts: list[Run] = []
+        for run in sorted(line, key=lambda run: run.drawn):
+            place = next((place for place, host in enumerate(hosts) if _has_room(host, run)), None)
+            if place is None:
+                hosts.append(run)
+            else:
+                words = hosts[place].words
+                at = sum((word.left + word.right) / 2 < run.left for word in words)
+                following = [replace(word, spaced=word.spaced or word.text[0].isalnum()) for word in words[at : at + 1]]
+                hosts[place] = Run([*words[:at], *run.words, *following, *words[at + 1 :]], hosts[place].drawn)
+        kept += hosts
+    return [Run(run.words, drawn) for drawn, run in enumerate(sorted(kept, key=lambda run: run.drawn))]
+
+
+def _has_room(host: Run, run: Run) -> bool:
+    if not host.left - host.height < run.left < host.right:
+        return False
+    printed = (word for word in host.words if not word.absent and "__" not in word.text)
+    return all(min(word.right, run.right) - max(word.left, run.left) < word.height for word in printed)
 
 
 def _continues(before: Word, word: Word) -> bool:

@@ -9,6 +9,7 @@ from pincite.pipeline.errors import (
     PinciteError,
     ServerError,
     UnreadableFile,
+    WouldLoseDecisions,
 )
 from pincite.pipeline.indexer import Added
 from pincite.pipeline.library import Library
@@ -16,7 +17,7 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
-from pincite.pipeline.review.decisions import Decision
+from pincite.pipeline.review.decisions import Decision, StaleDecision
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.settings import Settings
 from pincite.pipeline.spans import Span
@@ -41,5 +42,7 @@ __all__ = [
     "ServerError",
     "Settings",
     "Span",
+    "StaleDecision",
     "UnreadableFile",
+    "WouldLoseDecisions",
 ]

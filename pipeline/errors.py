@@ -17,6 +17,14 @@ class NotInLibrary(LibraryError):
     """No document has that name, or passes those filters."""
 
 
+class WouldLoseDecisions(PinciteError):
+    """A removal would delete reviewers' decisions, and was not forced."""
+
+    def __init__(self, what: str, count: int) -> None:
+        self.loss = f"{what} has {count:,} decision{'' if count == 1 else 's'}, which would be deleted with it"
+        super().__init__(f"{self.loss}; to go ahead, give --force")
+
+
 class ModelUnavailable(PinciteError):
     """A model can be neither found on disk nor downloaded, or does not load."""
 

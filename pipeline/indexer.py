@@ -164,7 +164,7 @@ class Indexer:
     def refresh(self) -> None:
         """Read again, from its stored original, whatever another version of an extractor read."""
         stale = [r for r in self._store.records() if r.origin.extractor != FORMATS[r.origin.format].extractor]
-        if stale:
+        if stale and not self._store.read_only:
             self.require_same_embedder()
             self._reindex(stale)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from pincite.pipeline.answer import Answer, Mode
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.errors import LibraryError, UnreadableFile
+from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile, WouldLoseDecisions
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.indexer import Added, Indexer, find_files
 from pincite.pipeline.jobs.batch import Batch, run_batch
@@ -27,9 +27,10 @@ from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval import vector_file
 from pincite.pipeline.retrieval.vector_file import VectorFile
-from pincite.pipeline.review.decisions import Decision, Ruling, Verdict
+from pincite.pipeline.review.decisions import Decision, Verdict, history
 from pincite.pipeline.review.export import check_destination, check_highlights, export, save_highlighted
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
+from pincite.pipeline.review.rulings import Ruling
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.scopes import named, scope_of, scope_of_row, several
 from pincite.pipeline.settings import SETTINGS_FILE, Settings
@@ -72,7 +73,8 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        self._store.close()
+        with self._turn:
+            self._store.close()
 
     def add(
         self,
@@ -111,17 +113,30 @@ class Library:
         with self._turn:
             return self._store.fact("embedder")
 
-    def remove(self, name: str) -> None:
-        """Its words leave the index, stored results, decisions, the reader's cache and the file's free pages."""
+    def remove(self, name: str, *, force: bool = False) -> int:
+        """Its words leave the index, stored results, taught playbooks, the reader's cache and the file's free pages.
+
+        If any decisions quote it, that takes `force`. Returns how many were deleted.
+        """
+        from pincite.pipeline.playbooks.withdrawal import withdraw
+
         with self._turn:
             with self._store.transaction(write=True):
-                VectorFile(self._store).drop(named(self._store, name))
+                record, folder = named(self._store, name), self._store.folder
+                if (count := self._store.count_decisions(name)) and not force:
+                    raise WouldLoseDecisions(name, count)
+                decided = history(self._store.decisions())
+                untaught = withdraw(folder, self._store.document(record), decided) if folder else []
+                VectorFile(self._store).drop(record)
                 self._store.remove(name)
             self.models.forget()
             if not self.forget(wait=30):
                 self.models.progress.note(
                     "The library is being read. Until the next removal or restart, the text stays in its -wal file."
                 )
+            for playbook in untaught:
+                self._teach_again(playbook, name)
+        return count
 
     def forget(self, wait: float = 0) -> bool:
         """Drop all that this object holds of the documents. Says whether the log, too, was emptied within `wait` s."""
@@ -194,6 +209,12 @@ class Library:
             self._indexer.require_same_embedder()
             yield self._desk
 
+    @contextmanager
+    def in_store(self, write: bool = False) -> Iterator[Store]:
+        """One state of the library, for work that needs no index and no model."""
+        with self._turn, self._store.transaction(write):
+            yield self._store
+
     def batch(
         self,
         questions: str | Path,
@@ -253,9 +274,13 @@ class Library:
                 )
             if highlights and not paths:
                 check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
+            with library._turn:
+                reviewer.wordings.remember(library._store)
             reviewer.take(library._work(reviewer.tasks(), reviewer.manner, ray))
             with library._reading():
                 review = reviewer.review()
+                for warning in review.warnings:
+                    self.models.progress.note(warning)
                 if output:
                     export(review, Path(output), outputs)
                 if highlights:
@@ -273,11 +298,15 @@ class Library:
         value: str | None = None,
         passages: Sequence[Span | str] = (),
         note: str = "",
+        over: int | None = None,
         separately: bool = False,
     ) -> Cell:
-        """Record a decision on a cell of a review, and return the cell as it then stands."""
+        """Record a decision on a cell of a review, and return the cell as it then stands.
+
+        `over` is the id of the decision that the reviewer saw there, or 0. It is needed to overrule a colleague.
+        """
         playbook = Playbook.load(playbook)
-        ruling = Ruling(verdict, by, value, [passages] if isinstance(passages, str) else passages, note)
+        ruling = Ruling(verdict, by, value, [passages] if isinstance(passages, str) else passages, note, over)
         with self._turn, self._store.transaction(write=True):
             record = named(self._store, document)
             bases = None if separately else self._desk.searcher.amendments().get(record)
@@ -285,7 +314,7 @@ class Library:
             return Reviewer(self._desk, playbook, [playbook.item(item)], rows).decide(ruling)
 
     def decisions(self, document: str | None = None) -> builtins.list[Decision]:
-        """Every decision, oldest first, also those that later ones overruled."""
+        """Every decision, oldest first, also those that later ones overruled or undid."""
         with self._reading():
             return decisions_in(self._desk, named(self._store, document).name if document else None)
 
@@ -302,16 +331,36 @@ class Library:
         from pincite.pipeline.playbooks.teaching import teach
 
         with self._reading():
-            decided = decisions_in(self._desk) if decisions or not labelled else []
+            decided = [each for each in decisions_in(self._desk) if each.in_force] if decisions or not labelled else []
             read = {name: self.document(name) for each in decided if not each.stale for name in each.versions}
         labels = Path(labelled) if labelled else None
-        return teach(labels, decided, read, playbook, Path(output), self.outputs("teach", (), replace), self.models)
+        outputs, saving = self.outputs("teach", (), replace), partial(self._still_holding, read)
+        return teach(labels, decided, read, playbook, Path(output), outputs, self.models, saving)
 
     def outputs(self, job: str, inputs: Iterable[Path] = (), replace: bool = False) -> Outputs:
         """The rule for a job's files. The settings, and the files that the documents came from, are inputs too."""
         own = self._store.folder.glob("*.sqlite3*") if self._store.folder else ()  # Links to them are found so.
         sources = (Path(record.origin.source) for record in self.list())
         return Outputs(job, [*inputs, *own, *sources, Path(SETTINGS_FILE)], replace)
+
+    def _teach_again(self, playbook: Path, removed: str) -> None:
+        withdrawn = f"The playbook {playbook.stem} had learnt from {removed}, and"
+        try:
+            count = self.teach(output=playbook).documents
+        except PinciteError as error:
+            self.models.progress.note(f"{withdrawn} is now untaught: {error}")
+        else:
+            self.models.progress.note(
+                f"{withdrawn} was taught again from the decisions that are left, on {count:,} documents."
+            )
+
+    @contextmanager
+    def _still_holding(self, names: Iterable[str]) -> Iterator[None]:
+        """Holds off removals, so that nothing of a removed document is written after it has gone."""
+        with self._turn, self._store.transaction(write=not self._store.read_only):
+            if gone := next((name for name in names if not self._store.named(name)), None):
+                raise LibraryError(f"{gone} was removed meanwhile; run this again")
+            yield
 
     def _index_vectors(self) -> None:
         """Now, so that no search has to wait for it."""

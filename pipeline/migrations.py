@@ -1,13 +1,16 @@
 """The library's schema, as named steps in order. A released step is never edited: add another."""
 
+import os
 import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 from pincite.pipeline.errors import LibraryError
 
 APPLICATION_ID = 0x50494E43  # "PINC"
 _PATIENCE = 60  # Seconds, for another writer.
+_INDEX_IN_MEMORY = "mode=ro&vfs=unix-none"  # With exclusive locking, which then locks nothing.
 
 MIGRATIONS: dict[str, list[str]] = {
     "documents_and_chunks": [
@@ -65,30 +68,60 @@ MIGRATIONS: dict[str, list[str]] = {
             body TEXT NOT NULL
         )""",
     ],
+    "wordings_of_items": [
+        "CREATE TABLE wordings (playbook TEXT PRIMARY KEY, lines TEXT NOT NULL)",
+    ],
 }
 
 
 def connect(path: Path | str, steps: dict[str, list[str]]) -> sqlite3.Connection:
-    """Open one of Pincite's databases, and apply the steps that it lacks."""
+    """Open one of Pincite's databases, and apply the steps that it lacks: to a passing copy, if it is read-only."""
     if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
         raise LibraryError(f"this Python has SQLite {sqlite3.sqlite_version}, and Pincite needs 3.35 or later")
-    connection = sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False)
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA secure_delete = ON")
+    connection, read_only = open_as_it_is(path), is_read_only(path)
     with connection:
         connection.execute("BEGIN")
         applied = _applied(connection, len(steps))
     if applied < len(steps):
-        _use_log(connection)
-        with connection:
-            connection.execute("BEGIN IMMEDIATE")
-            for name, statements in list(steps.items())[_applied(connection, len(steps)) :]:
-                for statement in statements:
-                    connection.execute(statement)
-                connection.execute("INSERT INTO migrations VALUES (?, datetime('now'))", (name,))
-            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {len(steps)}")
+        if read_only:
+            with closing(connection) as original:
+                original.backup(connection := open_as_it_is(""))
+        else:
+            _use_log(connection)
+        _migrate(connection, steps)
+    connection.execute(f"PRAGMA query_only = {read_only}")
     return connection
+
+
+def is_read_only(path: Path | str) -> bool:
+    """SQLite writes beside the file too."""
+    return isinstance(path, Path) and path.exists() and not all(os.access(p, os.W_OK) for p in (path, path.parent))
+
+
+def open_as_it_is(path: Path | str) -> sqlite3.Connection:
+    """Even to read, SQLite makes a log and an index of it. Where it cannot, it has to be told how to do without."""
+    how = ""
+    if is_read_only(path):
+        has_log, has_index = (Path(f"{path}-{each}").exists() for each in ("wal", "shm"))
+        how = "immutable=1" if not has_log else "mode=ro" if has_index else _INDEX_IN_MEMORY
+        path = f"{Path(path).resolve().as_uri()}?{how}"
+    connection = sqlite3.connect(path, _PATIENCE, isolation_level=None, check_same_thread=False, uri=bool(how))
+    if how == _INDEX_IN_MEMORY:
+        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
+    return connection
+
+
+def _migrate(connection: sqlite3.Connection, steps: dict[str, list[str]]) -> None:
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        for name, statements in list(steps.items())[_applied(connection, len(steps)) :]:
+            for statement in statements:
+                connection.execute(statement)
+            connection.execute("INSERT INTO migrations VALUES (?, datetime('now'))", (name,))
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(steps)}")
 
 
 def _use_log(connection: sqlite3.Connection) -> None:

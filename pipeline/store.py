@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pincite.pipeline.document import Document
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import LIBRARY_FILE
-from pincite.pipeline.migrations import MIGRATIONS, connect
+from pincite.pipeline.migrations import MIGRATIONS, connect, is_read_only
 from pincite.pipeline.records import Chunk, Details, Origin, Record
 from pincite.pipeline.source_map import SourceMap
 from pincite.pipeline.spans import Span
@@ -41,6 +41,7 @@ class Store:
         with self._translated():
             if folder:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.read_only = is_read_only(self._path)
             self._db = connect(self._path, MIGRATIONS)
 
     def close(self) -> None:
@@ -49,6 +50,8 @@ class Store:
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[None]:
         """All or nothing; and for readers, one state of the library whatever others write."""
+        if write and self.read_only:
+            raise LibraryError(f"{self.folder} is read-only; to change the library, copy it with `pincite backup`")
         if self._db.in_transaction:
             yield
             return
@@ -214,6 +217,8 @@ class Store:
 
     def empty_log(self, seconds: float) -> bool:
         """Move the write-ahead log, with the old pages that it holds, out of the way. A long reader prevents it."""
+        if self.read_only:
+            return False
         with self._translated(), closing(sqlite3.connect(self._path, timeout=seconds)) as other:
             return not other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
@@ -232,16 +237,41 @@ class Store:
             self._db.executemany("DELETE FROM results WHERE slot = ?", ((slot,) for slot in slots))
 
     def put_result(self, slot: str, fingerprint: str, quoted: Sequence[Record], body: str) -> None:
-        """Nothing is kept if one of the `quoted` documents has gone meanwhile."""
+        """Nothing is kept if one of the `quoted` documents has gone meanwhile, or the library is read-only."""
+        if self.read_only:
+            return
         with self.transaction(write=True):
             if all(self.named(record.name) == record for record in quoted):
                 names = json.dumps([record.name for record in quoted])
                 self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", (slot, fingerprint, names, body))
 
-    def decisions(self, document: str | None = None) -> list[str]:
-        """Oldest first."""
+    def decisions(self, document: str | None = None) -> list[tuple[int, str]]:
+        """With their ids, oldest first."""
         where, values = ("WHERE document = ?", (document,)) if document else ("", ())
-        return [row[0] for row in self._db.execute(f"SELECT body FROM decisions {where} ORDER BY id", values)]
+        return self._db.execute(f"SELECT id, body FROM decisions {where} ORDER BY id", values).fetchall()
+
+    def count_decisions(self, quoting: str | None = None) -> int:
+        """Those that would go with that document, or with the whole library. An undo is not counted."""
+        where, values = (f"AND {_QUOTES}", (quoting,)) if quoting else ("", ())
+        query = f"SELECT count(*) FROM decisions WHERE json_extract(body, '$.verdict') != 'undo' {where}"
+        with self.transaction():
+            return int(self._db.execute(query, values).fetchone()[0])
+
+    def decided_items(self, playbook: str) -> list[tuple[str, str]]:
+        """Their titles and questions."""
+        return self._db.execute(
+            "SELECT DISTINCT json_extract(body, '$.item'), json_extract(body, '$.question') FROM decisions"
+            " WHERE json_extract(body, '$.playbook') = ?",
+            (playbook,),
+        ).fetchall()
+
+    def wordings(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT playbook, lines FROM wordings"))
+
+    def put_wordings(self, playbook: str, lines: str) -> None:
+        if not self.read_only:
+            with self.transaction(write=True):
+                self._db.execute("INSERT OR REPLACE INTO wordings VALUES (?, ?)", (playbook, lines))
 
     def add_decision(self, document: str, quoted: Iterable[str], body: str) -> None:
         with self.transaction(write=True):

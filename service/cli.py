@@ -107,16 +107,13 @@ def list_documents(library: Path, as_json: bool) -> None:
 
 @main.command()
 @click.argument("name")
+@options.force
 @options.library
 @options.as_json
-def remove(name: str, library: Path, as_json: bool) -> None:
+def remove(name: str, force: bool, library: Path, as_json: bool) -> None:
     """Remove a document, with its stored original, results and decisions."""
-    opened, terminal = open_library(library)
-    opened.remove(name)
-    if as_json:
-        print_json({"removed": name})
-    else:
-        terminal.line(f"Removed {name}.")
+    opened, _ = open_library(library)
+    options.report_removal(name, options.confirmed(lambda forced: opened.remove(name, force=forced), force), as_json)
 
 
 @main.command()

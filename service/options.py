@@ -1,6 +1,7 @@
 """The options that several commands share, and the library that they open."""
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -35,6 +36,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 replace = click.option(
     "--replace", is_flag=True, help="Replace an output that Pincite did not write, or that was changed since."
 )
+force = click.option("--force", is_flag=True, help="Do not ask, even if decisions are deleted with it.")
 password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens locked PDFs. It is not stored.")
 ray = click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster. Documents are sent there.")
 separately = click.option("--separately", is_flag=True, help="Give each amendment a row of its own.")
@@ -80,6 +82,32 @@ def open_library(folder: Path | None, create: bool = False, **settings: Any) -> 
     context.call_on_close(terminal.close)
     opened = Library(folder, Settings.load(**settings), progress=terminal, create=create)
     return context.with_resource(opened), terminal
+
+
+def confirmed(remove: Callable[[bool], int], force: bool) -> int:
+    """`remove` takes whether it is forced. If it would delete decisions, a person at a terminal is asked."""
+    from pincite.pipeline import WouldLoseDecisions
+
+    try:
+        return remove(force)
+    except WouldLoseDecisions as refusal:
+        if not _is_interactive():
+            raise
+        click.confirm(f"{refusal.loss}. Remove it?", abort=True, err=True)
+    return remove(True)
+
+
+def report_removal(name: str, decisions: int, as_json: bool) -> None:
+    if as_json:
+        print_json({"removed": name, "decisions": decisions})
+    elif decisions:
+        click.echo(f"Removed {name}, with {decisions:,} decision{'' if decisions == 1 else 's'}.")
+    else:
+        click.echo(f"Removed {name}.")
+
+
+def _is_interactive() -> bool:
+    return sys.stdin.isatty()
 
 
 def print_json(value: object) -> None:

@@ -12,7 +12,7 @@ from pincite.service import options
 from pincite.service.options import open_library, print_json
 
 if TYPE_CHECKING:
-    from pincite.pipeline.review.decisions import Verdict
+    from pincite.pipeline.review.decisions import Decision, Verdict
 
 
 @click.command()
@@ -53,11 +53,12 @@ def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, 
 @click.argument("playbook")
 @click.argument("document")
 @click.argument("item")
-@click.argument("verdict", type=click.Choice(["accept", "correct", "reject", "missed"], case_sensitive=False))
+@click.argument("verdict", type=click.Choice(["accept", "correct", "reject", "missed", "undo"], case_sensitive=False))
 @click.option("--value", help="The right answer.")
 @click.option("--quote", "quotes", multiple=True, help="The words of the passage that shows it. Repeatable.")
 @click.option("--note", default="", help="A remark to keep with the decision.")
 @click.option("--by", help="Who decides.  [default: your login name]")
+@click.option("--over", type=click.IntRange(0), metavar="ID", help="The decision that you saw on the cell, or 0.")
 @options.separately
 @options.library
 @options.models
@@ -71,6 +72,7 @@ def decide(
     quotes: tuple[str, ...],
     note: str,
     by: str | None,
+    over: int | None,
     separately: bool,
     library: Path,
     as_json: bool,
@@ -83,16 +85,29 @@ def decide(
     correct  it needs another --value, another --quote, or both
     reject   the contract has no such clause
     missed   the passage in --quote was overlooked
+    undo     bring back what stood before the last decision
     """
     opened, terminal = open_library(library, **settings)
     by = by or getpass.getuser()
     cell = opened.decide(
-        playbook, document, item, verdict, by=by, value=value, passages=quotes, note=note, separately=separately
+        playbook,
+        document,
+        item,
+        verdict,
+        by=by,
+        value=value,
+        passages=quotes,
+        note=note,
+        over=over,
+        separately=separately,
     )
     if as_json:
         print_json(cell.as_dict())
     else:
-        terminal.line(f"{cell.item}: {cell.shown}. {cell.decided}.")
+        shown = "Not run" if cell.status == "error" and verdict == "undo" else cell.shown
+        terminal.line(f"{cell.item}: {shown.rstrip('.')}.")
+        for line in (cell.decided or "Undecided").splitlines():
+            terminal.line(line)
         terminal.quotes(cell.citations)
 
 
@@ -108,10 +123,17 @@ def decisions(document: str | None, library: Path, as_json: bool) -> None:
         print_json([asdict(each) for each in made])
         return
     for each in made:
-        outcome = f"{each.verdict}: {each.answer or 'not in the contract'}{' (stale)' * each.stale}"
-        terminal.line(f"{each.at}  {each.by}  {each.document}  {each.item}  {outcome}")
+        terminal.line(f"{each.id}  {each.at}  {each.by}  {each.document}  {each.item}  {_outcome(each)}")
     if not made:
         terminal.line("No decisions yet. Make one with `pincite decide`.")
+
+
+def _outcome(decision: "Decision") -> str:
+    said = f"undo of {decision.over}"
+    if decision.verdict != "undo":
+        said = f"{decision.verdict}: {decision.answer or 'not in the contract'}"
+        said += " (undone)" if decision.undone else " (stale)" if decision.stale else ""
+    return f"{said}  Note: {decision.note}" if decision.note else said
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""The commands of the service: serve, key and backup."""
+"""The commands of the service: serve, matter, key and backup."""
 
 import logging
 from dataclasses import asdict
@@ -12,6 +12,7 @@ from pincite.service.options import print_json
 
 if TYPE_CHECKING:
     from pincite.service.office.keys import Keys, Role
+    from pincite.service.office.register import Register
 
 
 @click.command()
@@ -52,6 +53,62 @@ def serve(
 
 
 @click.group()
+def matter() -> None:
+    """List, make and remove the service's matters."""
+
+
+def _register(library: Path, create: bool = True) -> "Register":
+    from pincite.pipeline.files import LIBRARY_FILE, SERVICE_FILE
+    from pincite.service.office.register import Register
+    from pincite.service.office.registry import Registry
+
+    if not create and not any((library / name).exists() for name in (LIBRARY_FILE, SERVICE_FILE, "matters")):
+        raise click.ClickException(f"there is no library in {library}")
+    return Register(library, Registry(library))
+
+
+@matter.command("list")
+@options.library
+@options.as_json
+def list_matters(library: Path, as_json: bool) -> None:
+    """List the matters. The one named default is the library itself."""
+    names = _register(library, create=False).names()
+    if as_json:
+        print_json([{"name": name} for name in names])
+    else:
+        click.echo("\n".join(names))
+
+
+@matter.command("add")
+@click.argument("name")
+@options.library
+@options.as_json
+def add_matter(name: str, library: Path, as_json: bool) -> None:
+    """Make a matter: a library of its own, below this one."""
+    from pincite.pipeline.store import Store
+    from pincite.service.office.matters import matter_folder
+
+    folder = matter_folder(library, name)
+    _register(library).add(name)
+    Store(folder).close()
+    if as_json:
+        print_json({"name": name, "library": str(folder)})
+    else:
+        click.echo(f"The matter {name} is there. Other commands open it with --library {folder}")
+
+
+@matter.command("remove")
+@click.argument("name")
+@options.force
+@options.library
+@options.as_json
+def remove_matter(name: str, force: bool, library: Path, as_json: bool) -> None:
+    """Remove a matter with its documents, decisions, playbooks, jobs and grants."""
+    register = _register(library, create=False)
+    options.report_removal(name, options.confirmed(lambda forced: register.remove(name, forced), force), as_json)
+
+
+@click.group()
 def key() -> None:
     """Make, list and revoke the service's API keys."""
 
@@ -72,12 +129,12 @@ def _keys(library: Path) -> "Keys":
 def add_key(name: str, role: "Role", matters: tuple[str, ...], library: Path, as_json: bool) -> None:
     """Print a new key for NAME, once. A matter that does not exist is made."""
     from pincite.service.office.keys import EVERY_MATTER
-    from pincite.service.office.matters import matter_folder
+    from pincite.service.office.matters import checked_name
 
-    folders = [matter_folder(library, matter) for matter in matters if matter != EVERY_MATTER]
+    register = _register(library)
+    for each in [checked_name(each) for each in matters if each != EVERY_MATTER]:
+        register.add(each)
     made = _keys(library).add(name, role, matters)
-    for folder in folders:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if as_json:
         print_json({"name": name, "key": made})
     else:
@@ -89,11 +146,13 @@ def add_key(name: str, role: "Role", matters: tuple[str, ...], library: Path, as
 @options.as_json
 def list_keys(library: Path, as_json: bool) -> None:
     """List the keys in force."""
+    _register(library).names()  # The grants of deleted matters go.
     grants = _keys(library).grants()
     if as_json:
         print_json([asdict(grant) for grant in grants])
     else:
-        click.echo("\n".join(f"{g.name}  {g.role}  {', '.join(g.matters)}" for g in grants) or "There are no keys.")
+        lines = (f"{grant.name}  {grant.role}  {', '.join(grant.matters) or '(no matter)'}" for grant in grants)
+        click.echo("\n".join(lines) or "There are no keys.")
 
 
 @key.command("revoke")
@@ -116,4 +175,4 @@ def backup(destination: Path, library: Path) -> None:
     click.echo(f"Copied to {destination}. To restore, name that folder with --library.")
 
 
-COMMANDS = (serve, key, backup)
+COMMANDS = (serve, matter, key, backup)

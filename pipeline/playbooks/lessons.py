@@ -3,6 +3,7 @@
 It holds hashes of words and their weights, and none of the documents' text.
 """
 
+import hashlib
 import json
 import zipfile
 from dataclasses import asdict, dataclass, field
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from pincite.pipeline.document import Document
 from pincite.pipeline.errors import PinciteError
 from pincite.retrievers.taught import WIDTH, Vocabulary
 
@@ -40,11 +42,18 @@ class Lesson:
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
-    """By item key. `documents` is how many they were taught on."""
+    """By item key. `documents` is how many they were taught on, and `learnt_from` holds their `marks_of`."""
 
     vocabulary: Vocabulary
     by_item: dict[str, Lesson] = field(default_factory=dict)
     documents: int = 0
+    learnt_from: frozenset[str] | None = None
+
+
+def marks_of(document: Document) -> frozenset[str]:
+    """Hashes of its file and of its text, by which it is known again under any name."""
+    text = hashlib.sha256(document.text.encode(errors="replace")).hexdigest()[:16]
+    return frozenset(filter(None, (document.version, text)))
 
 
 def beside(playbook: Path) -> Path:
@@ -56,7 +65,8 @@ def save(lessons: Lessons, path: Path) -> None:
         {"key": key, "labels": list(each.weights), "examples": each.examples, "thresholds": asdict(each.thresholds)}
         for key, each in lessons.by_item.items()
     ]
-    about = json.dumps({"format": FORMAT, "documents": lessons.documents, "items": items})
+    learnt_from = None if lessons.learnt_from is None else sorted(lessons.learnt_from)
+    about = json.dumps({"format": FORMAT, "documents": lessons.documents, "learnt_from": learnt_from, "items": items})
     weights = np.array([row for lesson in lessons.by_item.values() for row in lesson.weights.values()], np.float16)
     vocabulary = lessons.vocabulary
     with path.open("wb") as file:
@@ -84,7 +94,8 @@ def load(path: Path) -> Lessons:
             )
             for item in about["items"]
         }
-        return Lessons(vocabulary, by_item, about["documents"])
+        marks = about.get("learnt_from")
+        return Lessons(vocabulary, by_item, about["documents"], None if marks is None else frozenset(marks))
     except FileNotFoundError:
         raise PinciteError(f'{path} is missing; put it beside the playbook, or delete the line "taught:"') from None
     except (OSError, ValueError, KeyError, IndexError, TypeError, StopIteration, zipfile.BadZipFile) as error:

@@ -18,6 +18,7 @@ from pincite.pipeline.playbooks.scoring import Scorable
 from pincite.pipeline.preparation import read_alone
 from pincite.pipeline.question import Question
 from pincite.pipeline.review.decisions import Decision
+from pincite.pipeline.review.wordings import Wordings
 from pincite.pipeline.source_map import SourceMap
 
 _COMMENT = (
@@ -88,9 +89,10 @@ def from_decisions(
 ) -> list[Reviewed]:
     """The latest that still stands on each cell. `decisions` come oldest first."""
     latest: dict[tuple[str, str], tuple[Item, Decision]] = {}
+    wordings = Wordings(playbook, {})
     for decision in decisions:
-        item = playbook.find(decision.item)
-        if item and item.question == decision.question and not decision.stale:
+        item = wordings.item_for(decision)
+        if item and decision.asks(item) and not decision.stale:
             latest[decision.document, item.key] = item, decision
     truths: defaultdict[str, dict[str, Truth]] = defaultdict(dict)
     for item, decision in latest.values():

@@ -1,6 +1,7 @@
 """Teach a playbook from reviewed documents, report how well it learnt, and save it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -54,7 +55,9 @@ def teach(
     output: Path,
     outputs: Outputs,
     models: Models,
+    saving: Callable[[], AbstractContextManager[None]],
 ) -> Teaching:
+    """The result is written within `saving`, which may refuse it."""
     if not labels and not decisions:
         raise PinciteError("the library holds no decisions to teach from; make some with `pincite decide`")
     labelled = read_labelled(labels) if labels else None
@@ -66,7 +69,10 @@ def teach(
     _check_output(playbook, output, outputs)
     reviewed = from_labels(labelled, playbook, models) if labelled else []
     reviewed += from_decisions(decisions, decided_on, playbook)
-    return _teach(playbook, reviewed, output, outputs, models.progress)
+    lessons, teaching = _teach(playbook, reviewed, output, outputs, models.progress)
+    with saving():
+        _save(playbook, lessons, output, outputs)
+    return teaching
 
 
 def _starting_point(output: Path, given: str | Path | Playbook | None, outputs: Outputs) -> Playbook | None:
@@ -106,7 +112,7 @@ def _check_output(playbook: Playbook, output: Path, outputs: Outputs) -> None:
 
 def _teach(
     playbook: Playbook, reviewed: Sequence[Reviewed], output: Path, outputs: Outputs, progress: Progress
-) -> Teaching:
+) -> tuple[Lessons, Teaching]:
     items, lessons_path = playbook.items, lesson_file.beside(output)
     seen = {item.key: [each.truths[item.key] for each in reviewed if item.key in each.truths] for item in items}
     # Silence alone shows nothing to look for.
@@ -118,13 +124,13 @@ def _teach(
     trials = {k: v for k, v in cross_validate(items, reviewed, progress).items() if k in teachable}
     thresholds, learnt = calibrate(items, trials), learn(items, reviewed)
     by_item = {k: replace(v, thresholds=thresholds[k]) for k, v in learnt.by_item.items() if k in teachable}
-    _save(playbook, replace(learnt, by_item=by_item), output, outputs)
+    marks = frozenset(mark for each in reviewed for mark in lesson_file.marks_of(each.scorable.document))
     judged = {key: [(trial, thresholds[key]) for trial in each] for key, each in trials.items()}
     counted = {key: (len(truths), sum(bool(truth.label) for truth in truths)) for key, truths in seen.items()}
     reports = tuple(_report(i.title, i.key in by_item, *counted[i.key], judged.get(i.key, [])) for i in items)
     everything = [pair for pairs in judged.values() for pair in pairs]
     overall = _report("All items", True, len(reviewed), sum(report.present for report in reports), everything)
-    return Teaching(len(reviewed), reports, overall)
+    return replace(learnt, by_item=by_item, learnt_from=marks), Teaching(len(reviewed), reports, overall)
 
 
 def _save(playbook: Playbook, lessons: Lessons, output: Path, outputs: Outputs) -> None:

@@ -80,6 +80,15 @@ def with_taught(text: str, file_name: str) -> str:
     return text[: first.index] + joint + text[first.index :]
 
 
+def without_taught(text: str) -> str:
+    root: Any = yaml.compose(text, yaml.BaseLoader)
+    key, value = next(pair for pair in root.value if pair[0].value.casefold() == "taught")
+    before, after = text[: key.start_mark.index], text[value.end_mark.index :]
+    if root.flow_style:
+        return before + re.sub(r"\A\s*,\s*", "", after)
+    return before.rstrip(" ") + re.sub(r"\A *\r?\n", "", after)
+
+
 def _refuse_excess(text: str) -> None:
     depth = 0
     event: Any

@@ -1,29 +1,34 @@
-"""What a reviewer decided about a cell. Decisions are only ever added; the latest on a cell stands."""
+"""What reviewers decided about a cell. It is a history that is only added to: even an undo is one more entry."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import TypeAdapter
 
 from pincite.pipeline.answer import Answer, Status
-from pincite.pipeline.document import Citation, Document, find_quote
+from pincite.pipeline.document import Citation, Document
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, SAMPLES, typed
-from pincite.pipeline.spans import Span, trim
+from pincite.pipeline.playbooks.items import Item, title_key
+from pincite.pipeline.playbooks.values import AS_WORDED, Kind
 
-Verdict = Literal["accept", "correct", "reject", "missed"]
-_LONGEST_QUOTE = 20_000
+Verdict = Literal["accept", "correct", "reject", "missed", "undo"]
+_VERDICTS = {
+    "accept": "Accepted",
+    "correct": "Corrected",
+    "reject": "Rejected",
+    "missed": "Passage added",
+    "undo": "Undone",
+}
 
 
 @dataclass(frozen=True)
 class Decision:
     """`answer` and `citations` are what the reviewer holds to be so; no answer means that the contract is silent.
 
-    `versions` are those of the row's documents then. It is `stale` once they or the question have changed.
-    Stored as JSON: a new field needs a default.
+    `over` is the id of the decision that stood when this one was made, and which an `undo` takes back.
+    `versions` are those of the row's documents then. It is `stale` once they or the item have changed, and also
+    `to_confirm` if only the question has. Stored as JSON: a new field needs a default.
     """
 
     document: str
@@ -38,113 +43,69 @@ class Decision:
     note: str = ""
     as_worded: bool = False  # The answer is a clause's words, from which no value may be read.
     stale: bool = False
+    id: int = 0
+    playbook: str | None = None
+    type: Kind | None = None
+    over: int | None = None
+    undone: bool = False
+    to_confirm: bool = False
+
+    @property
+    def in_force(self) -> bool:
+        return self.verdict != "undo" and not self.undone
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether its answer takes the place of what was found."""
+        return self.to_confirm or not self.stale
+
+    def described(self, with_answer: bool) -> str:
+        said = f"{_VERDICTS[self.verdict]} by {self.by} on {self.at[:10]}"
+        if with_answer and self.verdict not in ("reject", "undo"):
+            said += f', as "{self.answer}"' if self.answer else ", as not in the contract"
+        return f"{said}: {self.note}" if self.note else said
 
     def as_answer(self) -> Answer:
         status: Status = "answered" if self.answer else "not_found"
-        return Answer(status=status, answer=self.answer, reason=AS_WORDED * self.as_worded, citations=self.citations)
+        reason = AS_WORDED if self.as_worded else ""
+        return Answer(status=status, answer=self.answer, reason=reason, citations=self.citations)
 
     def as_it_stands(self, documents: Mapping[str, Document], item: Item | None = None) -> "Decision":
         """Judged against the row's present documents. A new extractor may move a quote without changing the file."""
         versions = {name: document.version for name, document in documents.items()}
-        if versions != self.versions or (item and item.question != self.question):
+        if versions != self.versions or (item and not self._is_an_answer_to(item)):
             return replace(self, stale=True)
         moved = [documents[citation.document].cite_again(citation) for citation in self.citations]
-        return replace(self, citations=tuple(filter(None, moved))) if all(moved) else replace(self, stale=True)
+        if not all(moved):
+            return replace(self, stale=True)
+        reworded = item is not None and not self.asks(item)
+        return replace(self, citations=tuple(filter(None, moved)), stale=reworded, to_confirm=reworded)
+
+    def asks(self, item: Item) -> bool:
+        return title_key(item.question) == title_key(self.question)
+
+    def _is_an_answer_to(self, item: Item) -> bool:
+        return self.type in (None, item.type) and (self.answer is None or item.label_for(self.answer) is not None)
 
 
 DECISION_JSON = TypeAdapter(Decision)
 
 
-@dataclass(frozen=True)
-class Ruling:
-    """A decision as a reviewer gives it. A passage is a span, or words to look for."""
+class StaleDecision(PinciteError):
+    """The reviewer had not seen what stands on the cell: `newer`, or with None no decision."""
 
-    verdict: Verdict
-    by: str
-    value: str | None = None
-    passages: Sequence[Span | str] = ()
-    note: str = ""
-
-    def on(self, item: Item, found: Answer, documents: Mapping[str, Document]) -> Decision:
-        """`found` is what the cell holds now, and `documents` are its row's, the contract first."""
-        if self.verdict not in get_args(Verdict):
-            raise PinciteError(f"a verdict is one of {', '.join(get_args(Verdict))}")
-        if not self.by.strip():
-            raise PinciteError("a decision needs the reviewer's name")
-        answer, citations = self._outcome(item, found, tuple(_cited(each, documents) for each in self.passages))
-        versions = {name: document.version for name, document in documents.items()}
-        as_worded = found.reason == AS_WORDED and answer == found.answer and not self.value
-        at = datetime.now(UTC).isoformat(timespec="seconds")
-        return Decision(
-            next(iter(documents)),
-            item.title,
-            item.question,
-            self.verdict,
-            answer,
-            citations,
-            self.by,
-            at,
-            versions,
-            self.note,
-            as_worded,
+    def __init__(self, newer: Decision | None) -> None:
+        super().__init__(
+            f"decision {newer.id} stands on this cell ({' '.join(newer.described(with_answer=True).split())});"
+            f" to decide over it, give --over {newer.id}"
+            if newer
+            else "no decision stands on this cell any more; look at it again"
         )
-
-    def _outcome(
-        self, item: Item, found: Answer, marked: tuple[Citation, ...]
-    ) -> tuple[str | None, tuple[Citation, ...]]:
-        if self.verdict in ("accept", "reject") and (self.value or marked):
-            raise PinciteError(f'"{self.verdict}" takes no value or passage; use "correct" or "missed"')
-        if self.verdict == "reject" and found.status == "not_found":
-            raise PinciteError('nothing was found here; to say that the contract has it, use "missed" with the passage')
-        if self.verdict == "reject" or (self.verdict == "accept" and found.status == "not_found"):
-            return None, ()
-        if self.verdict == "missed" and not marked:
-            raise PinciteError('"missed" needs the passage')
-        if self.verdict == "correct" and not (self.value or marked):
-            raise PinciteError('"correct" needs a value, a passage or both')
-        if item.type == "clause" and marked and found.answer == "No" and not self.value:
-            return "Yes", marked
-        kept = found.citations if self.verdict != "missed" or found.status == "answered" else ()
-        citations = marked if marked and self.verdict == "correct" else tuple(dict.fromkeys((*kept, *marked)))
-        if not citations:
-            raise PinciteError("an answer needs the passage that it rests on")
-        if self.value:
-            return _checked(item, self.value), citations
-        if found.answer and not (marked and self.verdict == "correct" and len(item.labels) == 1):
-            return found.answer, citations
-        if item.type == "clause":
-            return "Yes", citations
-        if len(item.labels) > 1 or not marked:
-            raise PinciteError('the cell has no answer yet; use "correct" or "missed" with the value')
-        words, held = " ".join(marked[0].quote.split()), item.value_of(found)
-        if item.type in DIMENSIONS and held and held != typed(item.type, words):
-            raise PinciteError(f"that passage does not plainly say {held.text}; give the value too")
-        return words, citations
+        self.newer = newer
 
 
-def _checked(item: Item, value: str) -> str:
-    if len(item.labels) > 1:
-        if label := item.label_for(value):
-            return label if item.choices else label.title()
-        raise PinciteError(f'the answers to "{item.title}" are {", ".join(item.labels)}')
-    read = typed(item.type, value)
-    if item.type == "clause" and (not read or read.text != "Yes"):
-        raise PinciteError('a clause is there or not: give its passage, or use "reject"')
-    if item.type in DIMENSIONS and not read and any(map(str.isdigit, value)) and len(value.split()) < 3:
-        raise PinciteError(f'"{value}" is not a {item.type} with one reading; write it like "{SAMPLES[item.type]}"')
-    return "Yes" if item.type == "clause" else value.strip()
-
-
-def _cited(passage: Span | str, documents: Mapping[str, Document]) -> Citation:
-    if isinstance(passage, str):
-        for document in documents.values():
-            if len(passage) <= _LONGEST_QUOTE and (place := find_quote(document.text, passage)):
-                return document.cite(*place)
-        raise PinciteError(f"those words do not stand in {' or '.join(documents)}")
-    holder = documents.get(passage.document)
-    if not holder or not 0 <= passage.start < passage.end <= min(len(holder.text), passage.start + _LONGEST_QUOTE):
-        raise PinciteError(f"a passage must lie within {' or '.join(documents)}, and have at most 20,000 characters")
-    start, end = trim(holder.text, passage.start, passage.end)
-    if start == end:
-        raise PinciteError("the passage is blank")
-    return holder.cite(start, end)
+def history(rows: Iterable[tuple[int, str]]) -> list[Decision]:
+    """From stored ids and bodies, in their order."""
+    entries = [replace(DECISION_JSON.validate_json(body), id=key) for key, body in rows]
+    undone = {each.over for each in entries if each.verdict == "undo"}
+    return [replace(each, undone=True) if each.id in undone else each for each in entries]

@@ -19,7 +19,6 @@ from pincite.service.api.context import (
     Paging,
     Readable,
     Reviewable,
-    TheJobs,
     TheOffice,
     result_of,
 )
@@ -78,6 +77,7 @@ class DocumentText(BaseModel):
 
 class Deleted(BaseModel):
     name: str
+    decisions: int
     warnings: list[str]
 
 
@@ -144,14 +144,13 @@ def describe(matter: Readable, name: DocumentName) -> Described:
 
 
 @router.delete("/documents/{name:path}")
-async def delete_document(matter: Administered, office: TheOffice, jobs: TheJobs, name: DocumentName) -> Deleted:
-    """With its index entries, stored results and decisions. It waits for the question in hand."""
-    await result_of(office.delete(matter, name, heard := Notes()))
-    taught = ["the teaching in hand"] * jobs.is_teaching(matter)
-    taught += [path.name.partition(".")[0] for path in sorted(matter.folder.glob("playbooks/*.taught.npz"))]
-    if taught:
-        heard.note(f"What {' and '.join(taught)} may have learnt from it stays until you teach again.")
-    return Deleted(name=name, warnings=heard.notes)
+async def delete_document(matter: Administered, office: TheOffice, name: DocumentName, force: bool = False) -> Deleted:
+    """With its index entries, stored results, and what was learnt from it. It waits for the question in hand.
+
+    If it has decisions, it takes `force` to delete them too.
+    """
+    decisions = await result_of(office.delete(matter, name, force, heard := Notes()))
+    return Deleted(name=name, decisions=decisions, warnings=heard.notes)
 
 
 @router.get("/text/{name:path}")

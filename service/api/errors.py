@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from http import HTTPStatus
 from typing import Any
 
@@ -10,7 +11,15 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from pincite.pipeline import LibraryError, ModelUnavailable, PinciteError, ServerError
+from pincite.pipeline import (
+    Decision,
+    LibraryError,
+    ModelUnavailable,
+    PinciteError,
+    ServerError,
+    StaleDecision,
+    WouldLoseDecisions,
+)
 from pincite.pipeline.errors import NotInLibrary
 from pincite.service.office import Office
 from pincite.service.office.jobs import log_failure
@@ -35,6 +44,8 @@ _STATUSES: list[tuple[type[Exception], int]] = [
     (Missing, 404),
     (NotInLibrary, 404),
     (Taken, 409),
+    (StaleDecision, 409),
+    (WouldLoseDecisions, 409),
     (Busy, 429),
     (ServerError, 502),
     (ModelUnavailable, 503),
@@ -44,8 +55,11 @@ _STATUSES: list[tuple[type[Exception], int]] = [
 
 
 class Problem(BaseModel):
+    """`newer` comes with a refused decision: the one that stands on its cell."""
+
     code: str
     message: str
+    newer: Decision | None = None
 
 
 class Error(BaseModel):
@@ -68,7 +82,15 @@ def described(error: Exception, office: Office) -> tuple[int, dict[str, Any]]:
     else:
         log_failure(error)
         status, message = 500, "something broke inside Pincite; its log says where"
-    return status, {"error": {"code": _CODES.get(status, "error"), "message": message}}
+    problem: dict[str, Any] = {"code": _CODES.get(status, "error"), "message": message}
+    if isinstance(error, StaleDecision):
+        problem |= {
+            "message": message.replace("give --over ", "give over="),
+            "newer": error.newer and asdict(error.newer),
+        }
+    elif isinstance(error, WouldLoseDecisions):
+        problem["message"] = f"{error.loss}; to go ahead, give force=true"
+    return status, {"error": problem}
 
 
 def reply_to(error: Exception, office: Office) -> Response:

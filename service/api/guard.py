@@ -76,7 +76,7 @@ class Guard:
             return 0
         scheme, _, key = headers.get("authorization", "").partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
-        grant: Grant | None = await asyncio.to_thread(self._office.keys.grant_for, key)
+        grant: Grant | None = await asyncio.to_thread(self._office.grant_for, key)
         if grant is None:
             raise HTTPException(401, "give a valid key, as Authorization: Bearer KEY", {"WWW-Authenticate": "Bearer"})
         scope.setdefault("state", {})["grant"] = grant

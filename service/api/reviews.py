@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
-from pincite.pipeline import Cell, Decision, Library, Span
+from pincite.pipeline import Cell, Decision, Library, Span, StaleDecision
 from pincite.pipeline.answer import Status
 from pincite.pipeline.playbooks.playbook import MOST_BYTES
 from pincite.pipeline.playbooks.values import Kind
@@ -13,6 +13,7 @@ from pincite.pipeline.review.decisions import Verdict
 from pincite.pipeline.review.export import rendered
 from pincite.pipeline.review.highlights import highlighted
 from pincite.pipeline.review.table import ReviewRow
+from pincite.pipeline.review.wordings import Wordings
 from pincite.service.api.context import (
     Administered,
     Caller,
@@ -55,13 +56,14 @@ class ItemSummary(BaseModel):
 
 
 class PlaybookDetail(BaseModel):
-    """`taught_on` counts documents."""
+    """`taught_on` counts documents. `warnings` name the decisions that none of its items shows any more."""
 
     name: str
     title: str
     taught_on: int
     items: list[ItemSummary]
     yaml: str
+    warnings: list[str]
 
 
 class PlaybookText(Strict):
@@ -89,7 +91,10 @@ class Seen(Strict):
 
 
 class Ruling(Strict):
-    """A passage is given by its offsets or its words. With keys, `by` is the key's name."""
+    """A passage is given by its offsets or its words. With keys, `by` is the key's name.
+
+    `over` is the id of the decision that the reviewer saw on the cell, or null. It is needed to overrule a colleague.
+    """
 
     playbook: Text
     document: Text
@@ -100,6 +105,7 @@ class Ruling(Strict):
     note: Text = ""
     by: Text = "reviewer"
     seen: Seen | None = None
+    over: int | None = Field(None, ge=0)
 
 
 @router.get("/playbooks")
@@ -112,7 +118,11 @@ def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
     found = matter.playbook(playbook)
     items = [ItemSummary(**item.model_dump()) for item in found.items]
     taught_on = found.taught.documents if found.taught else 0
-    return PlaybookDetail(name=playbook, title=found.name, taught_on=taught_on, items=items, yaml=found.text)
+    with matter.library().in_store() as store:
+        warnings = Wordings.of(found, store).unplaced(store)
+    return PlaybookDetail(
+        name=playbook, title=found.name, taught_on=taught_on, items=items, yaml=found.text, warnings=warnings
+    )
 
 
 @router.put("/playbooks/{playbook}")
@@ -164,7 +174,7 @@ async def highlighted_pdf(matter: Readable, office: TheOffice, playbook: str, na
 
 @router.get("/decisions")
 def list_decisions(matter: Readable, paging: Paging, document: Text | None = None) -> Page[Decision]:
-    """Oldest first, also those that later ones overruled."""
+    """Oldest first, also those that later ones overruled or undid."""
     return paging.of(matter.library("tables").decisions(document))
 
 
@@ -177,6 +187,7 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
             raise HTTPException(409, f"{each.document} has changed; open it again")
         passages.append(each if isinstance(each, str) else Span(each.document, each.start, each.end))
     playbook, by = matter.playbook(body.playbook), grant.name or body.by
+    over = (body.over or 0) if "over" in body.model_fields_set else None
     with library.at_desk(write=True):
         rows = (
             Table(library, playbook, [body.document], [body.item]).page()[0].rows
@@ -187,9 +198,19 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
             if body.seen != (
                 cell and Seen(status=cell.status, answer=cell.answer, quotes=[c.quote for c in cell.citations])
             ):
+                if cell and cell.decision and cell.decision.id != over:
+                    raise StaleDecision(cell.decision)
                 raise HTTPException(409, "this cell has changed meanwhile; look at it again")
         return library.decide(
-            playbook, body.document, body.item, body.verdict, by=by, value=body.value, passages=passages, note=body.note
+            playbook,
+            body.document,
+            body.item,
+            body.verdict,
+            by=by,
+            value=body.value,
+            passages=passages,
+            note=body.note,
+            over=over,
         )
 
 

@@ -1,5 +1,6 @@
 """Routes outside any matter: health, metrics, and the matters themselves."""
 
+import asyncio
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Path, Request
@@ -7,7 +8,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from pydantic import BaseModel
 
-from pincite.service.api.context import Caller, Page, Paging, TheOffice, require
+from pincite.service.api.context import Administered, Caller, Page, Paging, TheJobs, TheOffice, require, result_of
 from pincite.service.office.keys import Role
 from pincite.service.office.matters import NAME
 
@@ -27,6 +28,11 @@ class Identity(BaseModel):
 
 class MatterName(BaseModel):
     name: str
+
+
+class RemovedMatter(BaseModel):
+    name: str
+    decisions: int
 
 
 @public.get("/health")
@@ -62,3 +68,11 @@ def list_matters(office: TheOffice, grant: Caller, paging: Paging) -> Page[Matte
 def create_matter(matter: Annotated[str, Path(pattern=NAME)], office: TheOffice, grant: Caller) -> MatterName:
     require(grant, "admin")
     return MatterName(name=office.matter(matter, create=True).name)
+
+
+@keyed.delete("/api/matters/{matter}")
+async def delete_matter(matter: Administered, office: TheOffice, jobs: TheJobs, force: bool = False) -> RemovedMatter:
+    """With its documents, playbooks, jobs and grants. If it has decisions, it takes `force` to delete them too."""
+    if await asyncio.to_thread(jobs.is_teaching, matter):
+        raise HTTPException(409, "a playbook is being taught there; do it when that has ended")
+    return RemovedMatter(name=matter.name, decisions=await result_of(office.remove_matter(matter.name, force)))

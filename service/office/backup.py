@@ -7,12 +7,14 @@ from contextlib import closing
 from pathlib import Path
 
 from pincite.pipeline import LibraryError, store
+from pincite.pipeline.files import MATTER_FILE, PLAYBOOKS
+from pincite.pipeline.migrations import open_as_it_is
 from pincite.service.office import registry
 
 
 def back_up(folder: Path, destination: Path) -> None:
     """The destination appears whole or not at all."""
-    if not (folder / store.FILE_NAME).exists():
+    if not any((folder / name).exists() for name in (store.FILE_NAME, registry.FILE_NAME)):
         raise LibraryError(f"there is no library in {folder}")
     if destination.exists():
         raise LibraryError(f"{destination} exists; name a new folder")
@@ -23,10 +25,13 @@ def back_up(folder: Path, destination: Path) -> None:
             for home in homes:
                 (copy := Path(scratch, "copy", home.relative_to(folder))).mkdir(mode=0o700, parents=True)
                 for name in (each for each in (registry.FILE_NAME, store.FILE_NAME) if (home / each).exists()):
-                    with closing(sqlite3.connect(home / name)) as live, closing(sqlite3.connect(copy / name)) as kept:
+                    with closing(open_as_it_is(home / name)) as live, closing(sqlite3.connect(copy / name)) as kept:
                         live.backup(kept)
-                if (home / "playbooks").is_dir():
-                    shutil.copytree(home / "playbooks", copy / "playbooks", ignore=shutil.ignore_patterns(".*"))
+                # Contents only: the copy of a read-only library must be one that can be written.
+                for file in (*home.glob(MATTER_FILE), *home.glob(f"{PLAYBOOKS}/**/[!.]*")):
+                    if file.is_file():
+                        (target := copy / file.relative_to(home)).parent.mkdir(parents=True, exist_ok=True)
+                        shutil.copyfile(file, target)
             Path(scratch, "copy").rename(destination)
     except (OSError, sqlite3.Error) as error:
         raise LibraryError(f"{destination}: {getattr(error, 'strerror', None) or error}") from None

@@ -45,6 +45,13 @@ class Keys:
         if not self._run("UPDATE keys SET revoked = ? WHERE name = ? AND revoked IS NULL RETURNING 1", now(), name):
             raise PinciteError(f"there is no key named {name}")
 
+    def withdraw(self, matter: str) -> None:
+        """From every key that names it."""
+        self._run(
+            "UPDATE keys SET matters = (SELECT json_group_array(value) FROM json_each(keys.matters) WHERE value != ?)",
+            matter,
+        )
+
     def grants(self, key: str | None = None) -> list[Grant]:
         """Of every key in force, or of that one."""
         query = "SELECT name, role, matters FROM keys WHERE revoked IS NULL AND sha256 = coalesce(?, sha256)"

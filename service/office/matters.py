@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pincite.pipeline import Library, Models, PinciteError, Playbook
 from pincite.pipeline.files import replacing
 from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.playbook import SHIPPED, SHIPPED_FOLDER
+from pincite.pipeline.review.wordings import Wordings
 
 DEFAULT = "default"
 NAME = r"^[a-z0-9][a-z0-9_-]{0,62}$"  # Of matters and playbooks, which become file names.
@@ -34,8 +36,9 @@ def matter_folder(root: Path, name: str) -> Path:
 
 
 class Matter:
-    def __init__(self, name: str, folder: Path, models: Models) -> None:
-        self.name, self.folder, self._models = name, folder, models
+    def __init__(self, name: str, identity: str, folder: Path, models: Models) -> None:
+        self.name, self.identity, self.folder, self._models = name, identity, folder, models
+        self.removed = False
         self.indexing: dict[str, tuple[int, int]] = {}  # By document: passages done, and in all.
         self._libraries, self._lock = {"quick": Library(folder, models=models)}, threading.Lock()
         self._playbooks: dict[str, tuple[object, Playbook]] = {}
@@ -44,11 +47,21 @@ class Matter:
     def library(self, use: str = "quick") -> Library:
         """A connection for each use, since those who share one take turns."""
         with self._lock:
+            if self.removed:
+                raise Missing("there is no such matter")
             if use not in self._libraries:
-                self._libraries[use] = Library(self.folder, models=self._models)
+                self._libraries[use] = Library(self.folder, models=self._models, create=False)
             return self._libraries[use]
 
+    def close(self) -> None:
+        """Once it has been removed. It waits for the work in hand."""
+        with self._lock:
+            libraries, self._libraries, self._playbooks = self._libraries, {}, {}
+        for library in libraries.values():
+            library.close()
+
     def forget(self, but: Container[str] = ()) -> None:
+        self._playbooks = {}
         for use, library in self._libraries.copy().items():
             if use not in but:
                 library.forget()
@@ -58,7 +71,8 @@ class Matter:
         return sorted({*SHIPPED, *own})
 
     def playbook_path(self, name: str) -> Path:
-        (self.folder / "playbooks").mkdir(exist_ok=True)
+        with suppress(OSError):  # A read-only library can still be read, and a write says why it fails.
+            (self.folder / "playbooks").mkdir(exist_ok=True)
         return self.folder / "playbooks" / f"{checked_name(name)}.yaml"
 
     def playbook(self, name: str) -> Playbook:
@@ -67,13 +81,14 @@ class Matter:
             raise Missing("there is no such playbook")
         own = self.playbook_path(name)
         state = [(path.name, path.stat().st_mtime_ns) for path in sorted(own.parent.glob(f"{name}.*"))]
-        if name not in self._playbooks or self._playbooks[name][0] != state:
+        kept = self._playbooks.get(name)
+        if not kept or kept[0] != state:
             # Cells are stored under the playbook's name. An edit must keep it, and a copy must not share it.
             shipped = Playbook.load(SHIPPED_FOLDER / own.name) if name in SHIPPED else None
             loaded = shipped if shipped and not own.exists() else Playbook.load(own)
             loaded = replace(loaded, name=shipped.name if shipped else name)
-            self._playbooks[name] = state, loaded
-        return self._playbooks[name][1]
+            kept = self._playbooks[name] = state, loaded
+        return kept[1]
 
     def save_playbook(self, name: str, text: str) -> None:
         path, taught = self.playbook_path(name), yaml_file.parse(text, name).taught
@@ -81,6 +96,8 @@ class Matter:
             raise PinciteError('"taught:" can name only what this playbook was taught here; delete that line')
         with replacing(path) as draft:
             draft.write_text(text, "utf-8")
+        with self.library().in_store(write=True) as store:
+            Wordings.of(self.playbook(name), store).remember(store)
 
     def remove_playbook(self, name: str) -> None:
         if not (path := self.playbook_path(name)).exists():

@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
 
-from pincite.pipeline import Answer, Library, Playbook, Review
+from pincite.pipeline import Answer, Document, Library, Playbook, Review
 from pincite.pipeline.answer import ANSWER_JSON, Mode
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.jobs.rows import Row, checked
 from pincite.pipeline.jobs.work import Desk, Manner, Task, digest
+from pincite.pipeline.reanchoring import reanchored
 from pincite.pipeline.review.reviewer import Family, Reviewer, families
+from pincite.pipeline.review.wordings import Wordings
 from pincite.pipeline.scopes import named, scope_of, scope_of_row
 from pincite.service.office.matters import NAME
 
@@ -77,6 +79,8 @@ class Table:
             return self._reviewer(desk, rows[offset:][:limit]).review(), len(rows)
 
     def steps(self) -> Steps:
+        with self.library.in_store(write=True) as store:
+            Wordings.of(self.playbook, store).remember(store)
         with self.library.at_desk() as desk:
             heads = [family[0].name for family in self._rows(desk)]
         width = len(self.items or self.playbook.items)
@@ -137,10 +141,14 @@ class StoredBatch:
         why = "a document that it quoted was deleted or replaced" if finished else "it has not been answered yet"
         answers = []
         with self._library.at_desk() as desk:
+
+            def document(name: str) -> Document:
+                return desk.store.document(named(desk.store, name))
+
             for position, row in list(enumerate(self._rows))[offset:][:limit]:
                 body = desk.store.result(self._slot(position), None)
                 absent = row if isinstance(row, Answer) else Answer(id=row.id, question=row.question, reason=why)
-                answers.append(_cited_again(ANSWER_JSON.validate_json(body), desk) if body else absent)
+                answers.append(reanchored(ANSWER_JSON.validate_json(body), document) if body else absent)
         return answers, len(self._rows)
 
     def drop(self) -> None:
@@ -158,8 +166,3 @@ class StoredBatch:
             return Answer(id=row.id, question=row.question, reason=str(error))
         ((_, answer),) = desk.work(task, manner)
         return answer
-
-
-def _cited_again(answer: Answer, desk: Desk) -> Answer:
-    found = (desk.store.document(named(desk.store, each.document)).cite_again(each) for each in answer.citations)
-    return replace(answer, citations=tuple(new or old for new, old in zip(found, answer.citations, strict=True)))

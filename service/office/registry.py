@@ -1,14 +1,16 @@
-"""The service's own SQLite file, of keys and jobs. It holds no word of any document."""
+"""The service's own SQLite file, of keys, matters and jobs. It holds no word of any document."""
 
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import LibraryError
 from pincite.pipeline.files import SERVICE_FILE
-from pincite.pipeline.migrations import connect
+from pincite.pipeline.migrations import connect, is_read_only
 
 FILE_NAME = SERVICE_FILE
 # A released step is never edited: add another.
@@ -38,7 +40,13 @@ _MIGRATIONS = {
             request TEXT NOT NULL
         )""",
         "CREATE INDEX jobs_by_state ON jobs (state)",
-    ]
+    ],
+    "matters": [
+        "CREATE TABLE matters (name TEXT PRIMARY KEY, id TEXT NOT NULL)",
+        """INSERT INTO matters SELECT name, 'unmarked'
+            FROM (SELECT matter AS name FROM jobs UNION SELECT value FROM keys, json_each(keys.matters))
+            WHERE name NOT IN ('default', '*')""",
+    ],
 }
 
 
@@ -48,12 +56,28 @@ def now() -> str:
 
 class Registry:
     def __init__(self, folder: Path) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.read_only = is_read_only(folder / FILE_NAME)
             self._db = connect(folder / FILE_NAME, _MIGRATIONS)
         except (sqlite3.Error, OSError) as error:
             raise LibraryError(f"{folder / FILE_NAME}: {error}") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, with other threads and processes held off."""
+        with self._lock:
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                self._db.rollback()
+
+    def empty_log(self) -> None:
+        """Deleted rows, such as a batch's questions, would stay in it."""
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def run(self, statement: str, *values: object) -> list[Any]:
         try:

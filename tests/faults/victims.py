@@ -41,7 +41,7 @@ def add(folder, edition=1, names=NAMES):
 def remove(folder):
     with opened(folder) as library:
         for record in library.list():
-            library.remove(record.name)
+            library.remove(record.name, force=True)
 
 
 def batch(folder):

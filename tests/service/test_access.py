@@ -43,13 +43,18 @@ def furnish(api):
     return {"matter": "default", "name": "secret.pdf", "page": 1, "playbook": "book", "job": job["id"]}
 
 
+def _turn(method, path):
+    """Deletions come last, and the matter's own last of all."""
+    return method == "delete", method == "delete" and path.endswith("{matter}")
+
+
 def every_call(api, values, key):
     """From the app's own schema, so a new route is included, and fails here until its parameters have values."""
     paths = api.app.openapi()["paths"]
     operations = [(method, path, each) for path in paths.keys() - PUBLIC for method, each in paths[path].items()]
-    for method, path, operation in sorted(operations, key=lambda each: (each[0] == "delete", each[0], each[1])):
+    for method, path, operation in sorted(operations, key=lambda each: (_turn(*each[:2]), each[0], each[1])):
         name = operation["operationId"]
-        body = BODIES[name] if "requestBody" in operation else {}
+        body = BODIES[name] if "requestBody" in operation else {"params": {"force": True}} if method == "delete" else {}
         yield name, path, api.request(method, api.root + path.format(**values), headers=bearer(key), **body)
 
 
@@ -72,7 +77,7 @@ def test_a_key_for_another_matter_gets_nothing_from_any_route(api):
             assert not re.search(f'Qoppastan|{values["job"]}|"default"|"secret', reply.text), path
             assert reply.headers.get("content-type") not in ("image/png", "application/pdf")
     replies = {name: reply for name, _, reply in every_call(api, values, owner)}
-    assert [name for name, reply in replies.items() if not reply.is_success] == []
+    assert [name for name, reply in replies.items() if not reply.is_success] == ["delete_matter"]  # It is default.
     assert "Qoppastan" in replies["search"].text
 
 
@@ -84,7 +89,7 @@ def test_roles_and_revoking(light):
     def refused(key):
         return {name for name, _, reply in every_call(api, values, key) if reply.status_code == 403}
 
-    admins = {"metrics", "create_matter", "delete_document", "delete_playbook"}
+    admins = {"metrics", "create_matter", "delete_matter", "delete_document", "delete_playbook"}
     assert refused(reader) == admins | {"upload", "put_playbook", "decide", "start_job", "cancel_job", "delete_job"}
     assert refused(reviewer) == admins
     assert api.get("/decisions", headers=bearer(reader)).json()["items"][-1]["by"] == "Rev"

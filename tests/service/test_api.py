@@ -115,7 +115,7 @@ def test_a_deleted_document_is_gone_from_every_file_and_cache(api, tmp_path):
 
     assert traces()
     assert api.office.models.reader._prefixes._kept
-    assert api.delete("/documents/gone.txt").json()["warnings"] == []
+    assert api.delete("/documents/gone.txt?force=true").json()["warnings"] == []
     assert (traces(), api.office.models.reader._prefixes._kept) == ([], [])
     answers = api.get(f"/jobs/{batch['id']}/results").json()["items"]
     assert [each["status"] for each in answers] == ["error", "answered", "error"]

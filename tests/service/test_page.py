@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.samples import lines, pdf
 from tests.service.calls import upload
+from tests.standins import light_models
 
 QUIET = "background-networking", "component-update", "sync", "quic"
 LAW = "6.2 This Agreement is governed by the laws of Nevada."
@@ -123,3 +124,36 @@ def test_the_table_follows_a_colleagues_edit_and_a_copy_replaces_nothing(page, a
     page.get_by_label("Name.").fill("nda")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("dialog")).to_contain_text("That name is taken")
+
+
+class TestWithoutModels:
+    @pytest.fixture
+    def api(self, serve):
+        return serve(light_models())
+
+    def test_a_colleagues_decision_is_seen_before_it_is_overruled_and_can_be_brought_back(self, page, api):
+        upload(api, "a.txt", LAW)
+        ruling = {"playbook": "commercial", "document": "a.txt", "item": "Insurance", "by": "Ann"}
+        api.post("/decisions", json=ruling | {"verdict": "missed", "passages": ["Nevada"], "note": "Odd"})
+        page.goto(api.root)
+        page.locator("#show-review").click()
+        expect(page.locator("#edit")).to_be_enabled()
+        (cell := page.locator("td[data-item='Insurance']")).click()
+        api.post("/decisions", json=ruling | {"verdict": "accept", "by": "Bo"}).raise_for_status()
+        page.keyboard.press("r")
+        expect(page.locator("#trouble")).to_contain_text("Bo has decided this cell meanwhile")
+        expect(page.locator("#cell .tag")).to_contain_text(["Odd", "Accepted by Bo"])
+        for key, shown in (("r", "✓ Not found"), ("u", "✓ Yes")):
+            page.keyboard.press(key)
+            expect(cell).to_contain_text(shown)
+        page.keyboard.press("u")
+        expect(page.locator("#cell")).not_to_contain_text("Bo")
+        page.keyboard.press("u")
+        expect(cell).to_have_text("Not run")
+
+        page.locator("#show-ask").click()
+        page.get_by_label("Delete a.txt").click()
+        page.get_by_role("button", name="Delete", exact=True).click()
+        expect(page.get_by_role("dialog")).to_contain_text("a.txt has 3 decisions")
+        page.get_by_role("button", name="Delete the decisions too").click()
+        expect(page.locator("#documents li")).to_have_count(0)

@@ -20,7 +20,8 @@ export async function send(url, { method, body, signal } = {}) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   const message = problem.error?.message ?? `the request failed with status ${response.status}`;
-  throw Object.assign(new Error(message), { status: response.status, wait: +response.headers.get("Retry-After") });
+  const wait = +response.headers.get("Retry-After");
+  throw Object.assign(new Error(message), { status: response.status, wait, newer: problem.error?.newer });
 }
 
 export const get = async (url, options) => (await send(url, options)).json();

@@ -1,13 +1,13 @@
 // The selected cell: its evidence, and the reviewer's decision on it.
 import { get, session, within } from "./api.js";
 import { $, complain, dialog, field, fill, h } from "./dom.js";
-import { draw, move, moveToNextOpen, shown, table, tone } from "./grid.js";
+import { draw, move, moveToNextOpen, shown, standing, table, tone } from "./grid.js";
 import { evidence } from "./quotes.js";
 import { openDocument, openName, selectedPassage } from "./viewer.js";
 
-const VERDICTS = { accept: "Accepted", correct: "Corrected", reject: "Rejected", missed: "Passage added" };
 const SAMPLES = { date: "31 March 2027", duration: "30 days", money: "USD 50,000" };
-const ACTIONS = [["Accept", "a", accept], ["Correct", "c", correct], ["Not in the contract", "r", reject], ["Missed passage", "m", missed]];
+const ACTIONS = [["Accept", "a", accept], ["Correct", "c", correct], ["Not in the contract", "r", reject], ["Missed passage", "m", missed],
+  ["Undo", "u", undo]];
 
 function current() {
   const row = table.rows.find((each) => each.document === table.selected?.document);
@@ -39,9 +39,8 @@ function drawCell(hint = "") {
     !cell ? h("p", {}, "This cell has not been worked out. Choose Run review.") : [
       h("p", { className: `headline ${cell.status}` }, shown(cell)),
       cell.flag && h("p", {}, h("span", { className: `tag ${tone(cell)}` }, cell.flag.text)),
-      decision && h("p", {}, h("span", { className: `tag ${decision.stale ? "check" : "decided"}` },
-        `${VERDICTS[decision.verdict]} by ${decision.by} on ${decision.at.slice(0, 10)}`,
-        decision.stale && ", on an earlier version"), ` ${decision.note}`),
+      decision && cell.decided.split("\n").map((line) =>
+        h("p", {}, h("span", { className: `tag ${decision.stale ? "check" : "decided"}` }, line))),
       cell.reason && h("p", {}, cell.reason),
       evidence(cell),
     ]);
@@ -58,11 +57,13 @@ table.onselect = () => {
 async function record({ row, column, item, cell }, verdict, more = {}) {
   const [playbook, by] = [table.playbook, localStorage.getItem("name") || "reviewer"];
   const seen = cell && { status: cell.status, answer: cell.answer, quotes: cell.citations.map((each) => each.quote) };
-  const body = { playbook, document: row.document, item: item.title, verdict, by, seen, ...more };
+  const body = { playbook, document: row.document, item: item.title, verdict, by, seen, over: cell?.decision?.id ?? null, ...more };
   const decided = await get(within("decisions"), { body }).catch((error) => {
     if (error.status === 409) dispatchEvent(new Event("outdated"));
+    if (error.newer) throw new Error(`${error.newer.by} has decided this cell meanwhile. Look at it again first.`);
     throw error;
   });
+  if (verdict === "undo" && decided.status === "error") return dispatchEvent(new Event("outdated")); // It may not have been run.
   const now = table.playbook === playbook && table.rows.find((each) => each.document === row.document);
   if (now) now.cells[column] = decided;
   table.decisions += 1;
@@ -79,6 +80,10 @@ function accept() {
 
 function reject() {
   return record(current(), current().cell?.status === "not_found" ? "accept" : "reject").catch(say);
+}
+
+function undo() {
+  return current().cell?.decision ? record(current(), "undo").catch(say) : drawCell("This cell has no decision to undo.");
 }
 
 function askForPassage() {
@@ -104,7 +109,7 @@ function withValue(target, verdict, passage) {
   const choices = item.type === "yes/no" ? ["Yes", "No"] : item.choices;
   const value = choices.length
     ? h("select", {}, choices.map((each) => h("option", { selected: each === cell?.answer }, each)))
-    : h("input", { value: cell?.value?.text ?? "", placeholder: SAMPLES[item.type] ?? "", required: !passage, maxLength: 2000 });
+    : h("input", { value: cell?.value ? (standing(cell) ? cell.answer : cell.value.text) : "", placeholder: SAMPLES[item.type] ?? "", required: !passage, maxLength: 2000 });
   const note = h("input", { maxLength: 2000 });
   dialog(item.title, [field("The right answer", value), field("Note", note)], "Save",
     () => record(target, verdict, { value: value.value || null, note: note.value, passages }));

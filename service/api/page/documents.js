@@ -32,15 +32,23 @@ function entry({ name, title, pages, notes }) {
     h("button", { className: "quiet", "aria-label": `Delete ${name}`, "data-needs": "admin", onclick: () => remove(name) }, "×"));
 }
 
-async function remove(name) {
-  const warning = h("p", {}, "Its results and the decisions on it go too. This cannot be undone.");
-  await dialog(`Delete ${name}?`, warning, "Delete", async () => {
-    const { warnings } = await get(named("documents", name), { method: "DELETE" });
-    closeViewer();
-    dispatchEvent(new Event("deleted"));
-    await loadDocuments();
-    if (warnings.length) complain(new Error(`The document is deleted. ${warnings.join(" ")}`));
+// The service refuses at first if there are decisions, and says how many.
+async function remove(name, loss = "") {
+  const warning = h("p", {}, `${loss || "Its results go too."} This cannot be undone.`);
+  let refusal = "";
+  await dialog(`Delete ${name}?`, warning, loss ? "Delete the decisions too" : "Delete", async () => {
+    try {
+      const { warnings } = await get(`${named("documents", name)}?force=${Boolean(loss)}`, { method: "DELETE" });
+      closeViewer();
+      dispatchEvent(new Event("deleted"));
+      await loadDocuments();
+      if (warnings.length) complain(new Error(`The document is deleted. ${warnings.join(" ")}`));
+    } catch (error) {
+      if (error.status !== 409) throw error;
+      refusal = `${error.message.replace(/; to go ahead.*$/, "")}.`;
+    }
   });
+  if (refusal) await remove(name, refusal);
 }
 
 let uploading = Promise.resolve();

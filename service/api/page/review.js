@@ -63,7 +63,8 @@ async function loadTable() {
   const unrun = table.rows.flatMap((row) => row.cells).filter((cell) => !cell).length;
   const taught = mine.taught_on ? `Taught on ${count(mine.taught_on, "document")}. ` : "";
   const hint = unrun ? `${count(unrun, "cell")} not worked out yet: choose Run review.` : "Choose a cell to see its evidence.";
-  if (playbook === mine) fill($("job"), table.rows.length && taught + hint);
+  if (playbook === mine) fill($("job"), table.rows.length && taught + hint,
+    mine.warnings.map((text) => h("span", { className: "warning" }, ` ${text}`)));
 }
 
 // Resolves to the ended job, or to null once the page has moved on to something else.

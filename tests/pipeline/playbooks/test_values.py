@@ -9,7 +9,7 @@ from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.material import from_decisions
 from pincite.pipeline.playbooks.stated import read_value
 from pincite.pipeline.playbooks.values import typed
-from pincite.pipeline.review.decisions import Ruling
+from pincite.pipeline.review.rulings import Ruling
 from tests.samples import document
 
 COMMERCIAL = Playbook.load("commercial")

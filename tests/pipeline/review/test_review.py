@@ -119,7 +119,7 @@ def test_a_decision_stands_until_the_document_changes(library, shelve):
     assert (cell.shown, cell.decision.answer, cell.decision.stale) == ("Utah", "Nevada, USA", True)
     library.decide("commercial", "a.txt", LAW, "accept", by="Bo")
     assert [(each.by, each.stale) for each in library.decisions()] == [("Ann", True), ("Bo", False)]
-    library.remove("a.txt")
+    library.remove("a.txt", force=True)
     assert library.decisions() == []
 
 

@@ -14,6 +14,7 @@ import httpx
 Result = TypeVar("Result")
 Events = list[tuple[float, Any]]  # A streamed reply's parts, each with the time at which it came.
 _PASSING = frozenset((408, 429, 500, 502, 503, 504))
+_MOST_500S = 3  # That is also how a server says that its model does not load.
 
 
 class ServerFailed(Exception):
@@ -81,8 +82,9 @@ class Connection:
 
     def _retrying(self, path: str, body: Any, consume: Callable[[httpx.Response, float], Result]) -> Result:
         deadline, pause = time.perf_counter() + self._seconds, 0.25
+        statuses: list[int] = []
         while True:
-            slow = False
+            slow = gone = False
             try:
                 with self._sending(path, body, deadline) as (response, latest):
                     self._answered = True
@@ -92,18 +94,22 @@ class Connection:
                     cause = f"{path} gave status {response.status_code}: {said}"
                     if response.status_code == 401:
                         cause += "; an API key goes in PINCITE_SERVER_KEY"
-                    if response.status_code not in _PASSING:
+                    statuses.append(response.status_code)
+                    if response.status_code not in _PASSING or statuses.count(500) >= _MOST_500S:
                         raise Refused(cause, response.status_code)
                     if (asked := response.headers.get("Retry-After", "")).isdecimal():
                         pause = max(pause, int(asked))
             except (httpx.TransportError, _Interrupted) as error:
                 cause = str(error) or type(error).__name__
                 slow = isinstance(error, httpx.ReadTimeout | _Interrupted) and time.perf_counter() >= deadline
+                gone = isinstance(error, httpx.ConnectError)
                 if not self._answered:  # A wrong address is far likelier than a passing fault.
                     raise ServerFailed(f"it cannot be reached ({cause})") from None
             except ValueError:
                 raise Refused(f"{path} gave a reply that is not JSON", 200) from None
             if time.perf_counter() + pause >= deadline:
+                if gone:  # The other rows of a batch need not each wait as long.
+                    self._answered = False
                 raise (TimedOut if slow else ServerFailed)(f"no reply within {self._seconds:g} seconds ({cause})")
             time.sleep(pause * random.uniform(0.8, 1))
             pause = min(2 * pause, 15)

@@ -37,7 +37,7 @@ def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
     dtype, on_gpu = best_dtype(device), device.startswith("cuda")
     with tempfile.TemporaryDirectory() as folder:
         config.save_pretrained(folder)
-        _tokenizer().save_pretrained(folder)
+        number_tokenizer().save_pretrained(folder)
         free = free_memory(device)
         with torch.device(device):
             model = AutoModelForCausalLM.from_config(config, dtype=dtype).eval()  # type: ignore[no-untyped-call]
@@ -69,7 +69,8 @@ def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
         yield Line("cached questions on it", "a second", _QUESTIONS / seconds(reader.read, prompts, _REPLY))
 
 
-def _tokenizer() -> Any:
+def number_tokenizer() -> Any:
+    """Each number below a thousand is a token."""
     plain = Tokenizer(WordLevel({str(number): number for number in range(_WORDS)}, "0"))
     plain.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     template = "{% for message in messages %}1 {{ message.content }} {% endfor %}2"

@@ -148,6 +148,23 @@ def test_passing_faults_are_retried_within_the_limit(vllm, ollama):
             hurried.read([PROMPT], 8)
 
 
+def test_a_model_that_does_not_load_is_reported_soon(ollama):
+    ollama.faults = [(500, "model requires more system memory")] * 99
+    with pytest.raises(ServerFailed, match="requires more system memory"):
+        reader(ollama).read([PROMPT], 8)
+    assert len(ollama.requests) == 3
+
+
+def test_a_server_that_has_stopped_is_waited_for_only_once(ollama):
+    served = connect(connection := Connection(ollama.url, 30))
+    ollama.shutdown()
+    ollama.server_close()
+    connection._seconds = 0.5
+    for cause in ("no reply within", "cannot be reached"):
+        with pytest.raises(ServerFailed, match=cause):
+            served.read([PROMPT], 8)
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [((400, "no"), "status 400"), ((401, "who?"), "PINCITE_SERVER_KEY"), ("abort", r"early \(abort\)")],

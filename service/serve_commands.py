@@ -108,6 +108,27 @@ def remove_matter(name: str, force: bool, library: Path, as_json: bool) -> None:
     options.report_removal(name, options.confirmed(lambda forced: register.remove(name, forced), force), as_json)
 
 
+@click.command()
+@click.option("--playbook", "playbooks", multiple=True, metavar="FILE", help="Offer this one's table too. Repeatable.")
+@options.library
+@options.models
+def mcp(playbooks: tuple[str, ...], library: Path, **settings: Any) -> None:
+    """Let an assistant read the library, by the Model Context Protocol on standard input and output.
+
+    The assistant starts this command itself. What it reads goes to wherever its model runs.
+    """
+    from importlib.util import find_spec
+
+    from pincite.pipeline import Playbook
+
+    if not find_spec("mcp"):
+        raise click.ClickException('this needs the MCP SDK: install Pincite with its extra, as pip install ".[mcp]"')
+    from pincite.service.mcp import create_server
+
+    opened, _ = options.open_library(library, **settings)
+    create_server(opened, [Playbook.load(each) for each in playbooks]).run("stdio")
+
+
 @click.group()
 def key() -> None:
     """Make, list and revoke the service's API keys."""
@@ -175,4 +196,4 @@ def backup(destination: Path, library: Path) -> None:
     click.echo(f"Copied to {destination}. To restore, name that folder with --library.")
 
 
-COMMANDS = (serve, matter, key, backup)
+COMMANDS = (serve, mcp, matter, key, backup)

@@ -348,7 +348,7 @@ class Library:
         try:
             count = self.teach(output=playbook).documents
         except PinciteError as error:
-            self.models.progress.note(f"{withdrawn} is now untaught: {error}")
+            self.models.progress.note(f"{withdrawn} is now untaught, since it could not be taught again: {error}")
         else:
             self.models.progress.note(
                 f"{withdrawn} was taught again from the decisions that are left, on {count:,} documents."

@@ -51,6 +51,11 @@ class _Place:
     slot: str
     fingerprint: str
 
+    @property
+    def error_slot(self) -> str:
+        """Apart, so that a run that fails costs none of the answers that other settings gave."""
+        return f"{self.slot} error"
+
 
 class Reviewer:
     """Each answer is stored as it comes, so a review that was stopped goes on where it was."""
@@ -60,7 +65,8 @@ class Reviewer:
         self.manner = Manner(playbook=playbook)
         self.wordings = Wordings.of(playbook, desk.store)
         self._places = [place for family in rows for place in self._places_in(family)]
-        stored = (desk.store.result(place.slot, place.fingerprint) for place in self._places)
+        result = desk.store.result
+        stored = (result(p.slot, p.fingerprint) or result(p.error_slot, p.fingerprint) for p in self._places)
         self.found = {index: ANSWER_JSON.validate_json(body) for index, body in enumerate(stored) if body}
 
     def _places_in(self, family: Family) -> Iterator[_Place]:
@@ -86,7 +92,8 @@ class Reviewer:
             # A cell needs no ranking, and that is most of an answer's size.
             place, self.found[index] = self._places[index], replace(answer, retrieved=(), shown=())
             body = ANSWER_JSON.dump_json(self.found[index]).decode()
-            self._desk.store.put_result(place.slot, place.fingerprint, place.family, body)
+            slot = place.error_slot if answer.status == "error" else place.slot
+            self._desk.store.put_result(slot, place.fingerprint, place.family, body)
             progress.advance("Reviewing", done := done + 1, total)
 
     def decide(self, ruling: Ruling) -> Cell:

@@ -129,10 +129,12 @@ class StoredBatch:
         for done, (position, row) in enumerate(by_document, 1):
             with self._library.at_desk() as desk:
                 kept = desk.store.result(self._slot(position), setup)
-                fresh = kept is None or ANSWER_JSON.validate_json(kept).status == "error"
+                fresh = not _is_answer(kept)
                 answer = self._answer(row, desk, manner) if fresh and isinstance(row, Row) else None
                 quoted = list(filter(None, map(desk.store.named, answer.documents))) if answer else []
-            if answer:
+                earlier = desk.store.result(self._slot(position), None)
+            # An answer from before a change of settings gives way only to an answer.
+            if answer and (answer.status != "error" or not _is_answer(earlier)):
                 desk.store.put_result(self._slot(position), setup, quoted, ANSWER_JSON.dump_json(answer).decode())
             yield done, len(self._rows)
 
@@ -166,3 +168,7 @@ class StoredBatch:
             return Answer(id=row.id, question=row.question, reason=str(error))
         ((_, answer),) = desk.work(task, manner)
         return answer
+
+
+def _is_answer(stored: str | None) -> bool:
+    return stored is not None and ANSWER_JSON.validate_json(stored).status != "error"

@@ -13,6 +13,7 @@ from pincite.evals.scaling import compare_scalings
 from pincite.pipeline import Answer, PinciteError, ServerError
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.jobs.work import Desk
+from pincite.service.office.orders import BatchOrder, StoredBatch
 from tests.samples import agreement, lines, pdf
 from tests.standins import light_models
 
@@ -126,6 +127,19 @@ def test_an_answer_gives_way_only_to_an_answer(library, monkeypatch):
     answer_with(monkeypatch, lambda question: "Iowa")
     library.batch("q.jsonl", "out.jsonl", mode="rag")
     assert answers() == [("q1", "Utah"), ("q2", "Iowa")]
+
+
+def test_nor_does_a_failing_run_cost_the_answers_that_the_library_stores(library, models, monkeypatch):
+    order = BatchOrder(kind="batch", questions=[{"id": 1, "question": "Which law?"}])
+    stored, identity = StoredBatch("job", order, library), models.identity
+    list(stored.steps(None))
+    first = library.review("book.yaml")
+    monkeypatch.setattr(Desk, "_answer", lambda *_: failing(""))
+    models.identity = "other settings"
+    list(stored.steps(None))
+    assert library.review("book.yaml").counts == {"error": 1}
+    models.identity = identity
+    assert (stored.page(0, None, True)[0][0].answer, library.review("book.yaml")) == ("Ohio", first)
 
 
 def test_a_run_that_is_stopped_keeps_the_answers_that_it_had_not_reached(library, monkeypatch):

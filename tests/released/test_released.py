@@ -2,12 +2,20 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
 
 from pincite.pipeline import Library, Playbook, formats
+from pincite.pipeline.files import Outputs
 from pincite.pipeline.lengths import saved_length
+from pincite.pipeline.row_log import read_log
+from pincite.service.office.keys import Keys
+from pincite.service.office.register import Register
+from pincite.service.office.registry import Registry
 from tests.service.calls import bearer
 from tests.service.conftest import serving
 from tests.standins import light_models
@@ -47,3 +55,43 @@ def test_the_playbook_keys_jobs_and_lengths_of_0_2_0(models, monkeypatch, read_a
         assert api.get(f"/jobs/{job['id']}/results").json()["items"][0]["citations"][0]["page"] == 2
     monkeypatch.setattr("pincite.pipeline.lengths.user_config_path", lambda name: folder)
     assert saved_length("some/model", "yarn") == 4000
+
+
+@pytest.mark.parametrize(
+    ("release", "reviewers"), [("0.2.0", [["test"], ["test"]]), ("0.3.0", [["test", "second test"], ["test", "test"]])]
+)
+def test_every_decision_is_on_its_cell_and_follows_its_item(release, reviewers, models):
+    folder = shutil.copytree(HERE / release, Path("copy"))
+    book = folder / "playbooks" / "leases.yaml"
+    Path("other.yaml").write_text("- {title: Pets, question: Is a vet named, examples: [A vet., The vet., No vet.]}")
+    with Library(folder, models=models) as library:
+        for title in ("title: ", "title: Kept "):
+            book.write_text(book.read_text().replace("title: ", title))
+            cells = list(library.review(book).cells)
+            assert [[each.by for each in (*cell.builds_on, cell.decision)] for cell in cells] == reviewers
+            assert [(cell.answer, cell.decision.stale) for cell in cells] == [("Yes", False)] * 2
+        assert [cell.decision for cell in library.review("other.yaml").cells] == [None, None]
+        library.remove("lease.pdf", force=True)
+    assert Playbook.load(book).taught.documents == 1
+
+
+def test_the_outputs_and_matters_of_0_3_0():
+    folder = shutil.copytree(HERE / "0.3.0", Path("copy"))
+    for name, job, key in (("batch.jsonl", "batch", 1), ("eval/journal.jsonl", "eval grid", "a key")):
+        assert [row["id"] for row, _ in read_log(folder / name, Outputs(job))] == [key]
+    receipts = Path("state/pincite/written")
+    receipts.mkdir(parents=True)
+    shutil.copy(folder / "review.receipt", receipts / sha256(bytes((folder / "review.csv").resolve())).hexdigest())
+    assert Outputs("review").wrote(folder / "review.csv")
+    assert Register(folder, registry := Registry(folder)).names() == ["default", "acme"]
+    assert Keys(registry).grants()[0].matters == ("acme",)
+
+
+def test_the_grants_of_0_2_0_stay_only_for_matters_that_are_still_there():
+    folder = shutil.copytree(HERE / "0.2.0", Path("copy"))
+    with closing(sqlite3.connect(folder / "service.sqlite3")) as database, database:
+        database.execute("UPDATE keys SET matters = ?", (json.dumps(["kept", "deleted"]),))
+    (folder / "matters" / "kept").mkdir(parents=True)
+    register = Register(folder, registry := Registry(folder))
+    register.add("deleted")
+    assert (register.names(), Keys(registry).grants()[0].matters) == (["default", "deleted", "kept"], ("kept",))

@@ -38,7 +38,7 @@ function showFailure({ kind, error }) {
   fill($("job"),
     h("span", { className: "failed" }, shrinks ? `This playbook ${shrinks[0].slice(0, -2)}. `
       : `The last ${kind === "teach" ? "teaching" : "review"} stopped: ${error}. What it finished is kept.`),
-    shrinks && h("button", { "data-needs": "reviewer", onclick: () => startTeaching(true) }, "Teach anew all the same"));
+    error.endsWith("--replace") && h("button", { "data-needs": "reviewer", onclick: () => startTeaching(true) }, "Teach anew all the same"));
 }
 addEventListener("outdated", () => openReview());
 addEventListener("deleted", () => {

@@ -1,15 +1,17 @@
 """Put documents into the store, and keep them current."""
 
-import hashlib
-from collections import defaultdict
+import os
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from pincite.pipeline.containers import Offer, is_hidden, offers_in
 from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
-from pincite.pipeline.formats import FORMATS, extract, format_for, read_file
+from pincite.pipeline.formats import FORMATS, extract
 from pincite.pipeline.formats.extraction import Extraction, ReadOptions
+from pincite.pipeline.formats.pdf.page import SCANNED
 from pincite.pipeline.models import Models
 from pincite.pipeline.preparation import Intake, Prepared, ocr_at_hand, prepare
 from pincite.pipeline.records import Origin, Record
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from pincite.pipeline.jobs.cluster import Cluster
 
 NAME_TAKEN = "the name {} belongs to another file"
+Outcome = Literal["added", "replaced", "unchanged", "moved", "gone", "failed"]
+_WEIGHTIEST_FIRST: tuple[Outcome, ...] = "replaced", "added", "unchanged", "failed"
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Added:
 
     name: str
     path: str
-    outcome: Literal["added", "replaced", "unchanged", "moved", "gone", "failed"]
+    outcome: Outcome
     notes: tuple[str, ...] = ()
 
 
@@ -47,14 +51,20 @@ class Indexer:
         tags: Iterable[str],
         cluster: "Cluster | None" = None,
     ) -> Iterator[Added]:
-        """Add files under their names, in order. One that fails does not stop the others."""
+        """Add files in order, each followed by those inside it. One that fails does not stop the others."""
         taken: set[str] = set()  # Even `overwrite` does not let two files of one call collide.
-        moved = self._follow_moves(files)
-        intakes = (self._take_in(name, file, overwrite, password, frozenset(tags)) for name, file in files)
+        moved = self._follow_moves(files, password)
+        waiting: deque[tuple[int, str, str]] = deque()
+
+        def intakes() -> Iterator[Intake | Record | UnreadableFile]:
+            for place, (name, file) in enumerate(files):
+                for offer in offers_in(name, file, password):
+                    waiting.append((place, offer.name, offer.path))
+                    yield self._take_in(offer, overwrite, password, frozenset(tags))
+
         self._models.progress.advance("Adding files", 0, len(files))
-        for done, (intake, prepared) in enumerate(self._prepared(intakes, cluster)):
-            name, file = files[done]
-            path = str(file) if isinstance(file, Path) else name
+        for intake, prepared in self._prepared(intakes(), cluster):
+            done, name, path = waiting.popleft()
             try:
                 if isinstance(intake, Record):
                     added = Added(intake.name, path, "unchanged", intake.details.notes)
@@ -67,20 +77,30 @@ class Indexer:
                     added = replace(added, outcome="moved", notes=(f"it was {former}", *added.notes))
             except UnreadableFile as error:
                 added = Added(name, path, "failed", (str(error),))
-            self._models.progress.advance("Adding files", done + 1, len(files))
+            self._models.progress.advance("Adding files", done, len(files))
             yield added
+        self._models.progress.advance("Adding files", len(files), len(files))
 
-    def gone_from(self, paths: Iterable[str | Path]) -> list[Added]:
-        """The documents that were read from below these folders, and whose files are no longer there."""
-        folders = [Path(path).resolve() for path in paths if Path(path).is_dir()]
+    def gone_from(self, paths: Iterable[str | Path], added: Iterable[Added]) -> list[Added]:
+        """The documents that were read from these folders and archives, and whose files are no longer there."""
+        folders, found = [Path(path).resolve() for path in paths], list(added)
+        names, refused = (
+            {each.name for each in found},
+            [Path(each.path).resolve() for each in found if each.outcome == "failed"],
+        )
         note = "the file has gone; its document stays in the library until you remove it"
+
+        def has_gone(record: Record) -> bool:
+            source = Path(record.origin.source)
+            if record.name in names or not any(map(source.is_relative_to, folders)):
+                return False
+            return _has_gone(record) or (_is_packed(source) and not any(map(source.is_relative_to, refused)))
+
         return [
-            Added(record.name, record.origin.source, "gone", (note,))
-            for record in (self._store.records() if folders else ())
-            if any(map(Path(record.origin.source).is_relative_to, folders)) and _has_gone(record)
+            Added(each.name, each.origin.source, "gone", (note,)) for each in self._store.records() if has_gone(each)
         ]
 
-    def _follow_moves(self, files: Sequence[tuple[str, Path | bytes]]) -> dict[str, str]:
+    def _follow_moves(self, files: Sequence[tuple[str, Path | bytes]], password: str | None) -> dict[str, str]:
         """A new file with the content of one that has gone is that document. Returns former names by new ones."""
         on_disk = [(name, file) for name, file in files if isinstance(file, Path)]
         gone: defaultdict[str, list[Record]] = defaultdict(list)
@@ -88,17 +108,19 @@ class Indexer:
             gone[record.origin.sha256].append(record)
         # Among identical files, those that kept their names are matched first.
         kept = {Path(record.name).name for records in gone.values() for record in records}
+        ordered = sorted(on_disk if gone else (), key=lambda each: each[1].name not in kept)
         moved = {}
-        for name, file in sorted(on_disk if gone else (), key=lambda each: each[1].name not in kept):
+        for offer in (offer for name, file in ordered for offer in offers_in(name, file, password)):
             try:
-                if self._store.read_from(source := _source_of(file)):
+                if self._store.read_from(source := _valid(offer.place or "")):
                     continue
-                alike = gone[hashlib.sha256(read_file(file)[1]).hexdigest()]
+                alike = gone[offer.read()[2]]
             except UnreadableFile:
                 continue  # It is reported in its turn.
             if not alike:
                 continue
-            old = min(alike, key=lambda each: (each.name != name, Path(each.name).name != file.name))
+            name = offer.name
+            old = min(alike, key=lambda each: (each.name != name, Path(each.name).name != Path(name).name))
             with self._store.transaction(write=True):
                 if self._store.named(old.name) == old and self._store.named(name) in (None, old):
                     self._store.move(old, name, source)
@@ -108,13 +130,13 @@ class Indexer:
         return moved
 
     def _take_in(
-        self, name: str, file: Path | bytes, overwrite: bool, password: str | None, tags: frozenset[str]
+        self, offer: Offer, overwrite: bool, password: str | None, tags: frozenset[str]
     ) -> Intake | Record | UnreadableFile:
         """What has to be prepared; or the record, if it is there already; or why the file is refused."""
+        name = offer.name
         try:
-            kind, data = read_file(file) if isinstance(file, Path) else (format_for(name, len(file)), file)
-            digest = hashlib.sha256(data).hexdigest()
-            source = _source_of(file) if isinstance(file, Path) else _valid(f"{name} as uploaded, {digest[:16]}")
+            kind, data, digest = offer.read()
+            source = _valid(offer.place or f"{name} as uploaded, {digest[:16]}")
             old = self._store.read_from(source) or self._store.named(name)
             origin = Origin(old.name if old else name, source, digest, kind.name, kind.extractor)
             self._refuse_collision(old, origin, overwrite)
@@ -200,11 +222,28 @@ class Indexer:
         except UnreadableFile as error:
             self._models.progress.note(f"{record.name} keeps its earlier text; reading it again failed: {error}")
             return kept
-        return fresh if set(fresh.unread_pages) <= set(details.unread_pages) or not details.ocr else kept
+        was_scanned, newly_unread = (
+            any(SCANNED in note for note in details.notes),
+            set(fresh.unread_pages) - set(details.unread_pages),
+        )
+        if was_scanned and newly_unread and len(fresh.text) < len(kept.text):
+            self._models.progress.note(f"{record.name} keeps its earlier text, as OCR now reads less of it")
+            return kept
+        return fresh
 
 
-def _source_of(file: Path) -> str:
-    return _valid(str(file.resolve()))
+def as_one(name: str, results: Sequence[Added]) -> Added:
+    """What became of one file, with all that was inside it."""
+    if len(results) == 1 and results[0].name == name:
+        return results[0]
+    outcomes = Counter(each.outcome for each in results)
+    outcome = next(each for each in _WEIGHTIEST_FIRST if outcomes[each])
+    notes = (
+        f"{each.name}: {'not added: ' if each.outcome == 'failed' else ''}{note}"
+        for each in results
+        for note in each.notes
+    )
+    return Added(name, name, outcome, tuple(notes))
 
 
 def _valid(source: str) -> str:
@@ -217,9 +256,14 @@ def _has_gone(record: Record) -> bool:
     """An upload never had a path, and a file in a folder that may not be read can still be there."""
     path = Path(record.origin.source)
     try:
-        return path.is_absolute() and not path.exists()
+        return path.is_absolute() and not path.exists() and not _is_packed(path)
     except OSError:
         return False
+
+
+def _is_packed(source: Path) -> bool:
+    """Whether it lies in an archive or an e-mail that is still there."""
+    return any(map(os.path.isfile, source.parents))
 
 
 def find_files(paths: Iterable[str | Path]) -> list[tuple[str, Path]]:
@@ -231,7 +275,10 @@ def find_files(paths: Iterable[str | Path]) -> list[tuple[str, Path]]:
             continue
         for found in sorted(path.rglob("*")):
             below = found.relative_to(path)
-            hidden = any(part.startswith((".", "~$")) for part in below.parts)
-            if not hidden and not found.is_dir() and not found.name.startswith((FILE_NAME, vector_file.FILE_NAME)):
+            if (
+                not is_hidden(below.parts)
+                and not found.is_dir()
+                and not found.name.startswith((FILE_NAME, vector_file.FILE_NAME))
+            ):
                 files.append((below.as_posix(), found))
     return files

@@ -14,7 +14,7 @@ from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.document import Citation, Document
 from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile, WouldLoseDecisions
 from pincite.pipeline.files import Outputs
-from pincite.pipeline.indexer import Added, Indexer, find_files
+from pincite.pipeline.indexer import Added, Indexer, as_one, find_files
 from pincite.pipeline.jobs.batch import Batch, run_batch
 from pincite.pipeline.jobs.cluster import Cluster
 from pincite.pipeline.jobs.journal import Journal
@@ -88,7 +88,7 @@ class Library:
         files = find_files(paths)
         with self._turn, Cluster(ray, self.models) if ray else nullcontext() as cluster:
             added = [*self._indexer.add(files, replace, password, several(tags), cluster)]
-            added += self._indexer.gone_from(paths)
+            added += self._indexer.gone_from(paths, added)
             self._index_vectors()
         if not added:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
@@ -97,9 +97,9 @@ class Library:
     def add_bytes(
         self, name: str, data: bytes, *, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
     ) -> Added:
-        """Add a file that is not on disk. The name's suffix gives its format."""
+        """Add a file that is not on disk. The name's suffix gives its format. The notes cover files inside it."""
         with self._turn:
-            (added,) = self._indexer.add([(name, data)], replace, password, several(tags))
+            added = as_one(name, [*self._indexer.add([(name, data)], replace, password, several(tags))])
             self._index_vectors()
         return added
 

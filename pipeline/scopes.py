@@ -21,6 +21,10 @@ def scope_of(
     store: Store, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
 ) -> list[Record]:
     records = [named(store, name) for name in several(documents)] or store.records()
+    if documents and (mails := tuple(f"{r.name}/" for r in records if r.origin.format == "mail")):
+        records = list(
+            dict.fromkeys([*records, *(r for r in store.records() if r.name.startswith(mails))])
+        )  # Attachments.
     below, wanted = f"{Path(folder).as_posix()}/" if folder else "", set(several(tags))
     scope = [r for r in records if r.name.startswith(below) and wanted.issubset(r.details.tags)]
     if not scope:

@@ -54,7 +54,7 @@ class SourceMap:
     @classmethod
     def restored(cls, words: bytes, navigation: str) -> "SourceMap":
         labels, outline, *stored = json.loads(navigation)
-        parts = tuple(part._replace(marks=tuple(map(tuple, part.marks))) for part in map(Part._make, stored))
+        parts = tuple(part._replace(marks=tuple((at, n) for at, n in part.marks)) for part in map(Part._make, stored))
         return cls(np.frombuffer(words, WORD), tuple(labels), tuple(map(tuple, outline)), parts or cls.parts)
 
     def part(self, offset: int) -> Part:

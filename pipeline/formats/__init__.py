@@ -17,8 +17,12 @@ from pincite.pipeline.formats.extraction import (
     joined,
     plain_name,
 )
+from pincite.pipeline.formats.images import read_image
+from pincite.pipeline.formats.legacy import read_document, read_spreadsheet
+from pincite.pipeline.formats.mail import read_mail
 from pincite.pipeline.formats.pdf import read_pdf
 from pincite.pipeline.formats.plain import read_markdown
+from pincite.pipeline.formats.sheets import read_csv, read_xlsx
 from pincite.pipeline.formats.text import read_html, read_text
 
 # Raise a format's version when its text changes, and this one when passages or terms change.
@@ -47,6 +51,12 @@ FORMATS = {
         Format("html", (".html", ".htm", ".xhtml"), read_html, 3),
         Format("text", (".txt", ".text"), read_text, 2),
         Format("markdown", (".md", ".markdown"), read_markdown, 2),
+        Format("doc", (".doc", ".rtf", ".odt"), read_document, 1),
+        Format("xlsx", (".xlsx", ".xlsm"), read_xlsx, 1),
+        Format("xls", (".xls", ".ods"), read_spreadsheet, 1),
+        Format("csv", (".csv", ".tsv"), read_csv, 1),
+        Format("mail", (".eml", ".msg"), read_mail, 1),
+        Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 1),
     )
 }
 
@@ -59,8 +69,8 @@ def format_for(name: str, size: int) -> Format:
     """The checks that need no reading."""
     kind = next((kind for kind in FORMATS.values() if name.lower().endswith(kind.suffixes)), None)
     if kind is None:
-        known = ", ".join(kind.suffixes[0] for kind in FORMATS.values())
-        raise UnreadableFile(f"unsupported kind of file; Pincite reads {known}")
+        known = ", ".join(suffix for kind in FORMATS.values() for suffix in kind.suffixes)
+        raise UnreadableFile(f"unsupported kind of file; Pincite reads {known} and .zip")
     if size > MOST_BYTES:
         raise UnreadableFile(f"{size / 2**20:,.0f} MiB; the limit is {MOST_BYTES // 2**20} MiB")
     return kind
@@ -80,6 +90,11 @@ def extract(kind: Format, data: bytes, options: ReadOptions) -> Extraction:
     extraction = kind.read(data, options)
     if kind.name == "pdf" and extraction.attachments:
         extraction = joined([("", extraction), *_enclosed(extraction.attachments, options)])
+    elif unknown := [
+        name for name, _ in extraction.attachments if not is_supported(name) and not name.lower().endswith(".zip")
+    ]:
+        note = f"attachments of an unsupported kind are not read: {', '.join(unknown)}"
+        extraction = replace(extraction, unread_pages=(1,), notes=(note, *extraction.notes))
     if len(extraction.text) > MOST_CHARACTERS:
         raise UnreadableFile(f"{len(extraction.text):,} characters; the limit is {MOST_CHARACTERS:,}")
     if not extraction.text.strip() and not extraction.unread_pages:
@@ -99,5 +114,8 @@ def _enclosed(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Itera
             inner = by_page(extract(format_for(name, len(data)), data, replace(options, depth=options.depth + 1)))
         except UnreadableFile as error:
             inner = Extraction("", unread_pages=(1,), notes=(f"not read: {error}",))
+        if inner.attachments:
+            within = _enclosed(inner.attachments, replace(options, depth=options.depth + 1))
+            inner = joined([("", replace(inner, notes=inner.notes[:-1])), *within])
         characters += len(inner.text)
         yield f"attachment {plain_name(name)}", replace(inner, unread_pages=(1,) if inner.unread_pages else ())

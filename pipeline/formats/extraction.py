@@ -12,6 +12,7 @@ MOST_FILES = 10_000  # Within one file.
 DEEPEST = 3  # Files within files.
 MOST_PAGES = 20_000
 MOST_CHARACTERS = 50_000_000
+OLE, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"  # How those containers begin.
 STRUCK = "struck-out words are left out"
 UNSEEN = "words that are covered or cannot be seen are left out"
 TRACKED_CHANGES = "it has tracked changes, and is read as if all were accepted"

@@ -83,7 +83,12 @@ class _Documents:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "docs" if (folder / "docs").is_dir() else folder
-        self.files: dict[str, Path | str] = {n: p for n, p in find_files([self._folder]) if is_supported(n)}
+        tables = SUFFIXES if self._folder == folder else ()  # Beside the labels, a table is labels or results.
+        self.files: dict[str, Path | str] = {
+            name: path
+            for name, path in find_files([self._folder])
+            if is_supported(name) and not name.lower().endswith(tables)
+        }
         self._loosely: dict[str, list[str]] = {}
         for name in self.files:
             for spelling in {name, Path(name).name, Path(name).stem}:

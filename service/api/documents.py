@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from pincite.pipeline import Library, Progress, Record, UnreadableFile
 from pincite.pipeline.errors import NotInLibrary
+from pincite.pipeline.formats.images import as_pdf
 from pincite.pipeline.formats.pdf.pictures import PageShape, page_picture, page_shapes
 from pincite.pipeline.indexer import NAME_TAKEN
 from pincite.pipeline.scopes import named
@@ -180,9 +181,10 @@ async def picture(
 
 def pdf_of(library: Library, name: str) -> bytes:
     with library.at_desk() as desk:
-        if (record := named(desk.store, name)).origin.format != "pdf":
+        if (record := named(desk.store, name)).origin.format not in ("pdf", "image"):
             raise NotInLibrary(f"{name} is not a PDF, and has no pages")
-        return desk.store.original(record)
+        original = desk.store.original(record)
+    return as_pdf(original) if record.origin.format == "image" else original
 
 
 def _plain_name(given: str) -> str:

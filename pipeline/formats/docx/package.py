@@ -8,6 +8,7 @@ import zlib
 from lxml import etree
 
 from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.formats.extraction import OLE
 
 # Together these keep the reading of any accepted file within 2 GiB. A tag or an attribute takes about 300 bytes.
 MOST_UNPACKED_BYTES = 100 * 2**20
@@ -16,14 +17,13 @@ MOST_PARTS = 100_000
 
 Element = etree._Element
 _ZIP_ENTRY = b"PK\x01\x02"
-_OLE = b"\xd0\xcf\x11\xe0"
 _DAMAGED = "damaged, or not a Word file"
 _ZIP_ERRORS = zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, RuntimeError, ValueError
 
 
 class Package:
     def __init__(self, data: bytes) -> None:
-        if data.startswith(_OLE):
+        if data.startswith(OLE):
             raise UnreadableFile(
                 "locked with a password, or in the old .doc format; save it from Word as a plain .docx"
             )

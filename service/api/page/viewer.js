@@ -31,7 +31,7 @@ export async function openDocument(name, citations = [], asText = undefined) {
     if (open?.name !== name) fill($("sheet"), empty(`Opening ${name}…`));
     const { version, format } = await get(named("documents", name));
     const next = open?.name === name && open.version === version ? open : { name, version };
-    if (format === "pdf" && !("shapes" in next)) next.shapes = await get(named("shapes", name)).catch(() => null);
+    if (["pdf", "image"].includes(format) && !("shapes" in next)) next.shapes = await get(named("shapes", name)).catch(() => null);
     asText = !next.shapes || (asText ?? next.asText ?? false);
     if (asText) next.text ??= await get(named("text", name));
     if (mine !== turn) return;

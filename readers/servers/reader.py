@@ -41,12 +41,13 @@ class ServedReader:
         return self._count(prompt)
 
     def read(self, prompts: Sequence[Prompt], allowance: int, on_progress: OnProgress | None = None) -> list[Reading]:
-        started = time.perf_counter()
-        return self._together(lambda prompt: self._read(prompt, allowance, started), prompts, on_progress)
+        started, owner = time.perf_counter(), self._owner  # The owner may change while these wait their turn.
+        return self._together(lambda prompt: self._read(prompt, allowance, owner, started), prompts, on_progress)
 
     def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
         """Without log-probabilities, the reply that greedy decoding starts with has them all."""
-        return self._together(lambda prompt: self._odds(replace(prompt, choices=()), replies), prompts, None)
+        owner = self._owner
+        return self._together(lambda prompt: self._odds(replace(prompt, choices=()), replies, owner), prompts, None)
 
     def cache_for(self, owner: str) -> None:
         if owner != self._owner:
@@ -57,8 +58,8 @@ class ServedReader:
         with understood():
             return self._server.count(_messages(prompt))
 
-    def _read(self, prompt: Prompt, allowance: int, started: float) -> Reading:
-        completion = self._complete(prompt, choices.allowance(prompt.choices) if prompt.choices else allowance)
+    def _read(self, prompt: Prompt, allowance: int, owner: str, started: float) -> Reading:
+        completion = self._complete(prompt, choices.allowance(prompt.choices) if prompt.choices else allowance, owner)
         text, finished = completion.text.strip(), completion.end not in _CUT_SHORT
         if prompt.choices:
             if (choice := choices.chosen(text, prompt.choices)) is None:
@@ -71,8 +72,8 @@ class ServedReader:
             )
         return Reading(text, finished, Scaling("server", None, self.longest), usage)
 
-    def _odds(self, prompt: Prompt, replies: Sequence[str]) -> list[float]:
-        completion = self._complete(prompt, 1 if self._gives_logprobs else _OPENING_TOKENS, logprobs=True)
+    def _odds(self, prompt: Prompt, replies: Sequence[str], owner: str) -> list[float]:
+        completion = self._complete(prompt, 1 if self._gives_logprobs else _OPENING_TOKENS, owner, logprobs=True)
         if not completion.first_logprobs or completion.thought:
             opening = choices.starts_with(completion.text, replies)
             return [float(reply == opening) for reply in replies]
@@ -80,11 +81,11 @@ class ServedReader:
         beliefs = [(token.strip().lower(), math.exp(logprob)) for token, logprob in completion.first_logprobs]
         return [sum(p for token, p in beliefs if token and reply.lower().startswith(token)) for reply in replies]
 
-    def _complete(self, prompt: Prompt, allowance: int, logprobs: bool = False) -> Completion:
+    def _complete(self, prompt: Prompt, allowance: int, owner: str, logprobs: bool = False) -> Completion:
         tokens, exact = self._count(prompt), self._server.has_tokenizer
         self._require_room(tokens, allowance, exact)  # vLLM would shorten the allowance silently.
         schema = choices.schema(prompt.choices) if prompt.choices else None
-        request = Request(_messages(prompt), tokens, allowance, self._owner, schema, logprobs)
+        request = Request(_messages(prompt), tokens, allowance, owner, schema, logprobs)
         with self._slots, understood():
             completion = self._server.complete(request)
         # Counting and reading may differ over a start token.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
@@ -96,10 +97,9 @@ class Table:
                 if (rows := replace(self, documents=[name])._rows(desk)) == reviewed:
                     return
                 reviewer, reviewed = self._reviewer(desk, rows), rows
-            for task in reviewer.tasks():
-                for index, answer in desk.work(task, reviewer.manner):
-                    reviewer.take(iter([(index, answer)]))
-                    yield index + 1
+            for cell in desk.work_through(reviewer.tasks(), reviewer.manner):
+                reviewer.take(iter([cell]))
+                yield len(reviewer.found)
 
     def _rows(self, desk: Desk) -> list[Family]:
         scope = filter(None, map(desk.store.named, dict.fromkeys(self.documents)))
@@ -126,17 +126,12 @@ class StoredBatch:
         manner = Manner(self._order.mode, playbook=playbook)
         setup = digest(self._library.models.identity, playbook and playbook.digest)
         by_document = sorted(enumerate(self._rows), key=lambda each: getattr(each[1], "document", None) or "")
-        for done, (position, row) in enumerate(by_document, 1):
-            with self._library.at_desk() as desk:
-                kept = desk.store.result(self._slot(position), setup)
-                fresh = not _is_answer(kept)
-                answer = self._answer(row, desk, manner) if fresh and isinstance(row, Row) else None
-                quoted = list(filter(None, map(desk.store.named, answer.documents))) if answer else []
-                earlier = desk.store.result(self._slot(position), None)
-            # An answer from before a change of settings gives way only to an answer.
-            if answer and (answer.status != "error" or not _is_answer(earlier)):
-                desk.store.put_result(self._slot(position), setup, quoted, ANSWER_JSON.dump_json(answer).decode())
-            yield done, len(self._rows)
+        settings = self._library.models.settings
+        together = 4 * settings.server_concurrency if settings.server else 1
+        for first in range(0, len(by_document), together):
+            rows = by_document[first : first + together]
+            for done, _ in enumerate(self._answer(rows, manner, setup), first + 1):
+                yield done, len(self._rows)
 
     def page(self, offset: int, limit: int | None, finished: bool) -> tuple[list[Answer], int]:
         """Every row has its place. One without an answer is an `error` that says why."""
@@ -160,14 +155,25 @@ class StoredBatch:
     def _slot(self, position: int) -> str:
         return f"{self._job} {position}"
 
-    @staticmethod
-    def _answer(row: Row, desk: Desk, manner: Manner) -> Answer:
-        try:
-            task = Task(tuple(desk.scope_for(row, manner, scope_of_row(desk.store, row.document))), ((0, row),))
-        except NotInLibrary as error:
-            return Answer(id=row.id, question=row.question, reason=str(error))
-        ((_, answer),) = desk.work(task, manner)
-        return answer
+    def _answer(self, rows: Sequence[tuple[int, Row | Answer]], manner: Manner, setup: str) -> Iterator[None]:
+        """A step for each row. They are planned on one state of the library."""
+        tasks, refused = list[Task](), list[tuple[int, Answer]]()
+        with self._library.at_desk() as desk:
+            records = {record.name: record for record in desk.store.records()}
+            for position, row in rows:
+                if isinstance(row, Row) and not _is_answer(desk.store.result(self._slot(position), setup)):
+                    try:
+                        scope = desk.scope_for(row, manner, scope_of_row(desk.store, row.document))
+                        tasks.append(Task(tuple(scope), ((position, row),)))
+                    except NotInLibrary as error:
+                        refused.append((position, Answer(id=row.id, question=row.question, reason=str(error))))
+        for position, answer in chain(refused, desk.work_through(tasks, manner)):
+            slot, quoted = self._slot(position), list(filter(None, map(records.get, answer.documents)))
+            # An answer from before a change of settings gives way only to an answer.
+            if answer.status != "error" or not _is_answer(desk.store.result(slot, None)):
+                desk.store.put_result(slot, setup, quoted, ANSWER_JSON.dump_json(answer).decode())
+            yield
+        yield from repeat(None, len(rows) - len(tasks) - len(refused))
 
 
 def _is_answer(stored: str | None) -> bool:

@@ -102,6 +102,9 @@ def test_each_owner_has_its_own_salt_for_vllms_cache(vllm):
         served.cache_for(owner)
         assert served.read([PROMPT], 8)[0].usage.cached_tokens == 2
     assert [request["cache_salt"] for request in vllm.requests] == ["a", "b"]
+    vllm.on_request = lambda _: served.cache_for("c")
+    served.read([PROMPT] * 2, 8)
+    assert vllm.requests[-1]["cache_salt"] == "b"
 
 
 def test_odds_come_from_the_first_tokens_logprobs(vllm, plain):

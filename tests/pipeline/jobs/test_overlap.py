@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from pincite.pipeline import Answer, Library, ModelUnavailable, Settings
+from pincite.pipeline import Answer, Library, ModelUnavailable, Playbook, Settings
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.jobs.overlap import overlapped
 from pincite.readers.reading import Prompt
 from pincite.readers.turns import waiting
+from pincite.service.office.orders import BatchOrder, StoredBatch, Table
 from tests.model_servers import Vllm, standing_in
 from tests.standins import light_models
 
@@ -59,6 +60,20 @@ def test_cells_are_sent_together_and_stored(library, server):
     for _ in ("asked", "stored"):
         assert library.review("list.txt").counts == {"needs_review": WIDTH}
     assert len(server.requests) == WIDTH
+
+
+def test_the_services_jobs_are_sent_together_too(library, server):
+    barrier, questions = threading.Barrier(WIDTH), [f"Who owns lot {n}?" for n in range(WIDTH)]
+    server.on_request = lambda _: barrier.wait(20)
+    rows = [{"id": text, "question": text} for text in questions] + [{"id": 0, "question": "Who?", "document": "b.txt"}]
+    batch = StoredBatch("job", BatchOrder(kind="batch", questions=rows), library)
+    for _ in ("asked", "stored"):
+        assert list(batch.steps(None)) == [(done + 1, len(rows)) for done in range(len(rows))]
+    assert [answer.status for answer in batch.page(0, None, True)[0]] == ["needs_review"] * WIDTH + ["error"]
+    Path("list.txt").write_text("\n".join(questions))
+    table = Table(library, Playbook.load("list.txt"))
+    assert list(table.steps())[-1] == (WIDTH, WIDTH)
+    assert (table.page()[0].counts, len(server.requests)) == ({"needs_review": WIDTH}, 2 * WIDTH)
 
 
 def test_a_row_whose_document_goes_while_it_is_read_is_an_error(library, server, tmp_path):

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.learning import Reviewed, Truth, learn
-from pincite.pipeline.playbooks.lessons import Thresholds
+from pincite.pipeline.playbooks.lessons import Lessons, Thresholds
 from pincite.pipeline.playbooks.scoring import Scores
 from pincite.pipeline.progress import Progress
 
@@ -40,12 +40,18 @@ def cross_validate(items: Sequence[Item], reviewed: Sequence[Reviewed], progress
         lessons = learn(items, [each for index, each in enumerate(reviewed) if index % folds != fold])
         for each in reviewed[fold::folds]:
             for item in items:
-                truth, lesson = each.truths.get(item.key), lessons.by_item.get(item.key)
-                if truth and lesson and each.scorable.document.passages:
-                    scores = each.scorable.score(item, lesson, lessons.vocabulary)
-                    trials[item.key].append(Trial(scores.best, bool(truth.label), _is_right(item, scores, truth)))
+                if trial := trial_of(item, lessons, each):
+                    trials[item.key].append(trial)
     progress.advance("Cross-validating", folds, folds)
     return trials
+
+
+def trial_of(item: Item, lessons: Lessons, reviewed: Reviewed) -> Trial | None:
+    truth, lesson = reviewed.truths.get(item.key), lessons.by_item.get(item.key)
+    if not (truth and lesson and reviewed.scorable.document.passages):
+        return None
+    scores = reviewed.scorable.score(item, lesson, lessons.vocabulary)
+    return Trial(scores.best, bool(truth.label), _is_right(item, scores, truth))
 
 
 def calibrate(items: Sequence[Item], trials: Mapping[str, Sequence[Trial]]) -> dict[str, Thresholds]:

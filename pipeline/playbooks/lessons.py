@@ -69,6 +69,7 @@ def save(lessons: Lessons, path: Path) -> None:
     about = json.dumps({"format": FORMAT, "documents": lessons.documents, "learnt_from": learnt_from, "items": items})
     weights = np.array([row for lesson in lessons.by_item.values() for row in lesson.weights.values()], np.float16)
     vocabulary = lessons.vocabulary
+    weights = weights.reshape(-1, len(vocabulary.rarity))  # There may be none.
     with path.open("wb") as file:
         np.savez_compressed(file, about=about, columns=vocabulary.columns, rarity=vocabulary.rarity, weights=weights)
 

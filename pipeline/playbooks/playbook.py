@@ -55,6 +55,7 @@ class Playbook:
 
         lessons_file = path.parent / contents.taught
         taught, digest = load(lessons_file), hashlib.sha256(read_bytes(lessons_file)).hexdigest()
+        digest = digest if taught.by_item else ""  # Teaching that changed no item changes no cell.
         return cls(contents.name or path.stem, contents.items, text, taught, digest, (path, lessons_file))
 
     def find(self, title: str) -> Item | None:

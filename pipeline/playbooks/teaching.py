@@ -13,6 +13,7 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks import lessons as lesson_file
 from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.calibration import Trial, calibrate, cross_validate
+from pincite.pipeline.playbooks.improvement import is_improved
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.learning import Reviewed, learn
 from pincite.pipeline.playbooks.lessons import Lessons, Thresholds
@@ -82,7 +83,7 @@ def _starting_point(output: Path, given: str | Path | Playbook | None, outputs: 
     if not output.parent.is_dir():
         raise PinciteError(f"{output}: there is no folder {output.parent}")
     if given:
-        return Playbook.load(given, with_lessons=False)
+        return replace(Playbook.load(given, with_lessons=False), taught=None)
     if not _has_content(output):
         return None
     try:
@@ -123,7 +124,13 @@ def _teach(
         _refuse_loss(playbook, output, lessons_path, len(reviewed))
     trials = {k: v for k, v in cross_validate(items, reviewed, progress).items() if k in teachable}
     thresholds, learnt = calibrate(items, trials), learn(items, reviewed)
-    by_item = {k: replace(v, thresholds=thresholds[k]) for k, v in learnt.by_item.items() if k in teachable}
+    improved = {
+        item.key
+        for item in items
+        if item.key in teachable
+        and is_improved(item, trials[item.key], thresholds[item.key], playbook.lessons_for(item), reviewed)
+    }
+    by_item = {k: replace(v, thresholds=thresholds[k]) for k, v in learnt.by_item.items() if k in improved}
     marks = frozenset(mark for each in reviewed for mark in lesson_file.marks_of(each.scorable.document))
     judged = {key: [(trial, thresholds[key]) for trial in each] for key, each in trials.items()}
     counted = {key: (len(truths), sum(bool(truth.label) for truth in truths)) for key, truths in seen.items()}

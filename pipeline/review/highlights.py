@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from pypdf import PdfReader, PdfWriter
-from pypdf.annotations import Highlight
+from pypdf.annotations import Highlight, Text
 from pypdf.constants import AnnotationFlag
 from pypdf.generic import ArrayObject, Fit, FloatObject, NameObject, TextStringObject
 
@@ -21,6 +21,7 @@ def highlighted(original: bytes, name: str, cells: Iterable[Cell], password: str
     """A passage that several items cite is highlighted once. A locked file stays locked."""
     citing: defaultdict[tuple[Box, ...], list[tuple[Cell, bool]]] = defaultdict(list)
     first: dict[str, Box] = {}
+    cells = list(cells)
     for cell in cells:
         for cited in cell.citations:
             if cited.document == name and cited.boxes:
@@ -38,6 +39,10 @@ def highlighted(original: bytes, name: str, cells: Iterable[Cell], password: str
         parent = writer.add_outline_item(title="Review", page_number=0)
         for title, box in first.items():
             writer.add_outline_item(title=title, page_number=box.page - 1, parent=parent, fit=Fit.xyz(top=box.top + 40))
+        if unmarked := [cell for cell in cells if cell.item not in first and _has_to_be_said(cell)]:
+            _note_on_first_page(writer, unmarked)
+            for cell in unmarked:
+                writer.add_outline_item(title=_note(cell).split("\n")[0], page_number=0, parent=parent)
         if locked:
             writer.encrypt(password or "", algorithm="AES-256")
         writer.write(copy := io.BytesIO())
@@ -60,9 +65,23 @@ def _highlight(lines: list[Box], uses: list[tuple[Cell, bool]]) -> Highlight:
         title_bar="Pincite",
     )
     highlight.flags = AnnotationFlag.PRINT
-    notes = (
-        f"{cell.item}: {'superseded' if old else cell.shown}" + (f" ({cell.flag.text})" if cell.flag else "")
-        for cell, old in uses
-    )
+    notes = (f"{cell.item}: superseded" if old else _note(cell) for cell, old in uses)
     highlight[NameObject("/Contents")] = TextStringObject("\n".join(notes))
     return highlight
+
+
+def _has_to_be_said(cell: Cell) -> bool:
+    """Also without a passage in this file: a missing clause that breaks a rule, or one that a reviewer ruled out."""
+    return bool(cell.flag and cell.flag.level == "breach") or bool(cell.decision and cell.decision.verdict != "accept")
+
+
+def _note_on_first_page(writer: PdfWriter, cells: list[Cell]) -> None:
+    page = writer.pages[0].cropbox
+    text = "\n".join(["With no passage to highlight in this file:", *map(_note, cells)])
+    corner = page.left + 12, page.top - 36, page.left + 36, page.top - 12
+    writer.add_annotation(0, Text(rect=corner, text=text, open=True, flags=AnnotationFlag.PRINT, title_bar="Pincite"))
+
+
+def _note(cell: Cell) -> str:
+    flag = f" ({cell.flag.text})" if cell.flag else ""
+    return f"{cell.item}: {cell.shown}{flag}\n{cell.decided}".strip()

@@ -5,9 +5,10 @@ import zipfile
 import numpy as np
 import pytest
 
-from pincite.pipeline import PinciteError, Playbook
+from pincite.pipeline import Library, PinciteError, Playbook
 from pincite.pipeline.playbooks.calibration import MOST_MISSED, Trial, set_thresholds
 from tests.samples import agreement
+from tests.standins import light_models
 
 CLAUSES = [
     "3. Bees. The Tenant may keep up to {n} hives of bees on the roof.",
@@ -121,3 +122,14 @@ def test_thresholds_leave_doubt_to_the_reviewer():
     missed = [trial.score < limits.review for trial in trials if trial.present]
     assert sum(missed) / len(missed) <= MOST_MISSED
     assert limits.review < limits.answer
+
+
+def test_an_item_that_teaching_does_not_improve_is_left_alone():
+    with Library("library", models=light_models()) as library:
+        for n in (1, 2):
+            library.add_bytes(f"{n}.txt", lease(n)[0].encode())
+        library.decide("commercial", "1.txt", "Governing Law", "missed", by="Ann", passages="hives", value="Ohio")
+        report = library.teach(output="ours.yaml", playbook="commercial")
+    taught = Playbook.load("ours.yaml")
+    assert not any(each.taught for each in report.items)
+    assert (taught.taught.by_item, taught.digest) == ({}, Playbook.load("commercial").digest)

@@ -1,12 +1,15 @@
 import csv
+import io
 import json
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
+from pypdf import PdfReader
 
-from pincite.pipeline import PinciteError, StaleDecision, WouldLoseDecisions
-from tests.samples import agreement
+from pincite.pipeline import Library, PinciteError, StaleDecision, WouldLoseDecisions
+from pincite.pipeline.review.highlights import highlighted
+from tests.samples import agreement, lines, pdf
 from tests.standins import light_models
 
 LAW = "This agreement is governed by the laws of Ohio."
@@ -156,3 +159,18 @@ def test_removal_says_how_many_decisions_would_go(library, decide):
     with pytest.raises(WouldLoseDecisions, match="has 2 decisions"):
         library.remove("a.txt")
     assert (len(library.decisions()), library.remove("a.txt", force=True), library.decisions()) == (3, 2, [])
+
+
+def test_the_highlighted_pdf_names_a_missing_clause_and_who_corrected_a_value(tmp_path):
+    Path("book.yaml").write_text(
+        "- {title: Law, question: Which law governs, type: text}\n- {title: Cover, question: Any cover, rule: required}"
+    )
+    original = pdf(lines("The laws of Nevada govern."))
+    with Library(None, models=light_models()) as library:
+        library.add_bytes("a.pdf", original)
+        law = library.decide("book.yaml", "a.pdf", "Law", "correct", by="Ann", value="Utah", passages="laws of Nevada")
+        cover = library.decide("book.yaml", "a.pdf", "Cover", "reject", by="Bo")
+    (page,) = PdfReader(io.BytesIO(highlighted(original, "a.pdf", [law, cover]))).pages
+    corrected, missing = (each.get_object()["/Contents"] for each in page.annotations)
+    assert corrected.startswith("Law: Utah\nCorrected by Ann")
+    assert "Cover: Not found (Required, but not found)\nRejected by Bo" in missing

@@ -1,6 +1,7 @@
 """E-mail: who sent it, when and about what, then its text. Its attachments become documents of their own."""
 
 import mimetypes
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
@@ -16,6 +17,7 @@ from pincite.pipeline.formats.plain import decode
 _HEADERS = "From", "To", "Cc", "Date", "Subject"
 _LOCKED = ("application/pkcs7-mime", "application/x-pkcs7-mime", "multipart/encrypted")
 _NO_PROSE = ("signature", "vcard", "delivery-status", "ics", "calendar")  # The ends of media types.
+_PADDED = re.compile(rb"(?im)(^content-transfer-encoding: *[\w-]+|=|^)[ \t]+(?=\r?$)")
 _LARGEST_LOGO = 40_000  # Bytes.
 # The standard library's parser raises these for headers and parts that are malformed.
 _MALFORMED = MessageError, ValueError, LookupError, AttributeError, TypeError, RecursionError
@@ -42,7 +44,10 @@ def read_mail(data: bytes, options: ReadOptions) -> Extraction:
 def _parsed(data: bytes) -> EmailMessage:
     if data.startswith(OLE):
         return as_internet_mail(data)
-    return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
+    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
+    # Gateways and editors pad lines, and the parser then leaves the body encoded.
+    data = _PADDED.sub(rb"\1", data if b"\n" in data else data.replace(b"\r", b"\n"))
+    return message_from_bytes(data, policy=policy.default)
 
 
 def _shown(part: EmailMessage) -> Iterator[EmailMessage]:

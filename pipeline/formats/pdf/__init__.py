@@ -109,10 +109,11 @@ def _laid_out(pages: list[Page]) -> tuple[str, SourceMap]:
     runs = [filled_in(own) if page.overtyped else own for own, page in zip(runs, pages, strict=True)]
     furniture = find_furniture(runs)
     first, second = side_by_side([[run for run in own if run not in furniture.runs] for own in runs])
-    asides = list(_asides(pages, directions, runs, furniture))
-    text, table = flow(
-        [region for number, own in enumerate(first, 1) for region in (*_regions(number, own), *asides[number - 1])]
-    )
+    asides = _asides(pages, directions, runs, furniture)
+    regions = []
+    for number, (blocks, aside) in enumerate(zip(first, asides, strict=True), 1):
+        regions += [*(region for block in blocks for region in _regions(number, block)), *aside]
+    text, table = flow(regions)
     parts = [Part()]
     if any(second):
         other, words = flow([region for number, own in enumerate(second, 1) for region in _regions(number, own)])

@@ -55,6 +55,10 @@ def _read(handle: Handle, document: pypdfium2.PdfDocument, page: pypdfium2.PdfPa
     elif kind == pdfium.FPDF_ANNOT_CARET and contents:
         # Words to be inserted, which have no room on the page. They stand at the caret.
         found.typed.append(Word.at(" ".join(contents.split()), box, _turns(page), page.get_bbox()))
+    elif kind == pdfium.FPDF_ANNOT_WIDGET and _is_a_tick_box(handle, document):
+        sign = "☐" if _string(handle, b"AS") in ("", "Off") else "☒"
+        found.typed.append(Word.at(sign, box, _turns(page), page.get_bbox()))
+        pdfium.FPDFAnnot_SetFlags(handle, _NOT_SHOWN)  # Its own tick may be a letter of any font, or a drawing.
     elif kind == pdfium.FPDF_ANNOT_FILEATTACHMENT:
         if file := pdfium.FPDFAnnot_GetFileAttachment(handle):
             found.files.append(attached(pypdfium2.PdfAttachment(file, document)))
@@ -67,6 +71,11 @@ def attached(attachment: pypdfium2.PdfAttachment) -> tuple[str, bytes]:
         return attachment.get_name(), bytes(attachment.get_data())
     except pypdfium2.PdfiumError:
         return attachment.get_name(), b""
+
+
+def _is_a_tick_box(handle: Handle, document: pypdfium2.PdfDocument) -> bool:
+    kinds = pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON
+    return bool(document.formenv) and pdfium.FPDFAnnot_GetFormFieldType(document.formenv, handle) in kinds
 
 
 def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> Rectangle:

@@ -143,11 +143,12 @@ def _joint(before: _Placed, after: _Placed) -> str:
     first_word = b.words[0].right - b.words[0].left
     stops_short = a.right + first_word + 3 * a.height < before.margin
     if not same_region and not before.in_row:
-        return wrap if runs_on or not (closed or stops_short) else PARAGRAPH
+        under_a_title = before.page == after.page and b.middle > a.middle and (numbered or a.text.isupper())
+        return wrap if runs_on or not (closed or stops_short or under_a_title) else PARAGRAPH
     new_row = (before.opens_cell and b.left < a.left - 2 * a.height) or (
         after.in_row and not before.in_row and not runs_on
     )
-    if new_row or not same_region:
+    if new_row or not same_region or b.text[0] in "☐☒":
         return "\n"
     if b.middle - a.middle > (before.pitch + 0.35) * max(a.height, b.height):
         return wrap if runs_on and not stops_short else PARAGRAPH

@@ -1,44 +1,46 @@
 """Two languages side by side. Each is read through to its end, so that neither cuts the other's sentences."""
 
+from itertools import groupby
+
 from pincite.pipeline.formats.languages import language_of
 from pincite.pipeline.formats.pdf.lines import Run
 
 _FEWEST_WORDS = 20
 
 
-def side_by_side(pages: list[list[Run]]) -> tuple[list[list[Run]], list[list[Run]]]:
-    """Each page's runs in the first language, with any that span both columns, and its runs in the second."""
-    first: list[list[Run]] = []
+def side_by_side(pages: list[list[Run]]) -> tuple[list[list[list[Run]]], list[list[Run]]]:
+    """For each page its blocks in the first language, with any that span both columns; and its runs in the second."""
+    first: list[list[list[Run]]] = []
     second: list[list[Run]] = []
-    gutter, languages = None, None
+    gutter = None
     for runs in pages:
-        if found := _gutter(runs):
-            sides = [_language([run for run in runs if holds(run, found)]) for holds in (_is_left, _is_right)]
-            if all(sides) and sides[0] != sides[1]:
-                gutter, languages = found, languages or sides
-            elif all(sides):
-                gutter = None
-        # A page with too little to tell by, such as the last, goes with the one before if it keeps the gutter.
-        if gutter is None or not _keeps(runs, gutter):
+        if (found := _gutter(runs)) is not None and _differ(runs, found, _FEWEST_WORDS):
+            gutter = found
+        elif gutter is not None and not (_keeps(runs, gutter) and (_differ(runs, gutter, 1) or _is_a_tail(runs))):
             gutter = None
-        own = _is_right if languages else _is_left
-        other = [run for run in runs if gutter is not None and own(run, gutter)]
-        first.append([run for run in runs if gutter is None or not own(run, gutter)])
-        second.append(other)
+        first.append([runs] if gutter is None else _blocks(runs, gutter))
+        second.append([] if gutter is None else [run for run in runs if run.left >= gutter])
     return first, second
 
 
-def _is_left(run: Run, gutter: float) -> bool:
-    return run.right <= gutter
+def _differ(runs: list[Run], gutter: float, fewest: int) -> bool:
+    left = [word.text for run in runs if run.right <= gutter for word in run.words]
+    right = [word.text for run in runs if run.left >= gutter for word in run.words]
+    if min(len(left), len(right)) < fewest:
+        return False
+    languages = {language_of(left), language_of(right)}
+    return len(languages) == 2 and None not in languages
 
 
-def _is_right(run: Run, gutter: float) -> bool:
-    return run.left >= gutter
+def _is_a_tail(runs: list[Run]) -> bool:
+    """The end of a sentence from the page before, with too few words to tell its language by."""
+    return 0 < len(runs) <= 6 and any(run.text[0].islower() for run in runs[:2])
 
 
-def _language(runs: list[Run]) -> str | None:
-    words = [word.text for run in runs for word in run.words]
-    return language_of(words) if len(words) >= _FEWEST_WORDS else None
+def _blocks(runs: list[Run], gutter: float) -> list[list[Run]]:
+    """Lines that span the page stand apart, or the column's lines would all seem to stop short."""
+    downward = sorted((run for run in runs if run.left < gutter), key=lambda run: run.middle)
+    return [list(block) for _, block in groupby(downward, lambda run: run.right > gutter)]
 
 
 def _keeps(runs: list[Run], gutter: float) -> bool:

@@ -26,7 +26,8 @@ def find_scan(page: pypdfium2.PdfPage, drawing: Drawing, words: list[Word]) -> S
     areas = [*drawing.pictures, *(set(drawing.outlines) if len(drawing.outlines) > _FEWEST_OUTLINES else ())]
     width, height = page.get_size()
     share = sum((right - left) * (top - bottom) for left, bottom, right, top in areas) / max(width * height, 1)
-    if words and share < _SMALLEST and len(drawing.outlines) <= _FEWEST_OUTLINES:
+    a_line = any(right - left > width / 3 and top - bottom > 8 for left, bottom, right, top in drawing.pictures)
+    if words and share < _SMALLEST and not a_line and len(drawing.outlines) <= _FEWEST_OUTLINES:
         return None
     bare = Ink.of(page, without=drawing.texts.values())
     inked = np.abs(bare.pixels - np.median(bare.pixels[::8, ::8])) > 30

@@ -36,7 +36,7 @@ def find_stamps(
         (key, [words[place] for place in group]) for key, group in groupby(range(len(words)), stamped.__contains__)
     ]
     own = [word for is_stamp, group in groups if not is_stamp for word in group]
-    return own, [_spelled(group) for is_stamp, group in groups if is_stamp]
+    return own, [_spelled(group) for is_stamp, group in groups if is_stamp and not all(word.absent for word in group)]
 
 
 def _is_pale(text: Text | None) -> bool:
@@ -76,4 +76,6 @@ def _spelled(words: list[Word]) -> list[Word]:
     """On a slope the letters of one word may have been taken apart. Only a space parts them."""
     for before, word in pairwise(words):
         word.spaced = word.first > before.last
+    for word in words:
+        word.absent = None  # What crosses or covers a bit of it is the page's own.
     return words

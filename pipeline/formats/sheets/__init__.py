@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.extraction import Extraction, ReadOptions, joined
@@ -13,6 +13,7 @@ from pincite.pipeline.formats.plain import decode
 from pincite.pipeline.formats.sheets.workbook import MOST_CELLS, Rows, read_sheets
 from pincite.pipeline.source_map import Part, SourceMap
 
+_NAME = re.compile(r"[^\W\d]|^(?:(?:19|20)\d\d|\W+)$")
 _HEADER_WITHIN = 10  # Rows that are not empty.
 
 
@@ -69,10 +70,8 @@ def _table(rows: Rows) -> Extraction:
 
 
 def _header(rows: list[dict[int, str]]) -> int | None:
-    """The first row that is about as full as any, if it names things and does not count them. Titles stand above it."""
+    """The first row about as full as any, if it names things and does not count them. A title stands above it."""
     widest = max(map(len, rows), default=0)
-    for place, row in enumerate(rows):
-        if len(row) >= max(0.6 * widest, 2):
-            figures = (cell for cell in row.values() if not re.search(r"[^\W\d]|^(?:19|20)\d\d$", cell))
-            return None if any(figures) else place
-    return None
+    full = [place for place, row in enumerate(rows) if len(row) >= max(0.6 * widest, 2)]
+    named = takewhile(lambda place: all(map(_NAME.search, rows[place].values())), full[:2])
+    return max(named, key=lambda place: len(rows[place]), default=None)  # The first may only group the columns.

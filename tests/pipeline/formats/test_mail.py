@@ -67,6 +67,13 @@ def test_an_e_mail_gives_its_sender_date_and_subject_then_its_text(options):
     assert [cited(doc, words).pincite for words in ("Ann Lee", "€700")] == ["header", "paragraph 1"]
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b" \n"])
+def test_line_ends_and_padding_do_not_matter(line_end):
+    body = "We accept the rent of €700 a week, and will pay it on each Monday from March."
+    data = mail(body, cte="quoted-printable").as_bytes().replace(b"\n", line_end)
+    assert read("mail", data).text == f"{HEADER}{body}\n"
+
+
 def test_of_two_forms_the_one_that_is_shown_is_read_once():
     message = mail("The rent is 600 700.")
     message.add_alternative("<p>The rent is <s>600</s> 700.", subtype="html")

@@ -175,8 +175,10 @@ def test_two_languages_side_by_side_are_each_read_through():
         [each for pair in zip(lines(*english[rows]), lines(*french[rows], x=320), strict=True) for each in pair]
         for rows in (slice(8), slice(8, None))
     ]
-    doc = opened("pdf", pdf(*pages))
-    assert doc.text == f"{' '.join(english)}\n\n{' '.join(french)}\n"
+    prices = lines("The price of the rye", "The price of the oats") + lines("$5", "$6", x=320)
+    doc = opened("pdf", pdf([(200, 720, "LEASE OF THE WORKSHOP, BAIL"), *pages[0]], pages[1], prices))
+    assert f"\n{' '.join(english)}\n" in doc.text
+    assert doc.text.endswith(f"oats | $6\n\n{' '.join(french)}\n")
     assert [cited(doc, words).pincite for words in ("last day", "dernier")] == ["§1, p. 2"] * 2
 
 
@@ -185,6 +187,15 @@ def test_a_typed_note_with_no_appearance_is_read_where_it_stands():
     comment = {"Subtype": "/Text", "Rect": [10, 10, 30, 30], "Contents": "Is this right?"}
     extraction = read("pdf", annotated(drawn(text="Signatory:"), note, comment))
     assert (extraction.text, extraction.notes) == ("Signatory: Ann Lee\n", ("page 1: comments are not read",))
+
+
+def test_a_forms_tick_boxes_show_which_is_chosen():
+    def draw(canvas):
+        for y, label in ((600, "Sole"), (586, "Joint")):
+            canvas.acroForm.checkbox(name=label, checked=label == "Sole", x=72, y=y - 2, size=11)
+            canvas.drawString(88, y, label)
+
+    assert read("pdf", pdf(draw)).text == "☒ Sole\n☐ Joint\n"
 
 
 def test_a_tick_in_a_symbol_font():

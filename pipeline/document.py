@@ -81,7 +81,9 @@ class Document:
 
     @cached_property
     def front_matter(self) -> FrontMatter:
-        return read_front_matter(self.text, self.sentences)
+        front = read_front_matter(self.text, self.sentences)
+        # An e-mail that speaks of an amendment is not one.
+        return FrontMatter(None, (), front.date) if self.source_map.parts[0].name == "header" else front
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -130,7 +132,9 @@ class Document:
     def cite_again(self, stored: Citation) -> Citation | None:
         """A later release may read the same file otherwise, and so move a quote."""
         if self.text[stored.start : stored.end] == stored.quote:
-            return stored
+            if stored.place is not None or self.source_map.part(stored.start).unit == "line":
+                return stored
+            return replace(self.cite(stored.start, stored.end), superseded=stored.superseded)
         place = find_quote(self.text, _STRUCK_OUT.sub("", stored.quote))
         return replace(self.cite(*place), superseded=stored.superseded) if place else None
 

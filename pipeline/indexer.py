@@ -145,7 +145,8 @@ class Indexer:
         if old and old.origin.sha256 == digest:
             origin = origin if overwrite else replace(origin, source=old.origin.source)
             could_read_more = old.details.unread_pages and old.details.ocr != ocr_at_hand(self._models)
-            if old.origin == origin and tags <= set(old.details.tags) and not could_read_more:
+            asked_again = overwrite and password  # A locked file is not read again by itself after an upgrade.
+            if old.origin == origin and tags <= set(old.details.tags) and not (could_read_more or asked_again):
                 return old
         self.require_same_embedder()
         return Intake(origin, data, password, tags.union(old.details.tags if old else ()))

@@ -32,7 +32,13 @@ def find_passages(
     """Passages in order. Together they hold every sentence once, and none crosses into another part."""
     clause_starts = {clause.start for clause in clauses}
     by_part = groupby(sentences, lambda sentence: source_map.part(sentence.start).start)
-    groups = ((at, group) for at, own in by_part for group in _groups(text, list(own), clause_starts))
+    groups = (
+        (at, group)
+        for at, own in by_part
+        for group in (
+            ([row] for row in own) if source_map.part(at).unit == "row" else _groups(text, list(own), clause_starts)
+        )
+    )
     passages, latest_heading, opened = [], "", None
     for at, group in groups:
         if at != opened:

@@ -138,6 +138,16 @@ def test_html(text):
     holds_together("html", text.encode())
 
 
+@given(
+    changed('Crop;Price\n"Rye; dark";5\n'),
+    changed('From: "A" <a@b.c>\nDate: 5 Mar 2024\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\nYes.\n--b--'),
+    changed("<DOCUMENT>\n<TYPE>EX-10\n<TEXT>\n1. Rent is\n\n2\n<PAGE>\ndue.\n</TEXT>\n</DOCUMENT>"),
+)
+def test_tables_mail_and_filings(table, mail, filing):
+    for kind, text in (("csv", table), ("mail", mail), ("text", filing)):
+        holds_together(kind, text.encode())
+
+
 @given(changed(TEXT + "The fee is increased by $5.\n\n第三条 预算为七十万元，于2024年3月1日追加12万元。"))
 def test_markdown_structure_and_quantities(text):
     holds_together("markdown", text.encode())

@@ -9,6 +9,8 @@ import cssselect2
 import tinycss2
 from lxml import etree
 
+from pincite.pipeline.errors import UnreadableFile
+
 _PROPERTIES = frozenset(
     """background background-color background-image bottom break-after break-before color display font-family font-size
     list-style list-style-type opacity page-break-after page-break-before position text-decoration
@@ -26,9 +28,15 @@ def cascade(root: etree._Element) -> dict[etree._Element, dict[str, str]]:
                 matcher.add_selector(selector, declared)
                 styled = True
     found: dict[etree._Element, list[_Declaration]] = {}
-    for wrapped in cssselect2.ElementWrapper.from_html_root(root).iter_subtree() if styled else ():
-        if matches := [each for _, _, pseudo, declared in matcher.match(wrapped) if not pseudo for each in declared]:
-            found[wrapped.etree_element] = matches
+    try:
+        for wrapped in cssselect2.ElementWrapper.from_html_root(root).iter_subtree() if styled else ():
+            _ = wrapped.ancestors  # Each builds on its parent's, by recursion unless they are asked for in order.
+            if matches := [
+                each for _, _, pseudo, declared in matcher.match(wrapped) if not pseudo for each in declared
+            ]:
+                found[wrapped.etree_element] = matches
+    except RecursionError:
+        raise UnreadableFile("it is too tangled for its style sheets to be applied; print it to PDF") from None
     for element in root.iterfind(".//*[@style]"):
         found.setdefault(element, []).extend(_inline(element.get("style", "")))
     return {

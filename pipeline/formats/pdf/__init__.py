@@ -40,7 +40,8 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
             with PDFIUM:  # Page by page, so that showing a page never waits for a whole file.
                 pages.append(reader.read(index))
         with PDFIUM:
-            files = [attached(document.get_attachment(index)) for index in range(document.count_attachments())]
+            handles = (pdfium.FPDFDoc_GetAttachment(document, index) for index in range(document.count_attachments()))
+            files = [attached(handle, document) for handle in handles]
             form, dynamic = read_form(document), document.get_formtype() == pdfium.FORMTYPE_XFA_FULL
     finally:
         with PDFIUM:

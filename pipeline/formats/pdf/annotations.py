@@ -61,16 +61,18 @@ def _read(handle: Handle, document: pypdfium2.PdfDocument, page: pypdfium2.PdfPa
         pdfium.FPDFAnnot_SetFlags(handle, _NOT_SHOWN)  # Its own tick may be a letter of any font, or a drawing.
     elif kind == pdfium.FPDF_ANNOT_FILEATTACHMENT:
         if file := pdfium.FPDFAnnot_GetFileAttachment(handle):
-            found.files.append(attached(pypdfium2.PdfAttachment(file, document)))
+            found.files.append(attached(file, document))
     elif contents and kind not in (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_WIDGET):
         found.comments = True
 
 
-def attached(attachment: pypdfium2.PdfAttachment) -> tuple[str, bytes]:
+def attached(handle: Handle, document: pypdfium2.PdfDocument) -> tuple[str, bytes]:
+    """A file's name and content. A damaged one has no content."""
+    attachment, name = pypdfium2.PdfAttachment(handle, document), ""
     try:
-        return attachment.get_name(), bytes(attachment.get_data())
-    except pypdfium2.PdfiumError:
-        return attachment.get_name(), b""
+        return (name := attachment.get_name()), bytes(attachment.get_data())
+    except (pypdfium2.PdfiumError, UnicodeError):
+        return name, b""
 
 
 def _is_a_tick_box(handle: Handle, document: pypdfium2.PdfDocument) -> bool:

@@ -45,6 +45,7 @@ from tests.samples import cited, opened, read
         ),
         ("<table><tr><td>Rye<td rowspan=2>9 days<tr><td>Oats</table>", "Rye | 9 days\nOats | 9 days"),
         ("<pre>Line one\nLine two</pre>", "Line one\nLine two"),
+        ("<style>div b{display:none}</style><div>" + "<font>" * 1500 + "Deep<b>No", "Deep"),
         ("<font>" * 1000 + "Deep in unclosed tags.", "Deep in unclosed tags."),
     ],
 )

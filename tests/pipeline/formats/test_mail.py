@@ -114,3 +114,10 @@ def test_an_outlook_message_reads_as_its_twin_with_the_files_and_messages_in_it(
 def test_a_bad_message_is_refused_with_its_cause(data, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read("mail", data)
+
+
+def test_an_e_mail_about_an_amendment_is_no_instrument():
+    front = opened(
+        "mail", mail("Amendment No. 1\n\nThis Amendment is between Acme Ltd and Birch Ltd.").as_bytes()
+    ).front_matter
+    assert (front.is_instrument, front.date.text) == (False, "05 Mar 2024")

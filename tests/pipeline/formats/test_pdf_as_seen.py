@@ -175,7 +175,7 @@ def test_two_languages_side_by_side_are_each_read_through():
         [each for pair in zip(lines(*english[rows]), lines(*french[rows], x=320), strict=True) for each in pair]
         for rows in (slice(8), slice(8, None))
     ]
-    prices = lines("The price of the rye", "The price of the oats") + lines("$5", "$6", x=320)
+    prices = [(72, 680, "The price of the rye"), (320, 680, "$5"), (72, 666, "The price of the oats"), (320, 666, "$6")]
     doc = opened("pdf", pdf([(200, 720, "LEASE OF THE WORKSHOP, BAIL"), *pages[0]], pages[1], prices))
     assert f"\n{' '.join(english)}\n" in doc.text
     assert doc.text.endswith(f"oats | $6\n\n{' '.join(french)}\n")

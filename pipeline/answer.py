@@ -68,10 +68,13 @@ class Answer:
         return asdict(self)
 
     @property
+    def quotes(self) -> tuple[Citation, ...]:
+        return (*self.citations, *self.nearest, *(each for entry in self.ledger for each in entry.citations))
+
+    @property
     def documents(self) -> set[str]:
         """Those that it quotes or points into."""
-        cited = (*self.citations, *self.nearest, *(each for entry in self.ledger for each in entry.citations))
-        return {each.document for each in cited} | {span.document for span in (*self.retrieved, *self.shown)}
+        return {each.document for each in self.quotes} | {span.document for span in (*self.retrieved, *self.shown)}
 
 
 ANSWER_JSON = TypeAdapter(Answer)

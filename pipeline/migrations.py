@@ -70,6 +70,12 @@ MIGRATIONS: dict[str, list[str]] = {
     ],
     "wordings_of_items": [
         "CREATE TABLE wordings (playbook TEXT PRIMARY KEY, lines TEXT NOT NULL)",
+        """CREATE TABLE answers (
+            position INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL UNIQUE,
+            documents TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
     ],
 }
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import astuple
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -200,7 +200,8 @@ class Store:
         # A fingerprint covers the names, so these results are no longer what it stands for.
         self._db.execute(f"UPDATE results SET fingerprint = '' WHERE {_QUOTES}", (old,))
         self._db.execute("UPDATE decisions SET document = ? WHERE document = ?", (new, old))
-        for table, values, where in (("results", (old,), _QUOTES), ("decisions", (old, old), f"{_QUOTES} OR {_SAW}")):
+        decided = "decisions", (old, old), f"{_QUOTES} OR {_SAW}"
+        for table, values, where in (("results", (old,), _QUOTES), ("answers", (old,), _QUOTES), decided):
             rows = self._db.execute(f"SELECT rowid, documents, body FROM {table} WHERE {where}", values).fetchall()
             for key, quoted, body in rows:
                 names = json.dumps([new if name == old else name for name in json.loads(quoted)])
@@ -211,7 +212,8 @@ class Store:
         """A document and all that quotes it."""
         with self.transaction(write=True):
             self._discard(name, with_results=True)
-            self._db.execute(f"DELETE FROM decisions WHERE {_QUOTES}", (name,))
+            for table in ("decisions", "answers"):
+                self._db.execute(f"DELETE FROM {table} WHERE {_QUOTES}", (name,))
             # FTS5 only marks terms as deleted, until its segments are merged.
             self._db.execute("INSERT INTO chunk_terms (chunk_terms) VALUES ('optimize')")
 
@@ -244,6 +246,43 @@ class Store:
             if all(self.named(record.name) == record for record in quoted):
                 names = json.dumps([record.name for record in quoted])
                 self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", (slot, fingerprint, names, body))
+
+    def put_answer(self, key: str, quoted: Iterable[str], body: str) -> bool:
+        """False if one of the `quoted` documents has gone meanwhile, or the library is read-only."""
+        names = sorted(quoted)
+        if self.read_only or not all(map(self.named, names)):
+            return False
+        self._db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?)", (key, json.dumps(names), body))
+        return True
+
+    def answer(self, key: str) -> str | None:
+        row = self._db.execute("SELECT body FROM answers WHERE id = ?", (key,)).fetchone()
+        return row and str(row[0])
+
+    def answers(self, offset: int, limit: int) -> tuple[list[str], int]:
+        """Newest first, and how many there are in all."""
+        rows = self._db.execute("SELECT body FROM answers ORDER BY position DESC LIMIT ? OFFSET ?", (limit, offset))
+        return [body for (body,) in rows], self.stamp("answers")[0]
+
+    def drop_answer(self, key: str) -> bool:
+        return self._db.execute("DELETE FROM answers WHERE id = ?", (key,)).rowcount > 0
+
+    def stamp(self, table: Literal["documents", "answers"]) -> tuple[int, int]:
+        """Its count and last id. Ids are never reused, so any row that comes or goes changes one of the two."""
+        count, last = self._db.execute(f"SELECT count(*), coalesce(max(rowid), 0) FROM {table}").fetchone()
+        return count, last
+
+    def last_writes(self) -> tuple[int, int]:
+        """The ids of the latest decision and result."""
+        query = "SELECT coalesce(max(rowid), 0) FROM {}"
+        decision, result = (self._db.execute(query.format(each)).fetchone()[0] for each in ("decisions", "results"))
+        return decision, result
+
+    def written_since(self, decision: int, result: int) -> list[str]:
+        """The documents that later decisions and results are about."""
+        query = "SELECT value FROM {0}, json_each({0}.documents) WHERE {0}.rowid > ?"
+        rows = self._db.execute(f"{query.format('decisions')} UNION {query.format('results')}", (decision, result))
+        return [name for (name,) in rows]
 
     def decisions(self, document: str | None = None) -> list[tuple[int, str]]:
         """With their ids, oldest first."""
@@ -282,7 +321,8 @@ class Store:
         """What answering needs of the library: all but the original files, decisions and results."""
         with self._translated(), closing(sqlite3.connect("", isolation_level=None)) as copy:
             self._db.backup(copy)
-            copy.executescript("UPDATE contents SET original = x''; DELETE FROM decisions; DELETE FROM results; VACUUM")
+            copy.executescript("DELETE FROM decisions; DELETE FROM results; DELETE FROM answers")
+            copy.executescript("UPDATE contents SET original = x''; VACUUM")
             if (size := copy.execute(_SIZE).fetchone()[0]) > _LARGEST_SNAPSHOT:
                 raise LibraryError(
                     f"the library's text and index take {size / 1e9:.1f} GB; a cluster is sent 2 at most"

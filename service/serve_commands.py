@@ -63,7 +63,7 @@ def _register(library: Path, create: bool = True) -> "Register":
     from pincite.service.office.registry import Registry
 
     if not create and not any((library / name).exists() for name in (LIBRARY_FILE, SERVICE_FILE, "matters")):
-        raise click.ClickException(f"there is no library in {library}")
+        raise click.ClickException(f"there is no library in {library}; `pincite matter add NAME` makes one")
     return Register(library, Registry(library))
 
 
@@ -148,13 +148,8 @@ def _keys(library: Path) -> "Keys":
 @options.library
 @options.as_json
 def add_key(name: str, role: "Role", matters: tuple[str, ...], library: Path, as_json: bool) -> None:
-    """Print a new key for NAME, once. A matter that does not exist is made."""
-    from pincite.service.office.keys import EVERY_MATTER
-    from pincite.service.office.matters import checked_name
-
-    register = _register(library)
-    for each in [checked_name(each) for each in matters if each != EVERY_MATTER]:
-        register.add(each)
+    """Print a new key for NAME, once. The library and its matters must exist: see `pincite matter add`."""
+    _register(library, create=False).require(matters)
     made = _keys(library).add(name, role, matters)
     if as_json:
         print_json({"name": name, "key": made})
@@ -167,7 +162,7 @@ def add_key(name: str, role: "Role", matters: tuple[str, ...], library: Path, as
 @options.as_json
 def list_keys(library: Path, as_json: bool) -> None:
     """List the keys in force."""
-    _register(library).names()  # The grants of deleted matters go.
+    _register(library, create=False).names()  # The grants of deleted matters go.
     grants = _keys(library).grants()
     if as_json:
         print_json([asdict(grant) for grant in grants])
@@ -181,6 +176,7 @@ def list_keys(library: Path, as_json: bool) -> None:
 @options.library
 def revoke_key(name: str, library: Path) -> None:
     """End a key, at once."""
+    _register(library, create=False)
     _keys(library).revoke(name)
     click.echo(f"Revoked {name}.")
 

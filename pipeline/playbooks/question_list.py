@@ -1,6 +1,7 @@
 """A plain list of questions as a playbook: a spreadsheet, or text with one on each line."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -19,9 +20,17 @@ _BULLET = re.compile(r"^(?:[-*•]|\(?\d{1,3}[.)])\s+")
 
 
 def read_question_list(path: Path) -> tuple[Item, ...]:
-    lines = read_table(path, _COLUMNS, ["question"]) if path.suffix.lower() in SUFFIXES else _text_lines(path)
+    is_table = path.suffix.lower() in SUFFIXES
+    return _items(read_table(path, _COLUMNS, ["question"]) if is_table else _text_lines(read_text(path)), str(path))
+
+
+def pasted_questions(text: str) -> tuple[Item, ...]:
+    return _items(_text_lines(text), "the list")
+
+
+def _items(lines: Sequence[Line], source: str) -> tuple[Item, ...]:
     if not 0 < len(lines) <= MOST_ITEMS:
-        raise PinciteError(f"{path} holds {len(lines):,} questions; a playbook has from 1 to {MOST_ITEMS}")
+        raise PinciteError(f"{source} holds {len(lines):,} questions; a playbook has from 1 to {MOST_ITEMS}")
     items: dict[str, Item] = {}
     for line in lines:
         try:
@@ -29,7 +38,7 @@ def read_question_list(path: Path) -> tuple[Item, ...]:
             if items.setdefault(item.key, item) != item:
                 raise PinciteError(f'the title "{item.title}" is given to two different questions')
         except PinciteError as error:
-            raise PinciteError(f"{path}, {line.place}: {error}") from None
+            raise PinciteError(f"{source}, {line.place}: {error}") from None
     return tuple(items.values())
 
 
@@ -37,8 +46,8 @@ def kind_of(question: Question) -> Kind:
     return "yes/no" if question.is_polar else "choice" if question.choices else "text"
 
 
-def _text_lines(path: Path) -> list[Line]:
-    said = [(number, _BULLET.sub("", text.strip())) for number, text in enumerate(read_text(path).split("\n"), 1)]
+def _text_lines(whole: str) -> list[Line]:
+    said = [(number, _BULLET.sub("", text.strip())) for number, text in enumerate(whole.split("\n"), 1)]
     header = next((number for number, text in said[:10] if text.casefold().strip(":") in ("question", "questions")), 0)
     kept = (each for each in said if each[0] > header or each[1].endswith(("?", "？")))
     return [Line(number, "", {"question": text}) for number, text in kept if text and text[0] != "#"]

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel
 
-from pincite.pipeline import Library, Progress, Record, UnreadableFile
+from pincite.pipeline import Citation, Library, Progress, Record, UnreadableFile
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.formats.images import as_pdf
 from pincite.pipeline.formats.pdf.pictures import PageShape, page_picture, page_shapes
@@ -28,6 +28,8 @@ from pincite.service.office.orders import Text
 
 router = APIRouter(tags=["documents"])
 _LONGEST_NAME = 255
+_ANY_FILE = "application/octet-stream"
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
 class Described(BaseModel):
@@ -159,6 +161,24 @@ def text(matter: Readable, name: DocumentName) -> DocumentText:
     document = matter.library().document(name)
     clauses = [ClausePlace(number=clause.number, start=clause.start) for clause in document.clauses]
     return DocumentText(name=name, version=document.version, text=document.text, clauses=clauses)
+
+
+@router.get("/originals/{name:path}", response_class=Response, responses={200: {"content": {_ANY_FILE: {}}}})
+def original(matter: Readable, name: DocumentName) -> Response:
+    """The file as it was uploaded. It is never served under its own type, lest a browser run it."""
+    with matter.library().in_store() as store:
+        content = store.original(named(store, name))
+    return Response(content, headers={"Content-Disposition": "attachment"}, media_type=_ANY_FILE)
+
+
+@router.get("/find/{name:path}")
+def find(matter: Readable, name: DocumentName, paging: Paging, words: Text = "") -> Page[Citation]:
+    """Every place where the words stand, whatever their letter case, spacing and kind of quotation mark."""
+    document = matter.library().document(name)
+    pattern = r"\s+".join(map(re.escape, words.translate(_STRAIGHT).split()))
+    matches = re.finditer(pattern, document.text.translate(_STRAIGHT), re.IGNORECASE) if pattern else ()
+    page = paging.of([match.span() for match in matches])
+    return Page(items=[document.cite(*span) for span in page.items], total=page.total)
 
 
 @router.get("/shapes/{name:path}")

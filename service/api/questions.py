@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import CancelledError, Future
 from dataclasses import asdict
 from typing import Any
@@ -11,35 +11,25 @@ from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from pincite.pipeline import Answer, Citation, Library, Progress
-from pincite.pipeline.answer import Entry, Mode
+from pincite.pipeline import Answer, Citation, Library, Progress, Span
+from pincite.pipeline.answer import Entry
 from pincite.pipeline.question import Question
 from pincite.service.api.context import Readable, TheOffice, result_of
 from pincite.service.api.documents import Notes
 from pincite.service.api.errors import described
 from pincite.service.office import Office
+from pincite.service.office.answers import Ask, Scoped, ask_and_store
 from pincite.service.office.matters import Matter
-from pincite.service.office.orders import MOST_ROWS, Strict, Text
+from pincite.service.office.orders import Text
 
 router = APIRouter(tags=["questions"])
 _HEARTBEAT = 10  # Seconds. Proxies close a stream that stays silent.
-
-
-class Scoped(Strict):
-    documents: list[Text] = Field([], max_length=MOST_ROWS)
-    folder: Text | None = None
-    tags: list[Text] = Field([], max_length=50)
+_SHOWN, _OPENING = 5, 500  # Of the text that is being read: passages, and characters of each.
 
 
 class Search(Scoped):
     query: Text
     limit: int = Field(10, ge=1, le=100)
-
-
-class Ask(Scoped):
-    question: Text
-    mode: Mode = "auto"
-    choices: list[Text] = Field([], max_length=100)
 
 
 class Found(BaseModel):
@@ -50,7 +40,8 @@ class Found(BaseModel):
 class _Events(Progress):
     """From the model's thread to the event loop. Once the caller has gone, the next event stops the work."""
 
-    def __init__(self) -> None:
+    def __init__(self, matter: Matter) -> None:
+        self._matter = matter
         self.queue, self.abandoned = asyncio.Queue[tuple[str, Any] | None](), False
         self._loop = asyncio.get_running_loop()
 
@@ -66,6 +57,11 @@ class _Events(Progress):
     def stage(self, mode: str, why: str) -> None:
         self.send(("stage", {"mode": mode, "why": why}))
 
+    def reading(self, spans: Sequence[Span]) -> None:
+        library = self._matter.library("read")
+        openings = (library.document(s.document).cite(s.start, min(s.end, s.start + _OPENING)) for s in spans[:_SHOWN])
+        self.send(("reading", {"passages": list(map(asdict, openings)), "total": len(spans)}))
+
     def entered(self, entry: Entry) -> None:
         self.send(("entry", asdict(entry)))
 
@@ -79,13 +75,14 @@ async def search(matter: Readable, office: TheOffice, body: Search) -> Found:
 
 @router.post("/ask")
 async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
+    """The answer is stored under its `id`."""
     return await result_of(_submitted(request, matter, body, Progress()))
 
 
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
 async def ask_streamed(request: Request, matter: Readable, office: TheOffice, body: Ask) -> StreamingResponse:
-    """Server-sent events: `queued`, then `stage`, `progress` and `entry` as they come, then `answer` or `error`."""
-    events, ahead = _Events(), office.reading.depth
+    """Server-sent events: `queued`, then `stage`, `progress`, `reading` and `entry`, then `answer` or `error`."""
+    events, ahead = _Events(matter), office.reading.depth
     future = _submitted(request, matter, body, events)
     future.add_done_callback(lambda _: events.send(None))
     return StreamingResponse(_stream(events, future, ahead, office), media_type="text/event-stream")
@@ -97,7 +94,7 @@ def _submitted(request: Request, matter: Matter, body: Ask, listener: Progress) 
 
     def answer(library: Library) -> Answer:
         listener.advance("Searching", 0, 0)
-        answered = library.ask(**body.model_dump())
+        answered = ask_and_store(library, body, request.state.grant.name)
         request.app.state.watch.answers.labels(answered.status, answered.mode).inc()
         return answered
 

@@ -1,28 +1,23 @@
-"""Playbooks, the review table, decisions and exports."""
+"""The review table, decisions and exports."""
 
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from pincite.pipeline import Cell, Decision, Library, Span, StaleDecision
 from pincite.pipeline.answer import Status
-from pincite.pipeline.playbooks.playbook import MOST_BYTES
-from pincite.pipeline.playbooks.values import Kind
 from pincite.pipeline.review.decisions import Verdict
 from pincite.pipeline.review.export import rendered
 from pincite.pipeline.review.highlights import highlighted
 from pincite.pipeline.review.table import ReviewRow
-from pincite.pipeline.review.wordings import Wordings
 from pincite.service.api.context import (
-    Administered,
     Caller,
     DocumentName,
     Page,
     Paging,
     Readable,
     Reviewable,
-    TheJobs,
     TheOffice,
     result_of,
 )
@@ -31,46 +26,18 @@ from pincite.service.office.orders import Strict, Table, Text
 
 router = APIRouter(tags=["review"])
 Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
-_BEING_TAUGHT = "a playbook is being taught, which could undo this; do it when that has ended"
 MEDIA = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv",
     "jsonl": "application/x-ndjson",
     "pdf": "application/pdf",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "txt": "text/plain",
 }
 FILE: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {each: {} for each in MEDIA.values()}}},
 }
-
-
-class PlaybookName(BaseModel):
-    name: str
-
-
-class ItemSummary(BaseModel):
-    title: str
-    question: str
-    type: Kind
-    choices: list[str]
-
-
-class PlaybookDetail(BaseModel):
-    """`taught_on` counts documents. `warnings` name the decisions that none of its items shows any more."""
-
-    name: str
-    title: str
-    taught_on: int
-    items: list[ItemSummary]
-    yaml: str
-    warnings: list[str]
-
-
-class PlaybookText(Strict):
-    """Give the text that it `replaces`, or null for a new playbook, and another's edit is never overwritten."""
-
-    yaml: str = Field(max_length=MOST_BYTES // 4)
-    replaces: str | None = None
 
 
 class Passage(Strict):
@@ -106,43 +73,6 @@ class Ruling(Strict):
     by: Text = "reviewer"
     seen: Seen | None = None
     over: int | None = Field(None, ge=0)
-
-
-@router.get("/playbooks")
-def list_playbooks(matter: Readable, paging: Paging) -> Page[PlaybookName]:
-    return paging.of([PlaybookName(name=name) for name in matter.playbook_names()])
-
-
-@router.get("/playbooks/{playbook}")
-def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
-    found = matter.playbook(playbook)
-    items = [ItemSummary(**item.model_dump()) for item in found.items]
-    taught_on = found.taught.documents if found.taught else 0
-    with matter.library().in_store() as store:
-        warnings = Wordings.of(found, store).unplaced(store)
-    return PlaybookDetail(
-        name=playbook, title=found.name, taught_on=taught_on, items=items, yaml=found.text, warnings=warnings
-    )
-
-
-@router.put("/playbooks/{playbook}")
-def put_playbook(matter: Reviewable, jobs: TheJobs, playbook: str, body: PlaybookText) -> PlaybookDetail:
-    if jobs.is_teaching(matter):
-        raise HTTPException(409, _BEING_TAUGHT)
-    if body.replaces is not None and body.replaces != matter.playbook(playbook).text:
-        raise HTTPException(409, "it has changed meanwhile; open it again")
-    if body.replaces is None and "replaces" in body.model_fields_set and playbook in matter.playbook_names():
-        raise HTTPException(409, "that name is taken")
-    matter.save_playbook(playbook, body.yaml)
-    return get_playbook(matter, playbook)
-
-
-@router.delete("/playbooks/{playbook}", status_code=204)
-def delete_playbook(matter: Administered, jobs: TheJobs, playbook: str) -> None:
-    """With what it was taught. A shipped playbook of that name then applies again."""
-    if jobs.is_teaching(matter):
-        raise HTTPException(409, _BEING_TAUGHT)
-    matter.remove_playbook(playbook)
 
 
 @router.get("/reviews/{playbook}")

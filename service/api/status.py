@@ -24,6 +24,7 @@ class Identity(BaseModel):
 
     name: str | None
     role: Role
+    matters: list[str]
 
 
 class MatterName(BaseModel):
@@ -56,7 +57,7 @@ def metrics(request: Request, grant: Caller) -> bytes:
 
 @keyed.get("/api/me")
 async def identity(grant: Caller) -> Identity:
-    return Identity(name=grant.name, role=grant.role)
+    return Identity(name=grant.name, role=grant.role, matters=list(grant.matters))
 
 
 @keyed.get("/api/matters")
@@ -66,6 +67,7 @@ def list_matters(office: TheOffice, grant: Caller, paging: Paging) -> Page[Matte
 
 @keyed.put("/api/matters/{matter}")
 def create_matter(matter: Annotated[str, Path(pattern=NAME)], office: TheOffice, grant: Caller) -> MatterName:
+    """A name that is taken is refused."""
     require(grant, "admin")
     return MatterName(name=office.matter(matter, create=True).name)
 

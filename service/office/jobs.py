@@ -179,6 +179,7 @@ class Jobs:
             yield from StoredBatch(job.id, order, matter.library(lane)).steps(playbook)
         else:
             output, playbook = matter.playbook_path(order.save_as or order.playbook), matter.playbook(order.playbook)
+            matter.keep_lessons(order.save_as or order.playbook)
             teaching = matter.library("teach").teach(output=output, playbook=playbook, replace=order.replace)
             self._run("UPDATE jobs SET report = ? WHERE id = ?", _TEACHING.dump_json(teaching).decode(), job.id)
             yield 1, 1

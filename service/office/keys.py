@@ -25,6 +25,10 @@ class Grant:
     def covers(self, matter: str) -> bool:
         return matter in self.matters or EVERY_MATTER in self.matters
 
+    def includes(self, matters: Sequence[str]) -> bool:
+        """Whether a key with those matters reaches no further. One that has none left is no single matter's."""
+        return all(map(self.covers, matters or [EVERY_MATTER]))
+
     def is_at_least(self, role: Role) -> bool:
         return get_args(Role).index(self.role) >= get_args(Role).index(role)
 
@@ -40,6 +44,10 @@ class Keys:
         key = f"pincite_{secrets.token_urlsafe(32)}"
         self._run("INSERT INTO keys VALUES (?, ?, ?, ?, ?, NULL)", _hashed(key), name, role, json.dumps(matters), now())
         return key
+
+    def change(self, name: str, role: Role, matters: Sequence[str]) -> None:
+        query = "UPDATE keys SET role = ?, matters = ? WHERE name = ? AND revoked IS NULL"
+        self._run(query, role, json.dumps(matters), name)
 
     def revoke(self, name: str) -> None:
         if not self._run("UPDATE keys SET revoked = ? WHERE name = ? AND revoked IS NULL RETURNING 1", now(), name):

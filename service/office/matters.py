@@ -1,10 +1,13 @@
 """A matter is a library of its own, with its own playbooks, so nothing can be found across matters."""
 
 import re
+import shutil
 import threading
+import unicodedata
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 from pincite.pipeline import Library, Models, PinciteError, Playbook
@@ -41,7 +44,8 @@ class Matter:
         self.removed = False
         self.indexing: dict[str, tuple[int, int]] = {}  # By document: passages done, and in all.
         self._libraries, self._lock = {"quick": Library(folder, models=models)}, threading.Lock()
-        self._playbooks: dict[str, tuple[object, Playbook]] = {}
+        self._playbooks: dict[str, tuple[object, Playbook, str]] = {}  # With its files' state, and its title.
+        self.editing = threading.RLock()  # Held from the check of a playbook's text or name until it is saved.
         self.forget()  # A kill may have come between a deletion and the emptying of the log.
 
     def library(self, use: str = "quick") -> Library:
@@ -75,20 +79,59 @@ class Matter:
             (self.folder / "playbooks").mkdir(exist_ok=True)
         return self.folder / "playbooks" / f"{checked_name(name)}.yaml"
 
+    def lessons_path(self, name: str, earlier: bool = False) -> Path:
+        """The `earlier` lessons are those from before the last teaching. Removing a document clears out both kinds."""
+        return self.playbook_path(name).with_suffix(".earlier.taught.npz" if earlier else ".taught.npz")
+
+    def playbook_files(self, name: str = "[!.]*") -> list[tuple[str, int]]:
+        """Their names and times of change."""
+        files = []
+        for path in sorted((self.folder / "playbooks").glob(f"{name}.*")):
+            with suppress(FileNotFoundError):
+                files.append((path.name, path.stat().st_mtime_ns))
+        return files
+
     def playbook(self, name: str) -> Playbook:
         """The matter's own of that name, or else the shipped one."""
+        return self._loaded(name)[0]
+
+    def playbook_title(self, name: str) -> str:
+        """One that cannot be read goes by its name, so that the others can still be listed."""
+        try:
+            return self._loaded(name)[1]
+        except PinciteError:
+            return name
+
+    def _loaded(self, name: str) -> tuple[Playbook, str]:
         if name not in self.playbook_names():
             raise Missing("there is no such playbook")
         own = self.playbook_path(name)
-        state = [(path.name, path.stat().st_mtime_ns) for path in sorted(own.parent.glob(f"{name}.*"))]
+        state = self.playbook_files(name)
         kept = self._playbooks.get(name)
         if not kept or kept[0] != state:
             # Cells are stored under the playbook's name. An edit must keep it, and a copy must not share it.
             shipped = Playbook.load(SHIPPED_FOLDER / own.name) if name in SHIPPED else None
             loaded = shipped if shipped and not own.exists() else Playbook.load(own)
-            loaded = replace(loaded, name=shipped.name if shipped else name)
-            kept = self._playbooks[name] = state, loaded
-        return kept[1]
+            kept = self._playbooks[name] = state, replace(loaded, name=shipped.name if shipped else name), loaded.name
+        return kept[1:]
+
+    def add_playbook(self, text: str, copy_of: str | None = None) -> str:
+        """Returns its name, which is made from its title."""
+        contents = yaml_file.parse(text, "the playbook")
+        if not (title := contents.name):
+            raise PinciteError("give the playbook a name")
+        with self.editing:
+            taken = self.playbook_names()
+            if title.casefold() in {self.playbook_title(each).casefold() for each in taken}:
+                raise Taken(f'there is already a playbook named "{title}"')
+            # Decisions bear a playbook's name, so a deleted one's is not given out again.
+            with self.library().in_store() as store:
+                name = _unused_name(title, {*taken, *store.wordings()})
+            if contents.taught and copy_of and len(files := self.playbook(copy_of).files) > 1:
+                shutil.copyfile(files[1], self.lessons_path(name))
+                text = yaml_file.with_taught(text, self.lessons_path(name).name)
+            self.save_playbook(name, text)
+        return name
 
     def save_playbook(self, name: str, text: str) -> None:
         path, taught = self.playbook_path(name), yaml_file.parse(text, name).taught
@@ -102,5 +145,29 @@ class Matter:
     def remove_playbook(self, name: str) -> None:
         if not (path := self.playbook_path(name)).exists():
             raise Missing("this matter has no playbook of its own by that name")
-        path.unlink()
-        path.with_suffix(".taught.npz").unlink(missing_ok=True)
+        for each in (path, self.lessons_path(name), self.lessons_path(name, earlier=True)):
+            each.unlink(missing_ok=True)
+
+    def keep_lessons(self, name: str) -> None:
+        """Before a teaching, so that it can be undone."""
+        if (lessons := self.lessons_path(name)).exists():
+            with replacing(self.lessons_path(name, earlier=True)) as draft:
+                shutil.copyfile(lessons, draft)
+
+    def undo_teaching(self, name: str) -> None:
+        with self.editing:
+            text, lessons, earlier = self.playbook(name).text, self.lessons_path(name), self.lessons_path(name, True)
+            if not lessons.exists():
+                raise Taken("this playbook has not been taught here")
+            if earlier.exists():
+                earlier.replace(lessons)
+                return
+            if yaml_file.parse(text, name).taught:
+                self.save_playbook(name, yaml_file.without_taught(text))
+            lessons.unlink()
+
+
+def _unused_name(title: str, taken: Container[str]) -> str:
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    stem = "-".join(re.findall(r"[a-z0-9]+", plain))[:50] or "playbook"
+    return next(name for name in chain([stem], (f"{stem}-{number}" for number in count(2))) if name not in taken)

@@ -5,6 +5,7 @@ So each has a random id, in its folder and in the registry. Where the two differ
 
 import re
 import shutil
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from uuid import uuid4
@@ -12,8 +13,8 @@ from uuid import uuid4
 from pincite.pipeline import LibraryError, PinciteError, WouldLoseDecisions
 from pincite.pipeline.files import LIBRARY_FILE, MATTER_FILE, replacing
 from pincite.pipeline.store import Store
-from pincite.service.office.keys import Keys
-from pincite.service.office.matters import DEFAULT, NAME, Missing, matter_folder
+from pincite.service.office.keys import EVERY_MATTER, Grant, Keys
+from pincite.service.office.matters import DEFAULT, NAME, Missing, Taken, matter_folder
 from pincite.service.office.registry import Registry
 
 _UNMARKED = "unmarked"  # The id that the registry's migration gives a matter from before there were ids.
@@ -49,12 +50,19 @@ class Register:
 
     def add(self, name: str) -> None:
         folder = matter_folder(self._root, name)
-        if not self.identity(name):
-            try:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            except OSError as error:
-                raise LibraryError(f"{folder}: {error.strerror}") from None
-            self.identity(name)
+        if self.identity(name):
+            raise Taken(f"there is already a matter named {name}")
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise LibraryError(f"{folder}: {error.strerror}") from None
+        self.identity(name)
+
+    def require(self, names: Iterable[str], granter: Grant | None = None) -> None:
+        """That each can be granted: it exists, or stands for all, and the granter has it too."""
+        for name in names:
+            if (granter and not granter.covers(name)) or not (name == EVERY_MATTER or self.identity(name)):
+                raise PinciteError(f'there is no matter named "{name}" to grant; check the name, or make it first')
 
     def remove(self, name: str, force: bool = False) -> int:
         """With its documents, playbooks, jobs and grants. Returns how many decisions were deleted."""

@@ -22,6 +22,10 @@ BODIES = {
     "ask": {"json": {"question": "Which law governs?"}},
     "ask_streamed": {"json": {"question": "Which law governs?"}},
     "put_playbook": {"json": {"yaml": "items: [{title: A, question: B}]"}},
+    "create_playbook": {"json": {"yaml": "{name: Other, items: [{title: A, question: B}]}"}},
+    "draft_playbook": {"json": {"questions": "Is there a cap?"}},
+    "create_key": {"json": {"name": "New", "matters": ["default"]}},
+    "change_key": {"json": {"role": "reader", "matters": ["default"]}},
     "decide": {"json": RULING},
     "start_job": {"json": {"kind": "review", "playbook": "book"}},
 }
@@ -40,7 +44,8 @@ def furnish(api):
     api.put("/playbooks/book", json={"yaml": BOOK}).raise_for_status()
     job = run_job(api, kind="review", playbook="book")
     api.post("/decisions", json=RULING).raise_for_status()
-    return {"matter": "default", "name": "secret.pdf", "page": 1, "playbook": "book", "job": job["id"]}
+    ids = {"job": job["id"], "answer": api.post("/ask", json={"question": "Which law governs?"}).json()["id"]}
+    return {"matter": "default", "name": "secret.pdf", "page": 1, "playbook": "book", "key": "Spare", **ids}
 
 
 def _turn(method, path):
@@ -65,19 +70,22 @@ def test_no_route_is_hidden_from_the_schema():
     )  # The page and its files.
 
 
-def test_a_key_for_another_matter_gets_nothing_from_any_route(api):
+def test_a_key_for_another_matter_gets_nothing_from_any_route(light):
+    api = light
     values, keys = furnish(api), api.office.keys
     api.office.matter("other", create=True)
     outsider, owner = keys.add("Out", "admin", ["other"]), keys.add("In", "admin", ["default"])
+    keys.add("Spare", "reader", ["default"])
     for _, _, reply in every_call(api, values, "wrong"):
         assert reply.status_code == 401
     for matter in ("default", "other"):
         for _, path, reply in every_call(api, values | {"matter": matter}, outsider):
             assert reply.status_code == 404 or matter == "other" or "{matter}" not in path
-            assert not re.search(f'Qoppastan|{values["job"]}|"default"|"secret', reply.text), path
+            assert not re.search(f'Qoppastan|{values["job"]}|"default"|"secret|Spare', reply.text), path
             assert reply.headers.get("content-type") not in ("image/png", "application/pdf")
     replies = {name: reply for name, _, reply in every_call(api, values, owner)}
-    assert [name for name, reply in replies.items() if not reply.is_success] == ["delete_matter"]  # It is default.
+    failed = {name for name, reply in replies.items() if not reply.is_success}
+    assert failed == {"create_matter", "delete_matter", "undo_teaching"}  # It is default, and nothing was taught.
     assert "Qoppastan" in replies["search"].text
 
 
@@ -90,7 +98,10 @@ def test_roles_and_revoking(light):
         return {name for name, _, reply in every_call(api, values, key) if reply.status_code == 403}
 
     admins = {"metrics", "create_matter", "delete_matter", "delete_document", "delete_playbook"}
-    assert refused(reader) == admins | {"upload", "put_playbook", "decide", "start_job", "cancel_job", "delete_job"}
+    admins |= {"list_keys", "create_key", "change_key", "revoke_key"}
+    reviewers = {"upload", "decide", "start_job", "cancel_job", "delete_job", "delete_answer"}
+    reviewers |= {"put_playbook", "create_playbook", "draft_playbook", "undo_teaching"}
+    assert refused(reader) == admins | reviewers
     assert refused(reviewer) == admins
     assert api.get("/decisions", headers=bearer(reader)).json()["items"][-1]["by"] == "Rev"
     assert not any(reader.encode() in path.read_bytes() for path in api.office.folder.glob("*.sqlite3*"))
@@ -148,10 +159,28 @@ def test_keys_on_the_command_line():
     def run(*words):
         return CliRunner().invoke(main, ["key", *words])
 
+    assert ("no library" in run("add", "Ann", "--matter", "*").stderr, Path(".pincite").exists()) == (True, False)
+    assert [CliRunner().invoke(main, ["matter", "add", "acme"]).exit_code for _ in range(2)] == [0, 1]
+    assert "no matter named" in run("add", "Ann", "--matter", "acne").stderr
     assert run("add", "Ann", "--matter", "acme").stdout.startswith("pincite_")
     assert (run("add", "Ann", "--matter", "acme").exit_code, run("add", "Bo", "--matter", "../x").exit_code) == (1, 1)
-    assert (run("list").stdout, Path(".pincite/matters/acme").is_dir()) == ("Ann  reviewer  acme\n", True)
+    assert (run("list").stdout, Path(".pincite/matters/acne").exists()) == ("Ann  reviewer  acme\n", False)
     assert (run("revoke", "Ann").exit_code, run("list").stdout) == (0, "There are no keys.\n")
+
+
+def test_an_admin_hands_out_no_more_than_their_own_and_the_first_key_locks_nobody_out(serve):
+    api = serve(light_models())
+    keys = f"{api.root}/api/keys"
+    api.put(f"{api.root}/api/matters/acme").raise_for_status()
+    assert api.post(keys, json={"name": "Ann", "role": "admin", "matters": ["acme"]}).status_code == 422
+    root = bearer(api.post(keys, json={"name": "Root", "role": "admin", "matters": ["*"]}).json()["key"])
+    made = api.post(keys, json={"name": "Ann", "role": "admin", "matters": ["acme"]}, headers=root)
+    api.headers.update(bearer(made.json()["key"]))
+    granted = [api.post(keys, json={"name": "A/B", "matters": [each]}).status_code for each in ("*", "default", "acme")]
+    assert granted == [422, 422, 201]
+    assert [each["name"] for each in api.get(keys).json()["items"]] == ["A/B", "Ann"]
+    assert api.put(f"{keys}/A/B", json={"matters": ["*"]}).status_code == 422
+    assert [api.delete(f"{keys}/{name}").status_code for name in ("Root", "Ann", "A/B")] == [404, 422, 204]
 
 
 def test_schemathesis_finds_no_server_error(light):

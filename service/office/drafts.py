@@ -49,7 +49,7 @@ def items_from(given: Sequence[Mapping[str, Any]]) -> list[Item]:
 
 
 def rewritten(text: str | None, title: str | None, items: Sequence[Item]) -> str:
-    """With that title and those items. Its other keys and its opening comments stay, or all of it if nothing changed."""
+    """With that title and those items. Its other keys and opening comments stay, or all of it if nothing changed."""
     if not text:
         return yaml_file.dump(title or "Untitled", items)
     contents = yaml_file.parse(text, "the playbook")

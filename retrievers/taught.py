@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import optimize, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
@@ -23,6 +23,7 @@ from pincite.retrievers.terms import stem, terms, words
 _WORDS, _HEADINGS, _MARKS = 2**20, 2**16, 2**8
 WIDTH = _WORDS + _HEADINGS + _MARKS
 _HEADING_WEIGHT, _MARK_WEIGHT, _UNSEEN_WEIGHT = 0.3, 0.2, 0.3
+_OUT_OF_REACH = -1.1  # A non-example that scores lower has no say in a refit.
 Matrix = Any  # A scipy CSR matrix, with a row for each specimen.
 
 
@@ -74,6 +75,20 @@ class Vocabulary:
         rarity[-1] *= _UNSEEN_WEIGHT
         return cls(columns.astype(np.int32), rarity.astype(np.float32))
 
+    def joined(self, other: "Vocabulary") -> "Vocabulary":
+        """With the other's columns too. Those known here keep their rarity, so that weights carry over."""
+        columns = np.union1d(self.columns, other.columns)
+        rarity = np.full(len(columns) + 1, self.rarity[-1])
+        for each in (other, self):
+            rarity[np.searchsorted(columns, each.columns)] = each.rarity[:-1]
+        return Vocabulary(columns, rarity)
+
+    def carried(self, weights: NDArray[np.float32], wider: "Vocabulary") -> NDArray[np.float32]:
+        """Weights for these columns, as weights for those of a vocabulary that was joined to this."""
+        moved = np.zeros(len(wider.columns) + 1, np.float32)
+        moved[np.append(np.searchsorted(wider.columns, self.columns), -1)] = weights
+        return moved
+
     def weigh(self, rows: Matrix) -> Matrix:
         rarity = np.full(WIDTH, self.rarity[-1])
         rarity[self.columns] = self.rarity[:-1]
@@ -103,6 +118,24 @@ def fit(rows: Matrix, positive: NDArray[np.bool_]) -> NDArray[np.float32]:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = LinearSVC(C=0.3, dual=True, tol=0.1, random_state=0).fit(scaled, positive, emphasis)
     return np.append(model.coef_[0] * telling, model.intercept_).astype(np.float32)
+
+
+def refit(rows: Matrix, positive: NDArray[np.bool_], start: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The weights nearest to `start` that fit the rows (Yang, Yan and Hauptmann's adaptive SVM). One class will do."""
+    before = margins(rows, start)
+    near = positive | (before > _OUT_OF_REACH)
+    columns = np.unique(rows[near].indices)
+    if not len(columns):
+        return start
+    used, signs, before = rows[near][:, columns], np.where(positive[near], 1.0, -1.0), before[near]
+
+    def loss(change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        short = np.maximum(1 - signs * (before + used @ change), 0)
+        return change @ change / 2 + short @ short, change - 2 * used.T @ (signs * short)
+
+    weights = start.copy()
+    weights[columns] += optimize.minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B", tol=1e-4).x
+    return weights
 
 
 def margins(rows: Matrix, weights: NDArray[np.float32]) -> NDArray[np.float32]:

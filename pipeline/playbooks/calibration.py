@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -31,19 +31,25 @@ class Trial:
     right: bool
 
 
-def cross_validate(items: Sequence[Item], reviewed: Sequence[Reviewed], progress: Progress) -> dict[str, list[Trial]]:
-    """By item key. Folds are by document."""
+def cross_validate(
+    items: Sequence[Item], reviewed: Sequence[Reviewed], progress: Progress, base: Lessons | None = None
+) -> dict[str, list[Trial]]:
+    """By item key. Folds are by document, and one that `base` has learnt from is no trial of its lessons."""
     trials: dict[str, list[Trial]] = {item.key: [] for item in items}
     folds = min(FOLDS, len(reviewed))
     for fold in range(folds):
         progress.advance("Cross-validating", fold, folds)
-        lessons = learn(items, [each for index, each in enumerate(reviewed) if index % folds != fold])
+        lessons = learn(items, [each for index, each in enumerate(reviewed) if index % folds != fold], base)
         for each in reviewed[fold::folds]:
             for item in items:
-                if trial := trial_of(item, lessons, each):
+                if not was_learnt(item, base, each) and (trial := trial_of(item, lessons, each)):
                     trials[item.key].append(trial)
     progress.advance("Cross-validating", folds, folds)
     return trials
+
+
+def was_learnt(item: Item, lessons: Lessons | None, reviewed: Reviewed) -> bool:
+    return lessons is not None and item.key in lessons.by_item and lessons.knows(reviewed.scorable.document)
 
 
 def trial_of(item: Item, lessons: Lessons, reviewed: Reviewed) -> Trial | None:
@@ -54,10 +60,18 @@ def trial_of(item: Item, lessons: Lessons, reviewed: Reviewed) -> Trial | None:
     return Trial(scores.best, bool(truth.label), _is_right(item, scores, truth))
 
 
-def calibrate(items: Sequence[Item], trials: Mapping[str, Sequence[Trial]]) -> dict[str, Thresholds]:
+def calibrate(
+    items: Sequence[Item], trials: Mapping[str, Sequence[Trial]], base: Lessons | None = None
+) -> dict[str, Thresholds]:
+    """An item that builds on `base` has the mean of its thresholds and the new ones, weighted by documents."""
     claims = {item.key for item in items if item.type == "yes/no"}
     checked = set_thresholds({key: each for key, each in trials.items() if key in claims}, _MOST_LEFT_TO_THE_CHECKER)
-    return checked | set_thresholds({key: each for key, each in trials.items() if key not in claims}, MOST_MISSED)
+    limits = checked | set_thresholds({key: each for key, each in trials.items() if key not in claims}, MOST_MISSED)
+    if base:
+        for key in limits.keys() & base.by_item.keys():
+            both = [astuple(base.by_item[key].thresholds), astuple(limits[key])]
+            limits[key] = Thresholds(*np.average(both, 0, [base.documents, len(trials[key])]).round(3).tolist())
+    return limits
 
 
 def set_thresholds(trials: Mapping[str, Sequence[Trial]], most_missed: float) -> dict[str, Thresholds]:

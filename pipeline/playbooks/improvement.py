@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from pincite.pipeline.playbooks.calibration import Trial, trial_of
+from pincite.pipeline.playbooks.calibration import Trial, trial_of, was_learnt
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.learning import Reviewed
 from pincite.pipeline.playbooks.lessons import Lessons, Thresholds
@@ -12,7 +12,15 @@ from pincite.pipeline.playbooks.lessons import Lessons, Thresholds
 def is_improved(
     item: Item, trials: Sequence[Trial], thresholds: Thresholds, before: Lessons | None, reviewed: Sequence[Reviewed]
 ) -> bool:
-    """`trials` are cross-validated. Without a scorer `before`, the new one must be right more often than wrong."""
+    """`trials` are cross-validated. Without a scorer `before`, the new one must be right more often than wrong.
+
+    A scorer that was taught before is only bent by what is new, so it is enough that it gets no worse.
+    """
+    if before and before.documents and item.key in before.by_item:
+        unseen = [each for each in reviewed if not was_learnt(item, before, each)]
+        if not (trials and (earlier := [trial for each in unseen if (trial := trial_of(item, before, each))])):
+            return False
+        return _merit(trials, thresholds) >= _merit(earlier, before.by_item[item.key].thresholds)
     if not any(trial.present for trial in trials):
         return False
     if before is None or item.key not in before.by_item:

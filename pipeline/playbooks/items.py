@@ -1,7 +1,9 @@
 """One line of a playbook: what to ask, what such a clause looks like, and when to raise a flag."""
 
 import hashlib
-from typing import Annotated, Any, Self
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
@@ -9,9 +11,11 @@ from pincite.pipeline.answer import Answer
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, SAMPLES, Kind, Value, typed
 from pincite.pipeline.question import Question
-from pincite.retrievers.terms import words
+from pincite.retrievers.terms import terms, words
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)]
+Severity = Literal["high", "medium", "low"]
+WHO = "who"  # The field that names the party whose clause it is.
 FOUND = "yes"  # The label of an item's clause where the item has no choices.
 _KIND_SPELLINGS = {"yes no": "yes/no", "yesno": "yes/no", "y n": "yes/no", "parties": "party", "amount": "money"}
 
@@ -22,6 +26,8 @@ def title_key(title: str) -> str:
 
 
 class Rule(BaseModel):
+    """`only_if` says whose clause it must be to count against us: that of the party in the field `who`."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     required: bool = False
@@ -30,6 +36,8 @@ class Rule(BaseModel):
     at_most: Text | None = None
     one_of: tuple[Text, ...] = ()
     none_of: tuple[Text, ...] = ()
+    only_if: Literal["us", "them"] | None = None
+    severity: Severity = "medium"
 
     @model_validator(mode="before")
     @classmethod
@@ -47,11 +55,17 @@ class Rule(BaseModel):
     def _can_be_met(self) -> Self:
         if self.required and self.forbidden:
             raise ValueError("it cannot be both required and forbidden")
+        if self.only_if and not self.forbidden:
+            raise ValueError("only_if goes with forbidden")
         return self
 
 
 class Item(BaseModel):
-    """`examples` are listed under the answer that they give: "yes", "no" or a choice."""
+    """`examples` are listed under the answer that they give: "yes", "no" or a choice.
+
+    `fields` are the terms that its cell gives, each with the question that asks for it. `like` is the title of the
+    shipped item whose lessons find it.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -59,6 +73,8 @@ class Item(BaseModel):
     question: Text
     type: Kind = "clause"
     choices: tuple[Text, ...] = Field((), validate_default=True)
+    like: Text | None = None
+    fields: dict[Text, Text] = Field({}, max_length=8)
     rule: Rule = Rule()
     examples: dict[str, tuple[Text, ...]] = {}
     counter_examples: tuple[Text, ...] = ()
@@ -107,10 +123,19 @@ class Item(BaseModel):
         _ask(info.data.get("question", "Which?"), choices)
         return choices
 
+    @field_validator("fields")
+    @classmethod
+    def _can_each_be_asked(cls, fields: dict[str, str]) -> dict[str, str]:
+        for question in fields.values():
+            _ask(question)
+        return {WHO if title_key(name) == WHO else name: question for name, question in fields.items()}
+
     @field_validator("rule")
     @classmethod
     def _fits_the_type(cls, rule: Rule, info: ValidationInfo) -> Rule:
         kind, choices = info.data.get("type", "text"), info.data.get("choices", ())
+        if rule.only_if and WHO not in info.data.get("fields", {WHO}):
+            raise ValueError(f'only_if needs the field "{WHO}", which asks whose clause it is')
         bounds = [bound for bound in (rule.at_least, rule.at_most) if bound]
         if bounds and kind not in DIMENSIONS:
             raise ValueError("at_least and at_most go with the types date, duration and money")
@@ -140,6 +165,17 @@ class Item(BaseModel):
     @classmethod
     def _from_one_example(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
+
+
+def nearest(title: str, items: Sequence[Item]) -> str:
+    """Words that offer the titles which were most likely meant: by spelling, or by the words of title and question."""
+    said = set(terms(title))
+
+    def likeness(item: Item) -> float:
+        shared = 2 * len(said & set(terms(item.title))) + len(said & set(terms(item.question)))
+        return SequenceMatcher(None, title_key(title)[:200], item.key[:200]).ratio() + shared / (3 * len(said) or 1)
+
+    return "the nearest are " + ", ".join(f'"{item.title}"' for item in sorted(items, key=likeness, reverse=True)[:3])
 
 
 def _labels(kind: str, choices: tuple[str, ...]) -> tuple[str, ...]:

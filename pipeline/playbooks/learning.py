@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.items import FOUND, Item
 from pincite.pipeline.playbooks.lessons import Lesson, Lessons
 from pincite.pipeline.playbooks.playbook import SHIPPED_FOLDER
 from pincite.pipeline.playbooks.scoring import Scorable, specimen
-from pincite.retrievers.taught import Vocabulary, features, fit, likeness, stack
+from pincite.retrievers.taught import Vocabulary, features, fit, likeness, refit, stack
 
 _ALIKE = 0.15  # An ordinary clause this like one of an item's is not held against the item.
-_MOST_UNMARKED = 12_000  # Passages. More cost time and teach nothing.
+_MOST_UNMARKED = 60_000  # Passages. More cost time and teach little.
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Reviewed:
         return marked
 
 
-def learn(items: Sequence[Item], reviewed: Sequence[Reviewed]) -> Lessons:
-    """An item with no example and no marked passage gets no lesson."""
+def learn(items: Sequence[Item], reviewed: Sequence[Reviewed], base: Lessons | None = None) -> Lessons:
+    """An item that has a lesson in `base` starts from it. Any other needs an example or a marked passage."""
     ordinary = (SHIPPED_FOLDER / "ordinary-clauses.txt").read_text("utf-8").splitlines()
     written = [(item.key, label, text) for item in items for label, texts in item.examples.items() for text in texts]
     written += [(item.key, "", text) for item in items for text in item.counter_examples]
@@ -52,6 +52,8 @@ def learn(items: Sequence[Item], reviewed: Sequence[Reviewed]) -> Lessons:
     examples = features([specimen(text) for *_, text in written])
     passages = stack([features([]), *(each.scorable.features for each in reviewed)])
     vocabulary = Vocabulary.of(examples, passages)
+    if base:
+        vocabulary = base.vocabulary.joined(vocabulary)
 
     sources = np.repeat(np.arange(len(reviewed)), [len(each.scorable.document.passages) for each in reviewed])
     marked = {item.key: np.concatenate([np.zeros(0, bool), *(r.marked(item.key) for r in reviewed)]) for item in items}
@@ -69,6 +71,11 @@ def learn(items: Sequence[Item], reviewed: Sequence[Reviewed]) -> Lessons:
         unfair = alike & (owners != item.key if len(item.labels) > 1 else owners == "")
         counted = np.concatenate([~unfair, np.array([truth is not None for truth in truths], bool)[sources]])
         relevant, said = rows[counted], said[counted]
+        if base and (inherited := base.by_item.get(item.key)):
+            start = base.vocabulary.carried(inherited.weights[FOUND], vocabulary)
+            weights = {FOUND: refit(relevant, said == FOUND, start)}
+            by_item[item.key] = Lesson(weights, item.examples_digest, inherited.thresholds)
+            continue
         weights = {label: fit(relevant, said == label) for label in item.labels if 0 < sum(said == label) < len(said)}
         if weights:
             by_item[item.key] = Lesson(weights, item.examples_digest)

@@ -49,6 +49,9 @@ class Lessons:
     documents: int = 0
     learnt_from: frozenset[str] | None = None
 
+    def knows(self, document: Document) -> bool:
+        return not marks_of(document).isdisjoint(self.learnt_from or ())
+
 
 def marks_of(document: Document) -> frozenset[str]:
     """Hashes of its file and of its text, by which it is known again under any name."""

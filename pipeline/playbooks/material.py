@@ -33,7 +33,7 @@ def playbook_for(name: str, cases: Sequence[Case], decisions: Sequence[Decision]
         if playbook := next(fitting, None):
             return playbook
         raise PinciteError("name the playbook that the decisions were made under, with --playbook")
-    shipped = {item.key: item for each in SHIPPED for item in Playbook.load(each).items}
+    shipped = {item.key: item for each in reversed(SHIPPED) for item in Playbook.load(each).items}
     by_key: defaultdict[str, list[Case]] = defaultdict(list)
     for case in cases:
         by_key[title_key(case.item or case.question)].append(case)
@@ -56,7 +56,8 @@ def playbook_for(name: str, cases: Sequence[Case], decisions: Sequence[Decision]
             items.append(own if own and fits else Item.model_validate(fresh))
         except ValidationError as error:
             raise PinciteError(f"question {first.id}: {error.errors()[0]['msg']}") from None
-    return Playbook(name, tuple(items), yaml_file.dump(name, items, _COMMENT))
+    base = "commercial" if any(map(Playbook.load("commercial").find, by_key)) else None
+    return Playbook(name, tuple(items), yaml_file.dump(name, items, _COMMENT, base), builds_on=base)
 
 
 def from_labels(labelled: LabelledSet, playbook: Playbook, models: Models) -> list[Reviewed]:

@@ -1,22 +1,23 @@
 """A playbook, from a shipped name or a file."""
 
 import hashlib
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_bytes, read_text
 from pincite.pipeline.playbooks import yaml_file
-from pincite.pipeline.playbooks.items import Item, title_key
+from pincite.pipeline.playbooks.items import Item, nearest, title_key
 from pincite.pipeline.playbooks.question_list import LIST_SUFFIXES, read_question_list
 
 if TYPE_CHECKING:
     from pincite.pipeline.playbooks.lessons import Lessons
 
-SHIPPED_FOLDER = Path(__file__).parent / "shipped"
-SHIPPED = ("commercial", "nda")
+SHIPPED_FOLDER = yaml_file.SHIPPED_FOLDER
+SHIPPED = ("commercial", "due-diligence", "nda")
+COMMERCIAL_LESSONS = SHIPPED_FOLDER / "commercial.taught.npz"
 MOST_BYTES = 2 * 2**20
 
 
@@ -24,7 +25,7 @@ MOST_BYTES = 2 * 2**20
 class Playbook:
     """`text` is its YAML. `taught` is what `teach` learnt, and `taught_digest` tells one teaching from another.
 
-    `files` are those that it was read from.
+    `files` are those that it was read from. With `builds_on`, its items start from the shipped lessons.
     """
 
     name: str
@@ -33,10 +34,11 @@ class Playbook:
     taught: "Lessons | None" = None
     taught_digest: str = ""
     files: tuple[Path, ...] = ()
+    builds_on: str | None = None
 
     @classmethod
     def load(cls, source: "str | Path | Playbook", with_lessons: bool = True) -> "Playbook":
-        """A YAML file, a list of questions in CSV, XLSX or text, or the name `commercial` or `nda`."""
+        """A YAML file, a list of questions in CSV, XLSX or text, or the name of a shipped one."""
         if isinstance(source, Playbook):
             return source
         path = Path(source)
@@ -49,14 +51,15 @@ class Playbook:
             return cls(path.stem, items, yaml_file.dump(path.stem, items), files=(path,))
         text = read_text(path, MOST_BYTES)
         contents = yaml_file.parse(text, str(source))
+        untaught = cls(contents.name or path.stem, contents.items, text, files=(path,), builds_on=contents.builds_on)
         if not (contents.taught and with_lessons):
-            return cls(contents.name or path.stem, contents.items, text, files=(path,))
+            return untaught
         from pincite.pipeline.playbooks.lessons import load
 
         lessons_file = path.parent / contents.taught
         taught, digest = load(lessons_file), hashlib.sha256(read_bytes(lessons_file)).hexdigest()
         digest = digest if taught.by_item else ""  # Teaching that changed no item changes no cell.
-        return cls(contents.name or path.stem, contents.items, text, taught, digest, (path, lessons_file))
+        return replace(untaught, taught=taught, taught_digest=digest, files=(path, lessons_file))
 
     def find(self, title: str) -> Item | None:
         return self._by_key.get(title_key(title))
@@ -64,20 +67,34 @@ class Playbook:
     def item(self, title: str) -> Item:
         if found := self.find(title):
             return found
-        raise PinciteError(f'the playbook "{self.name}" has no item titled "{title}"')
+        raise PinciteError(f'the playbook "{self.name}" has no item titled "{title}"; {nearest(title, self.items)}')
 
     def lessons_for(self, item: Item) -> "Lessons | None":
-        """Those taught, unless the item's answers have changed since; else what the written examples teach."""
+        """Those taught, unless the item's answers have changed since; else the shipped ones, or the examples'."""
         lesson = self.taught.by_item.get(item.key) if self.taught else None
         if lesson and set(lesson.weights) <= set(item.labels):
             return self.taught
+        if self.inherited and (lesson := self.inherited.by_item.get(item.key)):
+            return self.inherited if lesson.examples == item.examples_digest else self._adjusted
         return self._from_examples if item.examples else None
+
+    @cached_property
+    def inherited(self) -> "Lessons | None":
+        """The shipped lessons, under the keys of the items that have their titles or are `like` them."""
+        if not self.builds_on:
+            return None
+        shipped, by_item = _shipped_lessons(), {}
+        for item in self.items:
+            if len(item.labels) == 1 and (lesson := shipped.by_item.get(title_key(item.like or item.title))):
+                written = item.examples or item.counter_examples
+                by_item[item.key] = lesson if written else replace(lesson, examples=item.examples_digest)
+        return replace(shipped, by_item=by_item) if by_item else None
 
     @cached_property
     def digest(self) -> str:
         """Of all that bears on an answer. Rules do not: they are applied afterwards."""
         said = "".join(item.model_dump_json(include={"examples", "counter_examples"}) for item in self.items)
-        return hashlib.sha256((said + self.taught_digest).encode()).hexdigest()
+        return hashlib.sha256((said + self.taught_digest + (self.builds_on or "")).encode()).hexdigest()
 
     @cached_property
     def _by_key(self) -> dict[str, Item]:
@@ -88,3 +105,17 @@ class Playbook:
         from pincite.pipeline.playbooks.learning import learn
 
         return learn(self.items, [])
+
+    @cached_property
+    def _adjusted(self) -> "Lessons":
+        """The shipped lessons, bent to the examples that were written since."""
+        from pincite.pipeline.playbooks.learning import learn
+
+        return replace(learn(self.items, [], self.inherited), documents=_shipped_lessons().documents)
+
+
+@cache
+def _shipped_lessons() -> "Lessons":
+    from pincite.pipeline.playbooks.lessons import load
+
+    return load(COMMERCIAL_LESSONS)

@@ -116,14 +116,16 @@ def _teach(
 ) -> tuple[Lessons, Teaching]:
     items, lessons_path = playbook.items, lesson_file.beside(output)
     seen = {item.key: [each.truths[item.key] for each in reviewed if item.key in each.truths] for item in items}
+    base = _base_for(playbook, reviewed)
     # Silence alone shows nothing to look for.
-    teachable = {i.key for i in items if seen[i.key] and (i.examples or any(truth.label for truth in seen[i.key]))}
+    sought = {i.key for i in items if i.examples or any(truth.label for truth in seen[i.key])}
+    teachable = {key for key in (*sought, *(base.by_item if base else ())) if seen[key]}
     if not teachable:
         raise PinciteError(f'nothing was reviewed that "{playbook.name}" could learn from')
     if not outputs.replace:
         _refuse_loss(playbook, output, lessons_path, len(reviewed))
-    trials = {k: v for k, v in cross_validate(items, reviewed, progress).items() if k in teachable}
-    thresholds, learnt = calibrate(items, trials), learn(items, reviewed)
+    trials = {k: v for k, v in cross_validate(items, reviewed, progress, base).items() if k in teachable}
+    thresholds, learnt = calibrate(items, trials, base), learn(items, reviewed, base)
     improved = {
         item.key
         for item in items
@@ -138,6 +140,12 @@ def _teach(
     everything = [pair for pairs in judged.values() for pair in pairs]
     overall = _report("All items", True, len(reviewed), sum(report.present for report in reports), everything)
     return replace(learnt, by_item=by_item, learnt_from=marks), Teaching(len(reviewed), reports, overall)
+
+
+def _base_for(playbook: Playbook, reviewed: Sequence[Reviewed]) -> Lessons | None:
+    """The shipped lessons, unless most of their own contracts are here: these then teach all that they did."""
+    base = playbook.inherited
+    return base if base and 2 * sum(base.knows(each.scorable.document) for each in reviewed) <= base.documents else None
 
 
 def _save(playbook: Playbook, lessons: Lessons, output: Path, outputs: Outputs) -> None:

@@ -3,14 +3,17 @@
 import difflib
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.playbooks.items import FOUND, Item, Rule, Text
+from pincite.pipeline.playbooks.items import FOUND, Item, Rule, Text, nearest, title_key
 
+SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 MOST_ITEMS = 500
 _DEEPEST = 8
 _Path = tuple[str | int, ...]
@@ -23,6 +26,7 @@ class Contents(BaseModel):
 
     name: Text | None = None
     description: str = ""
+    builds_on: Literal["commercial"] | None = None
     taught: Text | None = Field(None, pattern=r"^[^/\\]+$")
     items: tuple[Item, ...] = Field(min_length=1, max_length=MOST_ITEMS)
 
@@ -54,15 +58,34 @@ def parse(text: str, source: str) -> Contents:
         if (first := seen.setdefault(item.key, index)) != index:
             line, earlier = lines["items", index], lines["items", first]
             raise PinciteError(f'{source}, line {line}: the title "{item.title}" is also on line {earlier}')
+        if item.like and (problem := _unlike(item, item.like, contents)):
+            raise PinciteError(f"{source}, line {lines['items', index, 'like']}: like: {problem}")
     return contents
 
 
-def dump(name: str, items: Sequence[Item], comment: str = "") -> str:
+def _unlike(item: Item, like: str, contents: Contents) -> str | None:
+    if not contents.builds_on:
+        return 'it needs the line "builds_on: commercial" at the top of the playbook'
+    if len(item.labels) > 1:
+        return f"it finds a kind of clause, and does not go with the type {item.type}"
+    shipped = _shipped_items(contents.builds_on)
+    if title_key(like) not in {each.key for each in shipped}:
+        return f'{contents.builds_on} has no item titled "{like}"; {nearest(like, shipped)}'
+    return None
+
+
+@cache
+def _shipped_items(name: str) -> tuple[Item, ...]:
+    return parse((SHIPPED_FOLDER / f"{name}.yaml").read_text("utf-8"), name).items
+
+
+def dump(name: str, items: Sequence[Item], comment: str = "", builds_on: str | None = None) -> str:
     entries = [item.model_dump(mode="json", exclude_defaults=True) for item in items]
     for entry in entries:
         if list(entry.get("examples", ())) == [FOUND] and entry.get("type") != "choice":
             entry["examples"] = entry["examples"][FOUND]
-    return comment + yaml.safe_dump({"name": name, "items": entries}, sort_keys=False, allow_unicode=True, width=116)
+    top = {"name": name, "builds_on": builds_on} if builds_on else {"name": name}
+    return comment + yaml.safe_dump({**top, "items": entries}, sort_keys=False, allow_unicode=True, width=116)
 
 
 def with_taught(text: str, file_name: str) -> str:
@@ -109,7 +132,8 @@ def _plain(node: yaml.Node, path: _Path, lines: dict[_Path, int]) -> Any:
         return node.value
     mapping = {}
     for key, value in node.value:
-        name = str(key.value) if path[-1:] == ("examples",) else re.sub(r"[\s-]+", "_", str(key.value).casefold())
+        as_typed = path[-1:] in (("examples",), ("fields",))
+        name = str(key.value) if as_typed else re.sub(r"[\s-]+", "_", str(key.value).casefold())
         if (*path, name) in lines:
             raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
         lines[*path, name] = key.start_mark.line + 1
@@ -133,6 +157,7 @@ def _first_mistake(error: ValidationError, lines: dict[_Path, int]) -> str:
         "missing": "it is missing",
         "string_type": 'it should be text; text with ": " in it needs quotation marks',
         "tuple_type": 'it should be a list, each entry on a line that starts with "- "',
+        "dict_type": 'each line below it should have a name and a question, as in "notice: How much notice is due?"',
         "model_type": 'each should have a "title:" and a "question:"',
     }.get(kind, mistake["msg"].removeprefix("Value error, "))
     return f"line {line}: {key}: {problem}"

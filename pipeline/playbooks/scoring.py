@@ -14,13 +14,16 @@ from pincite.pipeline.numbers import DATE
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.lessons import Lesson
 from pincite.pipeline.question import Question
+from pincite.pipeline.structure.contents import contents_in
 from pincite.pipeline.structure.front_matter import Fact
 from pincite.pipeline.structure.passages import Passage
 from pincite.retrievers.taught import Matrix, Specimen, Vocabulary, features, margins
 
-_MOST_CITED = 3
-_CITED_CHARACTERS = 1_100  # Past the best passage, what can still be checked at a glance.
-_CITED_WITHIN = 0.7  # Of the best score.
+_NEVER = -9.0  # The score of a table of contents.
+_MOST_CITED = 4
+_CITED_CHARACTERS = 1_200  # Past the best passage, what can still be checked at a glance.
+_CITED_WITHIN = 1.0  # Of the best score,
+_CITED_ABOVE, _AS_GOOD = -0.6, 0.15  # but not what is ruled out, unless it is about as good as the best.
 
 
 def specimen(text: str, heading: str = "", marks: tuple[str, ...] = ()) -> Specimen:
@@ -46,7 +49,8 @@ class Scores:
 
     def cited(self) -> list[Evidence]:
         chosen, room = list[Evidence](), _CITED_CHARACTERS
-        for each in self.ranked(self.best - _CITED_WITHIN)[:_MOST_CITED]:
+        lowest = max(self.best - _CITED_WITHIN, min(_CITED_ABOVE, self.best - _AS_GOOD))
+        for each in self.ranked(lowest)[:_MOST_CITED]:
             length = sum(span.length for span in each.spans)
             if not chosen or length <= room:
                 chosen, room = [*chosen, each], room - length
@@ -70,12 +74,21 @@ class Scorable:
             ]
         )
 
+    @cached_property
+    def _is_contents(self) -> NDArray[np.bool_]:
+        """A title may share its passage with the first entries."""
+        document = self.document
+        contents, front = contents_in(document.text, document.passages), document.front_matter
+        facts = [*filter(None, (front.title, front.date)), *front.parties]
+        return np.array([p in contents and not any(_holds(p, fact) for fact in facts) for p in document.passages])
+
     def score(self, item: Item, lesson: Lesson, vocabulary: Vocabulary) -> Scores:
         if not self.document.passages:
             return Scores(self.document, item.labels[0], np.empty(0, np.float32), -math.inf)
         if not self._weighed or self._weighed[0] is not vocabulary:
             self._weighed = vocabulary, vocabulary.weigh(self.features)
         scored = {label: margins(self._weighed[1], weights) for label, weights in lesson.weights.items()}
+        scored = {label: np.where(self._is_contents, _NEVER, each) for label, each in scored.items()}
         label, *others = sorted(scored, key=lambda label: -scored[label].max())
         _, facts = facts_asked_for(Question(item.question), self.document)
         stated = [any(_holds(passage, fact) for fact in facts) for passage in self.document.passages] if facts else 0

@@ -104,7 +104,9 @@ items:
   - title: Most Favored Nation
     question: Must one party be given terms at least as good as those given to anyone else?
     type: clause
-    rule: forbidden
+    fields:
+      who: Which party must offer its best terms?
+    rule: {forbidden: true, only_if: us}
     examples:
       - If Supplier offers any other customer a lower price or more favorable terms for comparable products, Supplier shall extend the same price and terms to Buyer.
       - The fees charged hereunder shall be no less favorable than the fees charged to any other similarly situated third party.
@@ -114,7 +116,10 @@ items:
   - title: Non-Compete
     question: Is a party barred from competing with the other, or from a line of business or a territory?
     type: clause
-    rule: forbidden
+    fields:
+      who: Which party may not compete?
+      period: For how long may the party not compete?
+    rule: {forbidden: true, only_if: us}
     examples:
       - During the Term and for two (2) years thereafter, Distributor shall not, directly or indirectly, manufacture, sell, promote or distribute any products that compete with the Products.
       - Consultant will not own, manage, operate, be employed by or have any interest in any Competing Business within the Territory.
@@ -126,7 +131,10 @@ items:
   - title: Exclusivity
     question: Must a party deal only with the other, or is an exclusive right granted?
     type: clause
-    rule: forbidden
+    fields:
+      who: Which party grants the exclusive right, or must deal only with the other?
+      scope: What does the exclusivity cover?
+    rule: {forbidden: true, only_if: us}
     examples:
       - Company hereby appoints Distributor as its sole and exclusive distributor of the Products in the Territory.
       - Buyer shall purchase all of its requirements for the Product exclusively from Supplier.
@@ -144,6 +152,8 @@ items:
   - title: No-Solicit of Customers
     question: Is a party barred from approaching the other's customers or partners?
     type: clause
+    fields:
+      who: Which party may not solicit the other's customers?
     examples:
       - During the Term and for twelve months afterwards, Agent shall not directly or indirectly solicit, divert or take away any customer or client of the Company.
       - Neither party shall induce or attempt to induce any customer, supplier or licensee of the other to cease doing business with it.
@@ -163,6 +173,9 @@ items:
   - title: No-Solicit of Employees
     question: Is a party barred from recruiting or hiring the other's staff?
     type: clause
+    fields:
+      who: Which party may not solicit or hire the other's employees?
+      period: For how long may employees not be solicited?
     examples:
       - During the Term and for one (1) year thereafter, neither party shall solicit for employment or hire any employee of the other party without its prior written consent.
       - Consultant shall not, directly or indirectly, recruit, induce or encourage any employee or contractor of the Company to leave his or her employment.
@@ -181,6 +194,9 @@ items:
   - title: Termination for Convenience
     question: May a party end this agreement without cause, just by giving notice?
     type: clause
+    fields:
+      who: Which party may terminate the agreement without cause?
+      notice: How much notice must be given to terminate without cause?
     examples:
       - Either party may terminate this Agreement at any time, with or without cause, upon thirty (30) days' prior written notice to the other party.
       - Customer may terminate this Agreement for convenience by giving ninety (90) days written notice.
@@ -198,6 +214,9 @@ items:
   - title: Rofr/Rofo/Rofn
     question: Does a party have a right of first refusal, first offer or first negotiation?
     type: clause
+    fields:
+      who: Which party has the right of first refusal, offer or negotiation?
+      scope: What is the right over?
     examples:
       - Distributor shall have a right of first refusal to distribute any new products developed by Company.
       - Before offering the rights to any third party, Licensor shall first offer them to Licensee, which shall have thirty (30) days to accept the offer.
@@ -208,6 +227,9 @@ items:
   - title: Change of Control
     question: Does a merger or a change in a party's ownership need consent or notice, or allow termination?
     type: clause
+    fields:
+      who: Which party's merger or change of control is restricted?
+      consequence: What happens on a change of control?
     examples:
       - Company may terminate this Agreement upon written notice if Distributor undergoes a Change of Control.
       - A party shall notify the other in writing within ten (10) days after any change of control, merger or sale of substantially all of its assets.
@@ -220,6 +242,10 @@ items:
   - title: Anti-Assignment
     question: Does assigning this agreement need the other party's consent, or notice to it?
     type: clause
+    fields:
+      who: Which party may not assign the agreement?
+      consent: Whose consent is needed to assign the agreement?
+      exceptions: To whom may the agreement be assigned without consent?
     examples:
       - Neither party may assign or transfer this Agreement or any of its rights or obligations hereunder without the prior written consent of the other party.
       - This Agreement shall not be assigned by Distributor, in whole or in part, by operation of law or otherwise, without Company's written approval.
@@ -233,6 +259,8 @@ items:
   - title: Revenue/Profit Sharing
     question: Must a party pay the other a share of its revenue or profit?
     type: clause
+    fields:
+      amount: What share or royalty must be paid?
     examples:
       - Licensee shall pay to Licensor a royalty of five percent (5%) of Net Sales of the Licensed Products.
       - The parties shall share equally (50/50) all net profits derived from the venture.
@@ -256,6 +284,9 @@ items:
   - title: Minimum Commitment
     question: Must a party buy, sell, deliver or pay a minimum amount?
     type: clause
+    fields:
+      who: Which party must meet the minimum?
+      amount: What is the minimum amount?
     examples:
       - Distributor shall purchase a minimum of 10,000 units of the Products during each contract year.
       - Each purchase order shall be for not less than the minimum order quantity stated in Exhibit A.
@@ -280,6 +311,8 @@ items:
   - title: IP Ownership Assignment
     question: Does intellectual property made by one party pass to the other?
     type: clause
+    fields:
+      who: Which party will own the intellectual property?
     examples:
       - Consultant hereby irrevocably assigns to Company all right, title and interest in and to the Work Product, including all intellectual property rights therein.
       - All Deliverables shall be deemed works made for hire and shall be the sole and exclusive property of Customer.
@@ -304,6 +337,8 @@ items:
   - title: License Grant
     question: Does one party grant the other a licence?
     type: clause
+    fields:
+      to: To which party is the license granted?
     examples:
       - Subject to the terms and conditions of this Agreement, Licensor hereby grants to Licensee a non-exclusive, worldwide, royalty-free license to use, reproduce, display and distribute the Licensed Content during the Term.
       - Company grants Distributor the right to use the Trademarks in the Territory solely in connection with the marketing, promotion and sale of the Products.
@@ -388,6 +423,8 @@ items:
   - title: Audit Rights
     question: May a party inspect the other's books, records or premises?
     type: clause
+    fields:
+      who: Which party may audit or inspect?
     examples:
       - Licensor shall have the right, upon reasonable notice and during normal business hours, to audit the books and records of Licensee to verify the amounts payable hereunder.
       - Customer or its representatives may inspect Supplier's manufacturing facilities to confirm compliance with this Agreement.
@@ -400,6 +437,8 @@ items:
   - title: Uncapped Liability
     question: Is any liability left without a limit?
     type: clause
+    fields:
+      for: To what does the limit on liability not apply?
     rule: forbidden
     examples:
       - The foregoing limitations of liability shall not apply to a party's indemnification obligations, breach of confidentiality, gross negligence or willful misconduct.
@@ -410,6 +449,8 @@ items:
   - title: Cap on Liability
     question: Is a party's liability limited in amount, kind or time?
     type: clause
+    fields:
+      amount: To what amount is liability limited?
     rule: required
     examples:
       - IN NO EVENT SHALL EITHER PARTY BE LIABLE TO THE OTHER FOR ANY INDIRECT, INCIDENTAL, SPECIAL, PUNITIVE OR CONSEQUENTIAL DAMAGES, INCLUDING LOST PROFITS, EVEN IF ADVISED OF THE POSSIBILITY OF SUCH DAMAGES.
@@ -423,6 +464,8 @@ items:
   - title: Liquidated Damages
     question: Is a fixed sum owed for a breach, or for ending this agreement?
     type: clause
+    fields:
+      amount: What amount is owed?
     examples:
       - If Supplier fails to deliver on time, it shall pay as liquidated damages, and not as a penalty, $1,000 for each day of delay.
       - If Customer terminates before the end of the Term, it shall pay an early termination fee equal to fifty percent of the remaining monthly fees.
@@ -443,6 +486,9 @@ items:
   - title: Insurance
     question: Must a party carry insurance?
     type: clause
+    fields:
+      who: Which party must carry insurance?
+      amount: For what amount must the insurance be?
     examples:
       - Supplier shall obtain and maintain, at its own expense, commercial general liability insurance, including product liability coverage, with limits of not less than $2,000,000 per occurrence.
       - Such policies shall name Company as an additional insured.

@@ -1,0 +1,87 @@
+# What a buyer looks for in a target's contracts. Give the target's name as --party, and a flag means "against it".
+# The questions and rules are model-written, and no lawyer has reviewed them.
+name: Due diligence
+builds_on: commercial
+items:
+  - title: Change of control
+    question: Does a merger or a change in a party's ownership need consent or notice, or allow termination?
+    fields:
+      who: Which party's merger or change of control is restricted?
+      consequence: What happens on a change of control?
+    rule: {forbidden: true, only_if: us, severity: high}
+
+  - title: Assignment restricted
+    question: Does assigning this agreement need the other party's consent, or notice to it?
+    like: Anti-Assignment
+    fields:
+      who: Which party may not assign the agreement?
+      consent: Whose consent is needed to assign the agreement?
+      exceptions: To whom may the agreement be assigned without consent?
+    rule: {forbidden: true, only_if: us, severity: high}
+
+  - title: Termination for convenience
+    question: May a party end this agreement without cause, just by giving notice?
+    fields:
+      who: Which party may terminate the agreement without cause?
+      notice: How much notice must be given to terminate without cause?
+    rule: {forbidden: true, only_if: them, severity: high}
+
+  - title: Exclusivity
+    question: Must a party deal only with the other, or is an exclusive right granted?
+    fields:
+      who: Which party grants the exclusive right, or must deal only with the other?
+      scope: What does the exclusivity cover?
+    rule: {forbidden: true, only_if: us, severity: high}
+
+  - title: Non-compete
+    question: Is a party barred from competing with the other, or from a line of business or a territory?
+    fields:
+      who: Which party may not compete?
+      period: For how long may the party not compete?
+    rule: {forbidden: true, only_if: us, severity: high}
+
+  - title: Most favoured terms
+    question: Must one party be given terms at least as good as those given to anyone else?
+    like: Most Favored Nation
+    fields:
+      who: Which party must offer its best terms?
+    rule: {forbidden: true, only_if: us}
+
+  - title: Right of first refusal
+    question: Does a party have a right of first refusal, first offer or first negotiation?
+    like: Rofr/Rofo/Rofn
+    fields:
+      who: Which party has the right of first refusal, offer or negotiation?
+      scope: What is the right over?
+    rule: {forbidden: true, only_if: them}
+
+  - title: Minimum commitment
+    question: Must a party buy, sell, deliver or pay a minimum amount?
+    fields:
+      who: Which party must meet the minimum?
+      amount: What is the minimum amount?
+    rule: {forbidden: true, only_if: us}
+
+  - title: Transfer of intellectual property
+    question: Does intellectual property made by one party pass to the other?
+    like: IP Ownership Assignment
+    fields:
+      who: Which party will own the intellectual property?
+    rule: {forbidden: true, only_if: them}
+
+  - title: Cap on liability
+    question: Is a party's liability limited in amount, kind or time?
+    fields:
+      amount: To what amount is liability limited?
+    rule: required
+
+  - title: Uncapped liability
+    question: Is any liability left without a limit?
+    fields:
+      for: To what does the limit on liability not apply?
+    rule: forbidden
+
+  - title: End of term
+    question: When does the initial term of this agreement end?
+    like: Expiration Date
+    type: date

@@ -18,7 +18,8 @@ def is_improved(
     """
     if before and before.documents and item.key in before.by_item:
         unseen = [each for each in reviewed if not was_learnt(item, before, each)]
-        if not (trials and (earlier := [trial for each in unseen if (trial := trial_of(item, before, each))])):
+        earlier = [trial for each in unseen if (trial := trial_of(item, before, each))]
+        if len(trials) < 2 or not earlier:  # With one document held out, nothing was learnt that could be tried.
             return False
         return _merit(trials, thresholds) >= _merit(earlier, before.by_item[item.key].thresholds)
     if not any(trial.present for trial in trials):

@@ -28,7 +28,7 @@ from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval import vector_file
 from pincite.pipeline.retrieval.vector_file import VectorFile
 from pincite.pipeline.review.decisions import Decision, Verdict, history
-from pincite.pipeline.review.export import check_destination, check_highlights, export, save_highlighted
+from pincite.pipeline.review.exports.table import check_destination, check_highlights, export, save_highlighted
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
 from pincite.pipeline.review.rulings import Ruling
 from pincite.pipeline.review.table import Cell, Review

@@ -8,8 +8,8 @@ from pydantic import Field
 from pincite.pipeline import Cell, Decision, Library, Span, StaleDecision
 from pincite.pipeline.answer import Status
 from pincite.pipeline.review.decisions import Verdict
-from pincite.pipeline.review.export import rendered
-from pincite.pipeline.review.highlights import highlighted
+from pincite.pipeline.review.exports.highlights import highlighted
+from pincite.pipeline.review.exports.table import rendered
 from pincite.pipeline.review.table import ReviewRow
 from pincite.service.api.context import (
     Caller,

@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from pincite.pipeline import Library, PinciteError, StaleDecision, WouldLoseDecisions
-from pincite.pipeline.review.highlights import highlighted
+from pincite.pipeline.review.exports.highlights import highlighted
 from tests.samples import agreement, lines, pdf
 from tests.standins import light_models
 

@@ -44,7 +44,7 @@ def export(review: Review, path: Path, outputs: Outputs) -> None:
 
 def rendered(review: Review, suffix: str) -> bytes:
     if suffix == ".xlsx":
-        from pincite.pipeline.review.workbook import workbook
+        from pincite.pipeline.review.exports.workbook import workbook
 
         return workbook(review)
     if suffix == ".csv":
@@ -65,7 +65,7 @@ def rendered(review: Review, suffix: str) -> bytes:
 def save_highlighted(
     review: Review, store: Store, folder: Path, outputs: Outputs, password: str | None, progress: Progress
 ) -> None:
-    from pincite.pipeline.review.highlights import highlighted
+    from pincite.pipeline.review.exports.highlights import highlighted
 
     names = dict.fromkeys(name for row in review.rows for name in (row.document, *row.amendments))
     pdfs = [record for record in map(store.named, names) if record and record.origin.format == "pdf"]

@@ -1,0 +1,1 @@
+"""Reviews, calendars and summaries as files."""

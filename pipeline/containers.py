@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.formats import FORMATS, Format, format_for, read_file
+from pincite.pipeline.formats import FORMATS, Format, can_be_added, format_for, read_file
 from pincite.pipeline.formats.extraction import DEEPEST, MOST_BYTES, MOST_FILES, ReadOptions, plain_name
 
 MOST_UNPACKED_BYTES = 4 * 2**30
@@ -97,8 +97,9 @@ def _opened(offer: Offer, password: str | None, allowance: _Allowance, depth: in
 
 
 def _attachments(offer: Offer, allowance: _Allowance) -> Iterator[tuple[str, bytes | UnreadableFile]]:
+    """One of an unsupported kind fails nothing: the e-mail's notes name it, and it counts as partly unread."""
     kind, data, _ = offer.read()
-    files = kind.read(data, ReadOptions()).attachments
+    files = [file for file in kind.read(data, ReadOptions()).attachments if can_be_added(file[0])]
     allowance.spend(len(files), sum(len(content) for _, content in files))
     return iter(files)
 

@@ -104,7 +104,8 @@ class Indexer:
         """A new file with the content of one that has gone is that document. Returns former names by new ones."""
         on_disk = [(name, file) for name, file in files if isinstance(file, Path)]
         gone: defaultdict[str, list[Record]] = defaultdict(list)
-        for record in filter(_has_gone, self._store.records() if on_disk else ()):
+        records = self._store.records() if on_disk else []
+        for record in (*filter(_has_gone, records), *_taken_out(records, on_disk, password)):
             gone[record.origin.sha256].append(record)
         # Among identical files, those that kept their names are matched first.
         kept = {Path(record.name).name for records in gone.values() for record in records}
@@ -260,6 +261,24 @@ def _has_gone(record: Record) -> bool:
         return path.is_absolute() and not path.exists() and not _is_packed(path)
     except OSError:
         return False
+
+
+def _taken_out(records: Sequence[Record], files: Sequence[tuple[str, Path]], password: str | None) -> Iterator[Record]:
+    """The documents that came out of these archives and e-mails, and are no longer in them."""
+    by_container: defaultdict[Path, list[Record]] = defaultdict(list)
+    for record in records:
+        for parent in Path(record.origin.source).parents:
+            by_container[parent].append(record)
+    for name, file in files:
+        if members := by_container.get(file.resolve()):
+            places = {Path(offer.place or "") for offer in offers_in(name, file, password)}
+            for record in members:
+                source = Path(record.origin.source)
+                # An inner archive that is offered itself could not be opened, and may still hold the document.
+                if source not in places and not any(
+                    each.suffix.lower() == ".zip" for each in places & {*source.parents}
+                ):
+                    yield record
 
 
 def _is_packed(source: Path) -> bool:

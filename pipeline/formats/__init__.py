@@ -65,6 +65,10 @@ def is_supported(name: str) -> bool:
     return any(name.lower().endswith(kind.suffixes) for kind in FORMATS.values())
 
 
+def can_be_added(name: str) -> bool:
+    return is_supported(name) or name.lower().endswith(".zip")
+
+
 def format_for(name: str, size: int) -> Format:
     """The checks that need no reading."""
     kind = next((kind for kind in FORMATS.values() if name.lower().endswith(kind.suffixes)), None)
@@ -90,16 +94,23 @@ def extract(kind: Format, data: bytes, options: ReadOptions) -> Extraction:
     extraction = kind.read(data, options)
     if kind.name == "pdf" and extraction.attachments:
         extraction = joined([("", extraction), *_enclosed(extraction.attachments, options)])
-    elif unknown := [
-        name for name, _ in extraction.attachments if not is_supported(name) and not name.lower().endswith(".zip")
-    ]:
-        note = f"attachments of an unsupported kind are not read: {', '.join(unknown)}"
-        extraction = replace(extraction, unread_pages=(1,), notes=(note, *extraction.notes))
+    elif not options.depth:
+        extraction = _with_attachments_named(extraction)
     if len(extraction.text) > MOST_CHARACTERS:
         raise UnreadableFile(f"{len(extraction.text):,} characters; the limit is {MOST_CHARACTERS:,}")
     if not extraction.text.strip() and not extraction.unread_pages:
         raise UnreadableFile("; ".join(("it holds no text", *extraction.notes)))
     return extraction
+
+
+def _with_attachments_named(mail: Extraction) -> Extraction:
+    names = [name for name, _ in mail.attachments]
+    if known := ", ".join(filter(can_be_added, names)):
+        mail = replace(mail, notes=(*mail.notes, f"its attachments are documents of their own: {known}"))
+    if unknown := ", ".join(name for name in names if not can_be_added(name)):
+        note = f"attachments of an unsupported kind are not read: {unknown}"
+        mail = replace(mail, unread_pages=(1,), notes=(note, *mail.notes))
+    return mail
 
 
 def _enclosed(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Iterator[tuple[str, Extraction]]:
@@ -116,6 +127,6 @@ def _enclosed(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Itera
             inner = Extraction("", unread_pages=(1,), notes=(f"not read: {error}",))
         if inner.attachments:
             within = _enclosed(inner.attachments, replace(options, depth=options.depth + 1))
-            inner = joined([("", replace(inner, notes=inner.notes[:-1])), *within])
+            inner = joined([("", inner), *within])
         characters += len(inner.text)
         yield f"attachment {plain_name(name)}", replace(inner, unread_pages=(1,) if inner.unread_pages else ())

@@ -1,9 +1,11 @@
 """Automatic list numbers as they are displayed. The style names are Word's (ECMA-376, 17.18.59)."""
 
+import re
 from collections.abc import Callable
 
 from pincite.pipeline.numbers import SMALL, TENS
 
+NOTE_MARKS = re.compile(r"[\d\s,()\[\]–-]*")
 _ROMAN = dict(
     zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i".split(), strict=True)
 )

@@ -6,10 +6,11 @@ import chardet
 import webencodings
 
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.formats.extraction import Extraction, ReadOptions
+from pincite.pipeline.formats.extraction import STRUCK, Extraction, ReadOptions
 from pincite.pipeline.source_map import SourceMap
 
 _MARKDOWN_HEADING = re.compile(r"^#{1,6} +(\S.*)$", re.MULTILINE)
+_MARKDOWN_STRIKE = re.compile(r"(?<!~)~~[^~\s](?:[^~\n]|\n(?!\n))*~~(?!~) ?|<(del|s|strike)>[^<]*</\1> ?")
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -18,12 +19,19 @@ def decode(data: bytes, declared: str | None = None) -> str:
     named = webencodings.lookup(declared or "")
     if found and named and not any(name.lower().startswith("utf") for name in (found, named.name)):
         found = named.codec_info.name.replace("gbk", "gb18030")  # As browsers read it.
-    if found is None or "\0" in (text := data.decode(found, errors="replace")):
+    text = data.decode(found or "utf-8", errors="replace")  # A few control characters make a short file seem binary.
+    if "\0" in text or (not found and "\ufffd" in text):
         raise UnreadableFile("not text in any known encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_markdown(data: bytes, options: ReadOptions) -> Extraction:
-    text = decode(data)
+    text, struck = _MARKDOWN_STRIKE.subn(_line_ends, decode(data))
     outline = tuple((m.start(), m[1].strip("# *")) for m in _MARKDOWN_HEADING.finditer(text))
-    return Extraction(text, SourceMap(outline=outline))
+    return Extraction(text, SourceMap(outline=outline), notes=(STRUCK,) if struck else ())
+
+
+def _line_ends(struck: re.Match[str]) -> str:
+    """They stay, so that lines keep their numbers. So does a space between two words."""
+    follows_a_word = struck.string[struck.start() - 1 : struck.start()].strip()
+    return re.sub("[^\n]", "", struck[0]) or (" " if follows_a_word and struck[0].endswith(" ") else "")

@@ -8,11 +8,13 @@ from pincite.pipeline.formats.plain import decode
 from pincite.pipeline.formats.tables import PARAGRAPH
 from pincite.pipeline.structure.markers import marker_at
 
-_FILING = re.compile(r"(?im)^\s?<DOCUMENT>\s*<TYPE>")
+_FILING = re.compile(r"(?im)^\s?(?:<DOCUMENT>\s*<TYPE>|<TYPE>.*\n(?:<[A-Z]+>.*\n){0,5}<TEXT>)")
 _FILED = re.compile(r"(?is)<TYPE>([^\n<]*).*?<TEXT>(.*?)(?:</TEXT>\s*(?:</DOCUMENT>|\Z)|\Z)")
 _ENCODED = re.compile(r"\s*(?:<PDF>\s*)?begin \d{3} ")  # A picture, PDF or archive, uuencoded.
 _NO_PROSE = re.compile(r"(?i)EX-10[0-4]\.[A-Z]|GRAPHIC|XML|JSON|ZIP|EXCEL")  # XBRL data, and what is made from it.
-_IS_HTML = re.compile(r"(?is)\s*(?:<XBRL>\s*|<\?xml[^>]*>\s*|<!--.{0,500}?-->\s*){0,9}<(?:!doctype html|html)\b")
+_IS_HTML = re.compile(
+    r"(?is)\s*(?:<XBRL>\s*|<\?xml[^>]*>\s*|<!--.{0,500}?-->\s*){0,9}<(?:!doctype html|html|head|body|div|p)[\s>]"
+)
 _HOLDS_HTML = re.compile(r"(?i)<(?:html|body|p|div|font|br)[\s>/]")
 _PAGE_MARK = re.compile(r"(?im)^[ \t]*<PAGE>[ \t]*(?:\d{1,4}[ \t]*)?$")
 _PAGE_NUMBER = re.compile(r"(?i)(?:page )?[-– ]*(?:[A-Z]{1,2}-)?(?:\d{1,3}|[ivx]{1,5})[-– ]*(?:of \d+)?")
@@ -35,7 +37,7 @@ def read_html(data: bytes, options: ReadOptions) -> Extraction:
 
 def _filing(text: str) -> Extraction:
     """Each document is a part, named by its type: "EX-10.1"."""
-    header, *wrapped = re.split(r"(?im)^\s?<DOCUMENT>(?=\s*<TYPE>)", text)
+    header, *wrapped = re.split(r"(?im)^\s?(?:<DOCUMENT>\s*)?(?=<TYPE>)", text)
     documents = []
     for found in filter(None, (_FILED.match(each.lstrip()) for each in wrapped)):
         kind, body = found[1].strip(), found[2]

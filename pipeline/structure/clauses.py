@@ -78,7 +78,7 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
             path.append(Level(len(clauses), style, ordinal, marker.label, marker.numbers))
             heading = " ".join(heading.split()).strip(" .:*-–—")
             clauses.append(Clause(citation_form(path), heading, sentence.start, len(text), parent))
-            marker = _first_child(text, marker)
+            marker = _first_child(text, marker, sentence.end)
     return clauses
 
 
@@ -93,7 +93,7 @@ def enclosing(clauses: list[Clause], offset: int) -> list[Clause]:
     return found[::-1]
 
 
-def _first_child(text: str, marker: Marker) -> Marker | None:
+def _first_child(text: str, marker: Marker, end: int) -> Marker | None:
     """The "(a)" of "8.1 (a) The Buyer shall"."""
-    opening = re.compile(r"\s{0,20}(?=\((?:a|i|A)\))").match(text, marker.end)
+    opening = re.compile(r"\s{0,20}(?=\((?:a|i|A)\))").match(text, marker.end, end)
     return marker_at(text, opening.end()) if opening else None

@@ -73,6 +73,23 @@ def test_attachments_are_documents_and_come_with_their_e_mail(shelf):
         assert {record.name for record in scope_of(desk.store, "m.eml")} == set(names)
 
 
+def test_an_entry_that_is_renamed_in_its_archive_has_moved_but_not_one_of_a_damaged_archive(shelf):
+    Path("r.zip").write_bytes(zipped(("a.txt", LEASE)))
+    shelf.add("r.zip")
+    Path("r.zip").write_bytes(zipped(("signed/a.txt", LEASE)))
+    assert outcomes(shelf.add(".")) == {"r.zip/signed/a.txt": "moved"}
+    Path("r.zip").write_bytes(b"PK")
+    Path("copy.txt").write_bytes(LEASE)
+    assert outcomes(shelf.add(".")) == {"copy.txt": "added", "r.zip": "failed"}
+
+
+def test_an_attachment_of_an_unknown_kind_does_not_fail_its_e_mail(shelf):
+    (message := mail()).add_attachment(b"a drawing", "application", "octet-stream", filename="plan.dwg")
+    Path("m.eml").write_bytes(message.as_bytes())
+    (added,) = shelf.add("m.eml")
+    assert (added.outcome, "plan.dwg" in added.notes[0], shelf.list()[0].details.unread_pages) == ("added", True, (1,))
+
+
 def test_an_upload_reports_on_all_that_was_inside_it(shelf):
     added = shelf.add_bytes("r.zip", zipped(("a.txt", LEASE), ("b.txt", b"")))
     assert (added.outcome, added.notes) == ("added", ("r.zip/b.txt: not added: the file is empty",))

@@ -17,6 +17,8 @@ _CHANGES = "ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"
 _PAGE_NUMBER = re.compile(r"(?i)(?:\W|\d|page|of)*")
 _A_THIRD_OF_A_PAGE = 612 * 792 / 3  # Square points.
 _EMU = 12_700  # To the point.
+_POINTS = {"pt": 1, "in": 72}
+_SIDE = re.compile(r"(?<![\w-])(?:width|height):(\d{1,5}(?:\.\d+)?)(pt|in)")
 
 
 def read_docx(data: bytes, options: ReadOptions) -> Extraction:
@@ -40,10 +42,12 @@ def read_docx(data: bytes, options: ReadOptions) -> Extraction:
     stories = package.document, *notes.values(), *(part for _, part in margins)
     tracked = any(next(part.iter(*_CHANGES), None) is not None for part in stories)
     pictures = list(package.document.iter("blip", "imagedata"))
+    diagrams = next(package.document.iter("relIds", "chart"), None) is not None
     remarks = {
         TRACKED_CHANGES: tracked,
         "its comments are not read": package.document.find(".//commentReference") is not None,
         "any text in its pictures is not read": bool(pictures),
+        "its charts and SmartArt are not read": diagrams,
         "the files that are embedded in it are not read": (embeds := _embeds_a_file(package.document)),
     }
     source_map = SourceMap(outline=outline, parts=(Part(unit="paragraph"),))
@@ -56,13 +60,17 @@ def read_docx(data: bytes, options: ReadOptions) -> Extraction:
     )
     return replace(
         whole,
-        unread_pages=(1,) if whole.text and (embeds or any(map(_may_be_a_scan, pictures))) else (),
+        unread_pages=(1,) if whole.text and (embeds or diagrams or any(map(_may_be_a_scan, pictures))) else (),
         tracked_changes=tracked,
         notes=(*(remark for remark, holds in remarks.items() if holds), *story.remarks),
     )
 
 
 def _may_be_a_scan(picture: Element) -> bool:
+    if picture.tag == "imagedata":  # The older way, which states a size as CSS does.
+        style = next((shape.get("style", "") for shape in picture.iterancestors("shape")), "")
+        points = [float(size) * _POINTS[unit] for size, unit in _SIDE.findall(style)]
+        return len(points) == 2 and points[0] * points[1] > _A_THIRD_OF_A_PAGE
     extent = next((each.find("extent") for each in picture.iterancestors("inline", "anchor")), None)
     sides = ["" if extent is None else extent.get(side, "")[:12] for side in ("cx", "cy")]
     return all(map(str.isdecimal, sides)) and int(sides[0]) * int(sides[1]) / _EMU**2 > _A_THIRD_OF_A_PAGE

@@ -10,7 +10,7 @@ from pincite.pipeline.formats.docx.numbering import Numbering
 from pincite.pipeline.formats.docx.package import Element, is_on, value, whole_number
 from pincite.pipeline.formats.docx.styles import Styles, first_value
 from pincite.pipeline.formats.extraction import MOST_CHARACTERS, STRUCK, UNSEEN
-from pincite.pipeline.formats.numerals import numeral, raised
+from pincite.pipeline.formats.numerals import NOTE_MARKS, numeral, raised
 from pincite.pipeline.formats.symbols import shown_in, symbol_font
 from pincite.pipeline.formats.tables import PARAGRAPH, repeated, table_text
 
@@ -122,12 +122,13 @@ class Story:
         if text.strip() and ((struck := _is_struck(holders)) or (self._plain_paper and _is_white_on_white(holders))):
             self.remarks[STRUCK if struck else UNSEEN] = None
             return _GAP if text == text.strip() else f" {_GAP}"
-        fonts = (holder.find("rPr/rFonts[@ascii]") for holder in holders)
-        text = shown_in(next((font.get("ascii", "") for font in fonts if font is not None), ""), text)
+        fonts = (font.get("ascii") or font.get("hAnsi") for holder in holders for font in holder.iterfind("rPr/rFonts"))
+        text = shown_in(next(filter(None, fonts), ""), text)
         parent = holders[0].getparent()
         if parent is not None and parent.tag == "den" and parent.find("r") is holders[0]:
             return f"/{text}"
-        lifted = whole_number(holders[0], "rPr/position", 0) >= 4 and len(text) <= 3  # In half points.
+        a_mark = len(text) <= 3 or NOTE_MARKS.fullmatch(text)
+        lifted = a_mark and whole_number(holders[0], "rPr/position", 0) >= 4  # In half points.
         return raised(text) if lifted or first_value(holders, "rPr/vertAlign") == "superscript" else text
 
     def _note_mark(self, kind: str, key: str | None) -> str:
@@ -166,18 +167,18 @@ def _is_struck(holders: list[Element]) -> bool:
 
 
 def _is_white_on_white(holders: list[Element]) -> bool:
-    """In a table, a box or a margin, white may stand on a colour that is set elsewhere."""
+    """In a box, a margin or a table with a style, white may stand on a colour that is set elsewhere."""
     if (first_value(holders, "rPr/color") or "").upper() != "FFFFFF":
         return False
     above = list(holders[0].iterancestors())
-    if any(each.tag in ("tc", "txbxContent", "hdr", "ftr") for each in above):
+    if any(each.tag in ("txbxContent", "hdr", "ftr") for each in above):
         return False
-    paragraphs = [each for each in above if each.tag == "p"]
-    grounds = (
-        holder.find(path) for holder in (*holders, *paragraphs) for path in ("rPr/shd", "rPr/highlight", "pPr/shd")
-    )
-    coloured = any(each is not None and each.get("fill", "").upper() not in ("FFFFFF", "AUTO") for each in grounds)
-    return not coloured
+    if any(value(each, "tblPr/tblStyle") not in (None, "TableGrid") for each in above if each.tag == "tbl"):
+        return False
+    paths = "rPr/shd", "rPr/highlight", "pPr/shd", "tcPr/shd", "tblPrEx/shd", "tblPr/shd"
+    around = [each for each in above if each.tag in ("p", "tc", "tr", "tbl")]
+    grounds = (ground for holder in (*holders, *around) for path in paths for ground in holder.iterfind(path))
+    return all(each.get("fill", "").upper() in ("FFFFFF", "AUTO") and each.get("val") != "solid" for each in grounds)
 
 
 def _symbol(font: str, code: str) -> str:

@@ -8,9 +8,18 @@ from lxml import etree
 
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.extraction import STRUCK, TRACKED_CHANGES, UNSEEN, Extraction
+from pincite.pipeline.formats.html.counters import Counters, whole_number
 from pincite.pipeline.formats.html.css import cascade
-from pincite.pipeline.formats.html.looks import BLOCKS, NOTE_MARKS, Look, breaks_page, is_a_mark, is_raised, look_of
-from pincite.pipeline.formats.numerals import numeral, raised
+from pincite.pipeline.formats.html.looks import (
+    BLOCKS,
+    Look,
+    breaks_page,
+    is_a_mark,
+    is_out_of_sight,
+    is_raised,
+    look_of,
+)
+from pincite.pipeline.formats.numerals import NOTE_MARKS, raised
 from pincite.pipeline.formats.symbols import shown_in
 from pincite.pipeline.formats.tables import PARAGRAPH, repeated, table_text
 from pincite.pipeline.source_map import Part, SourceMap
@@ -19,17 +28,11 @@ from pincite.pipeline.structure.markers import marker_at
 _UNSEEN = frozenset("datalist noscript script style template title ix:header".split())
 _HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _FOLDED = "text that is hidden until a script shows it is not read; open it all in a browser, and print it to PDF"
-_NOTHING = re.compile(r"0*\.?0+[a-z%]*")
-_LIST_STYLES = {"none": "none"} | {
-    name: style
-    for style, names in {
-        "lowerLetter": ("a", "lower-alpha", "lower-latin"),
-        "upperLetter": ("A", "upper-alpha", "upper-latin"),
-        "lowerRoman": ("i", "lower-roman"),
-        "upperRoman": ("I", "upper-roman"),
-    }.items()
-    for name in names
-}
+_FRAMED = "what it shows from other files, in frames or as pictures of pages, is not read; print it to PDF"
+_PICTURES = "any text in its pictures is not read"
+_LINKED = "its linked style sheets are not applied, so words that they strike out or hide are read"
+_A_THIRD_OF_A_PAGE = 816 * 1056 / 3  # Pixels.
+_BESIDE_A_PICTURE = 300  # Characters. A page with no more for each picture is those pictures.
 _PAGE_BREAK, _LINE_BREAK, _LABEL_GAP = "\ue000", "\ue001", "\ue002"
 _NOT_SHOWN = dict.fromkeys(map(ord, "\ue000\ue001\ue002\xad\u200b\u2060\ufeff"))
 _FURNITURE = r"(?:(?i:page )?[-– ]*(?:[A-Z]-)?(?:\d{1,4}|[ivx]{1,5})[-– ]*|(?i:table of contents))"
@@ -65,7 +68,7 @@ class _Flow:
 
 
 def declared_charset(data: bytes) -> str | None:
-    head = etree.fromstring(data[:4096], etree.HTMLParser(encoding="iso-8859-1"))
+    head = etree.fromstring(data[: 2**16], etree.HTMLParser(encoding="iso-8859-1"))
     metas = [] if head is None else list(head.iter("meta"))
     stated = " ".join(
         f"charset={meta.get('charset')}" if meta.get("charset") else meta.get("content", "") for meta in metas
@@ -88,10 +91,16 @@ def read_markup(markup: str) -> Extraction:
     shown = page.read()
     numbers = {int(match[1]) for match in _AROUND_BREAK.finditer(shown) if (match[1] or "").isdecimal()}
     text = _AROUND_BREAK.sub(lambda gap: _across_pages(gap, numbers), shown).replace(_PAGE_BREAK, "").strip()
+    if page.pictures:
+        unsized = page.pictures.count(None)
+        scanned = (
+            len(text) < _BESIDE_A_PICTURE * unsized or max(filter(None, page.pictures), default=0) > _A_THIRD_OF_A_PAGE
+        )
+        page.notes[_FRAMED if scanned else _PICTURES] = None
     return Extraction(
         text + "\n",
         SourceMap(outline=_outline(text, page.headings), parts=(Part(unit="paragraph"),)),
-        unread_pages=(1,) if _FOLDED in page.notes else (),
+        unread_pages=(1,) if _FOLDED in page.notes or _FRAMED in page.notes else (),
         tracked_changes=TRACKED_CHANGES in page.notes,
         notes=tuple(page.notes),
     )
@@ -103,14 +112,15 @@ class _Page:
         linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
         self._looks = [Look(ground=None) if linked else Look()]
         self._scripted = root.find(".//script") is not None
-        self._flows, self._counts = [_Flow()], dict[object, int]()
-        self.notes: dict[str, None] = {}
+        self._flows, self._counters = [_Flow()], Counters(self._styles)
+        self.notes: dict[str, None] = {_LINKED: None} if linked else {}
+        self.pictures: list[int | None] = []  # The area of each, where it is stated.
         self.headings: list[str] = []
 
     def read(self) -> str:
         walk, passed_over = etree.iterwalk(self._root, events=("start", "end")), None
         for event, element in walk:
-            style = self._styles.get(element, {})
+            style = self._styles.get((element, None), {})
             if event == "end":
                 if element is not passed_over:
                     self._close(element, style)
@@ -123,19 +133,20 @@ class _Page:
     def _open(self, element: etree._Element, style: dict[str, str]) -> bool:
         """Whether anything inside it can be shown."""
         tag = element.tag
-        display = style.get("display", "none" if element.get("hidden") is not None else "")
         if tag == "del":
             self.notes[TRACKED_CHANGES] = None
             return False
         if tag in _UNSEEN:
             return False
-        if display == "none" or _NOTHING.fullmatch(style.get("opacity", "")):
+        if is_out_of_sight(element, style):
             if self._scripted and _holds_prose(element):
                 self.notes[_FOLDED] = None
             return False
         if tag in ("input", "select"):
             self._write(_filled_in(element))
             return False
+        if tag in ("img", "iframe", "frame", "object", "embed"):
+            self._note_what_is_framed(element)
         look = look_of(element, style, self._looks[-1])
         text = element.text or ""
         if is_raised(element, style):
@@ -152,23 +163,34 @@ class _Page:
         flow = self._flows[-1]
         if tag == "tr":
             flow.rows.append([])
-        if tag in BLOCKS or display == "block":
+        if tag in BLOCKS or style.get("display") == "block":
             flow.parts.append(PARAGRAPH)
         elif tag == "br":
             flow.parts.append(_LINE_BREAK)
-        if tag == "li":
-            label = _label(element, self._styles, self._counts)
-            flow.parts.append("" if look.struck or look.hidden else label + _LABEL_GAP)
+        label = self._counters.enter(element)
+        if label and not (look.struck or look.hidden):
+            flow.parts.append(label + _LABEL_GAP if tag in BLOCKS else label)
         self._write(text)
         return True
 
+    def _note_what_is_framed(self, element: etree._Element) -> None:
+        width, height = (whole_number(element.get(side), -1) for side in ("width", "height"))
+        if 0 <= width < 200 or 0 <= height < 100:  # A logo, a rule or a tracker.
+            return
+        if element.tag != "img":
+            self.notes[_FRAMED] = None
+        elif not element.get("src", "").startswith("cid:"):  # An e-mail's own pictures are its attachments.
+            self.pictures.append(width * height if min(width, height) > 0 else None)
+
     def _close(self, element: etree._Element, style: dict[str, str]) -> None:
         tag = element.tag
+        self._write(self._counters.written(element, "after"))
+        self._counters.leave(element)
         self._looks.pop()
         if tag in ("td", "th"):
             cell = self._flows.pop()
-            spans = (min(_whole_number(element.get(f"{way}span"), 1), 100) for way in ("col", "row"))
-            self._flows[-1].place(_whole(cell), *spans)
+            columns, rows = (whole_number(element.get(span), 1) for span in ("colspan", "rowspan"))
+            self._flows[-1].place(_whole(cell), min(columns, 100), min(rows or 100, 100))  # 0 is to the table's end.
         elif tag == "tr":
             self._flows[-1].fill()
         elif tag == "table":
@@ -183,7 +205,7 @@ class _Page:
     def _write(self, text: str | None) -> None:
         look = self._looks[-1]
         text = (text or "").translate(_NOT_SHOWN)
-        if text.strip() and (look.hidden or look.struck or look.colour == look.ground):
+        if text.strip() and (look.hidden or look.struck or look.leaves_no_mark):
             if not look.hidden:
                 self.notes[STRUCK if look.struck else UNSEEN] = None
             text = " " if text != text.strip() else ""
@@ -219,20 +241,6 @@ def _filled_in(control: etree._Element) -> str:
 
 def _whole(flow: _Flow) -> str:
     return PARAGRAPH.join(filter(None, (flow.text, table_text(flow.rows))))
-
-
-def _label(item: etree._Element, styles: dict[etree._Element, dict[str, str]], counts: dict[object, int]) -> str:
-    holder = next(item.iterancestors("ol", "ul"), item)
-    stated = (styles.get(each, {}).get(name) for each in (item, holder) for name in ("list-style-type", "list-style"))
-    named = next(filter(None, stated), None) or item.get("type") or holder.get("type") or ""
-    style = next((_LIST_STYLES[word] for word in named.split() if word in _LIST_STYLES), "decimal")
-    following = counts[holder] + 1 if holder in counts else _whole_number(holder.get("start"), 1)
-    counts[holder] = _whole_number(item.get("value"), following)
-    return "" if style == "none" else f"{numeral(counts[holder], style)}." if holder.tag == "ol" else "•"
-
-
-def _whole_number(text: str | None, default: int) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 10 else default
 
 
 def _across_pages(gap: re.Match[str], numbers: set[int]) -> str:

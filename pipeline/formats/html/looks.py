@@ -7,13 +7,15 @@ from itertools import islice
 from lxml import etree
 from tinycss2.color3 import parse_color
 
+from pincite.pipeline.formats.numerals import NOTE_MARKS
 from pincite.pipeline.formats.symbols import symbol_font
 
 BLOCKS = frozenset(
-    """address article aside blockquote body caption center dd div dl dt figcaption footer h1 h2 h3 h4 h5 h6 header
-    hr li main nav ol p pre section table td th tr ul""".split()
+    """address article aside blockquote body caption center dd details div dl dt fieldset figcaption footer h1 h2 h3 h4
+    h5 h6 header hr legend li main nav ol p pre section summary table td th tr ul""".split()
 )
-NOTE_MARKS = re.compile(r"[\d\s,()\[\]–-]*")
+_NOTHING = re.compile(r"0*\.?0+[a-z%]*")
+_FAR_OFF = re.compile(r"-(?:\d{4,}|\d{3}r?em)")
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,22 @@ class Look:
     """How an element's own text is shown. Its children inherit this, and may undo `hidden` and the colours."""
 
     hidden: bool = False
+    sizeless: bool = False
     struck: bool = False
     raised: bool = False
     preformatted: bool = False
     font: str = ""
     colour: object = (0, 0, 0, 1)
     ground: object = (1, 1, 1, 1)  # None where it is a picture, or a linked style sheet may set it.
+
+    @property
+    def leaves_no_mark(self) -> bool:
+        if not isinstance(self.colour, tuple):
+            return self.sizeless
+        if not isinstance(self.ground, tuple):
+            return self.sizeless or not self.colour[3]
+        contrast = max(abs(a - b) for a, b in zip(self.colour[:3], self.ground[:3], strict=True))
+        return self.sizeless or bool(contrast * self.colour[3] < 0.03)
 
 
 def look_of(element: etree._Element, style: dict[str, str], outer: Look) -> Look:
@@ -36,21 +48,36 @@ def look_of(element: etree._Element, style: dict[str, str], outer: Look) -> Look
     lines = style.get("text-decoration-line") or style.get("text-decoration")
     shown = style.get("visibility", "inherit")
     hidden = outer.hidden if shown == "inherit" else shown in ("hidden", "collapse")
-    font = (style.get("font-family") or element.get("face") or "").split(",")[0]
+    shorthand = re.sub(r"^.*\d(?:[a-z]{2,3}|%)?\s+(?=\D)", "", style.get("font", ""))  # The families follow the size.
+    font = (style.get("font-family") or shorthand or element.get("face") or "").split(",")[0]
+    size = style.get("font-size") or style.get("font") or element.get("size")
     colour = style.get("color") or (element.get("color") if tag == "font" else element.get("text"))
     grounds = [style.get(name) for name in ("background-image", "background-color", "background")]
     grounds += [element.get("background"), element.get("bgcolor")]
     ground = next((each for each in grounds if each and each not in ("none", "transparent")), None)
     return Look(
         hidden=hidden,
+        sizeless=bool(_NOTHING.fullmatch(style.get("font-size", ""))) if size else outer.sizeless,
         struck=outer.struck or ("line-through" in lines if lines else tag in ("s", "strike")),
         raised=outer.raised,
         preformatted=outer.preformatted or tag == "pre",
         font=(symbol_font(font) or "") if font else outer.font,
         colour=(parse_color(colour) or colour) if colour else outer.colour,
         # What is moved may lie on anything.
-        ground=parse_color(ground) if ground else None if style.get("position") == "absolute" else outer.ground,
+        ground=_opaque(ground) if ground else None if style.get("position") == "absolute" else outer.ground,
     )
+
+
+def _opaque(ground: str) -> object:
+    colour = parse_color(ground)
+    return colour if isinstance(colour, tuple) and colour[3] == 1 else None
+
+
+def is_out_of_sight(element: etree._Element, style: dict[str, str]) -> bool:
+    """With all that is inside it."""
+    display = style.get("display", "none" if element.get("hidden") is not None else "")
+    moved = style.get("position") in ("absolute", "fixed") and _FAR_OFF.match(style.get("left", ""))
+    return bool(display == "none" or _NOTHING.fullmatch(style.get("opacity", "")) or moved)
 
 
 def is_raised(element: etree._Element, style: dict[str, str]) -> bool:

@@ -1,5 +1,6 @@
 """E-mail: who sent it, when and about what, then its text. Its attachments become documents of their own."""
 
+import io
 import mimetypes
 import re
 from collections.abc import Iterator
@@ -7,6 +8,8 @@ from dataclasses import replace
 from email import message_from_bytes, policy
 from email.errors import MessageError
 from email.message import EmailMessage
+
+from PIL import Image
 
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.extraction import OLE, Extraction, ReadOptions, joined, paragraphs, plain_name
@@ -18,7 +21,7 @@ _HEADERS = "From", "To", "Cc", "Date", "Subject"
 _LOCKED = ("application/pkcs7-mime", "application/x-pkcs7-mime", "multipart/encrypted")
 _NO_PROSE = ("signature", "vcard", "delivery-status", "ics", "calendar")  # The ends of media types.
 _PADDED = re.compile(rb"(?im)(^content-transfer-encoding: *[\w-]+|=|^)[ \t]+(?=\r?$)")
-_LARGEST_LOGO = 40_000  # Bytes.
+_LARGEST_LOGO = 100_000  # Pixels. A pasted paragraph has more.
 # The standard library's parser raises these for headers and parts that are malformed.
 _MALFORMED = MessageError, ValueError, LookupError, AttributeError, TypeError, RecursionError
 
@@ -37,8 +40,7 @@ def read_mail(data: bytes, options: ReadOptions) -> Extraction:
     except _MALFORMED:
         raise UnreadableFile("damaged, or not an e-mail") from None
     whole = joined([("header", paragraphs("\n".join(stated), has_clauses=False)), *bodies])
-    listed = (f"its attachments are documents of their own: {', '.join(name for name, _ in files)}",) if files else ()
-    return replace(whole, notes=(*whole.notes, *listed), attachments=files)
+    return replace(whole, attachments=files)
 
 
 def _parsed(data: bytes) -> EmailMessage:
@@ -95,7 +97,7 @@ def _attachments(parts: list[EmailMessage]) -> Iterator[tuple[str, bytes]]:
             continue
         data, name = _content(part), part.get_filename()
         inline = part.get_content_maintype() == "image" and (part["Content-ID"] or not part.is_attachment())
-        if inline and len(data) < _LARGEST_LOGO:
+        if inline and _is_a_logo(data):
             continue
         suffix = mimetypes.guess_extension(part.get_content_type()) or ""
         if part.is_multipart():
@@ -104,3 +106,11 @@ def _attachments(parts: list[EmailMessage]) -> Iterator[tuple[str, bytes]]:
             name = f"{(name or subject or 'message').removesuffix('.eml')}.eml"
         name = plain_name(name or "unnamed").replace("/", " ")
         yield name if "." in name else name + suffix, data
+
+
+def _is_a_logo(data: bytes) -> bool:
+    try:
+        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "GIF")) as picture:
+            return picture.width * picture.height < _LARGEST_LOGO
+    except (OSError, Image.DecompressionBombError):
+        return len(data) < _LARGEST_LOGO / 2

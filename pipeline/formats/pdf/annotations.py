@@ -5,20 +5,23 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from pincite.pipeline.formats.pdf.drawing import Handle
+from pincite.pipeline.formats.pdf.drawing import Handle, Point, around
 from pincite.pipeline.formats.pdf.words import Rectangle, Word, upright
 
 _NOT_SHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
+_PENS = pdfium.FPDF_ANNOT_LINE, pdfium.FPDF_ANNOT_POLYLINE, pdfium.FPDF_ANNOT_INK
 
 
 @dataclass
 class Annotations:
     strikes: list[Rectangle] = field(default_factory=list)
-    lines: list[Rectangle] = field(default_factory=list)
+    covers: list[Rectangle] = field(default_factory=list)
+    strokes: list[list[Point]] = field(default_factory=list)
     typed: list[Word] = field(default_factory=list)
     files: list[tuple[str, bytes]] = field(default_factory=list)
     comments: bool = False
@@ -40,14 +43,15 @@ def read_annotations(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -
 def _read(handle: Handle, document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, found: Annotations) -> None:
     kind = pdfium.FPDFAnnot_GetSubtype(handle)
     pdfium.FPDFAnnot_GetRect(handle, rect := pdfium.FS_RECTF())
-    box = _around((rect.left, rect.right), (rect.bottom, rect.top))
+    box = around([(rect.left, rect.bottom), (rect.right, rect.top)])
     contents = _string(handle, b"Contents").strip()
     drawn = pdfium.FPDFAnnot_GetAP(handle, pdfium.FPDF_ANNOT_APPEARANCEMODE_NORMAL, None, 0) > 2
     if kind == pdfium.FPDF_ANNOT_STRIKEOUT:
         found.strikes += list(_stretches(handle)) or [box]
-    elif kind == pdfium.FPDF_ANNOT_LINE and not drawn:
-        if pdfium.FPDFAnnot_GetLine(handle, start := pdfium.FS_POINTF(), end := pdfium.FS_POINTF()):
-            found.lines.append(_around((start.x, end.x), (start.y, end.y)))
+    elif kind in _PENS and not drawn:
+        found.strokes += filter(None, _strokes(handle))
+    elif kind == pdfium.FPDF_ANNOT_SQUARE and not drawn and _is_opaque(handle):
+        found.covers.append(box)
     elif kind == pdfium.FPDF_ANNOT_FREETEXT:
         size = re.search(r"([1-9]\d?(?:\.\d+)?)\s+Tf", _string(handle, b"DA"))
         rich = re.sub(r"<[^>]*>", " ", _string(handle, b"RC"))
@@ -64,6 +68,8 @@ def _read(handle: Handle, document: pypdfium2.PdfDocument, page: pypdfium2.PdfPa
             found.files.append(attached(file, document))
     elif contents and kind not in (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_WIDGET):
         found.comments = True
+    if kind == pdfium.FPDF_ANNOT_TEXT:
+        pdfium.FPDFAnnot_SetFlags(handle, _NOT_SHOWN)  # A comment's icon takes no words out of the page.
 
 
 def attached(handle: Handle, document: pypdfium2.PdfDocument) -> tuple[str, bytes]:
@@ -80,8 +86,23 @@ def _is_a_tick_box(handle: Handle, document: pypdfium2.PdfDocument) -> bool:
     return bool(document.formenv) and pdfium.FPDFAnnot_GetFormFieldType(document.formenv, handle) in kinds
 
 
-def _around(xs: tuple[float, ...], ys: tuple[float, ...]) -> Rectangle:
-    return min(xs), min(ys), max(xs), max(ys)
+def _is_opaque(handle: Handle) -> bool:
+    """Of a shape with no stored appearance."""
+    pdfium.FPDFAnnot_GetNumberValue(handle, b"CA", opacity := ctypes.c_float(1))
+    blended = _string(handle, b"BM") not in ("", "Normal")
+    return bool(pdfium.FPDFAnnot_HasKey(handle, b"IC")) and opacity.value > 0.95 and not blended
+
+
+def _strokes(handle: Handle) -> Iterator[list[Point]]:
+    if pdfium.FPDFAnnot_GetLine(handle, start := pdfium.FS_POINTF(), end := pdfium.FS_POINTF()):
+        yield [(start.x, start.y), (end.x, end.y)]
+    inks = (
+        partial(pdfium.FPDFAnnot_GetInkListPath, handle, n) for n in range(pdfium.FPDFAnnot_GetInkListCount(handle))
+    )
+    for fetch in (partial(pdfium.FPDFAnnot_GetVertices, handle), *inks):
+        points = (pdfium.FS_POINTF * fetch(None, 0))()
+        fetch(points, len(points))
+        yield [(point.x, point.y) for point in points]
 
 
 def _turns(page: pypdfium2.PdfPage) -> int:
@@ -98,7 +119,7 @@ def _string(handle: Handle, key: bytes) -> str:
 def _stretches(handle: Handle) -> Iterator[Rectangle]:
     for index in range(pdfium.FPDFAnnot_CountAttachmentPoints(handle)):
         if pdfium.FPDFAnnot_GetAttachmentPoints(handle, index, quad := pdfium.FS_QUADPOINTSF()):
-            yield _around((quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4))
+            yield around([(quad.x1, quad.y1), (quad.x2, quad.y2), (quad.x3, quad.y3), (quad.x4, quad.y4)])
 
 
 def _typeset(text: str, box: Rectangle, size: float, page: pypdfium2.PdfPage) -> Iterator[Word]:

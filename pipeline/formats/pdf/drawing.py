@@ -1,7 +1,8 @@
 """What a page draws besides its characters: fills, lines and pictures, and the colours of its text."""
 
 import ctypes
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,9 +14,11 @@ from pincite.pipeline.formats.pdf.words import Rectangle
 from pincite.pipeline.formats.symbols import symbol_font
 
 Colour = tuple[int, int, int, int]  # Red, green, blue and opacity, from 0 to 255.
+Point = tuple[float, float]
 Handle = Any  # A pointer into pdfium.
 
 _THIN = 3.0  # Points.
+_THICKEST_PEN = 5.0  # A broader stroke is a highlighter's.
 _DEEPEST = 15
 _MOST_SEGMENTS = 3_000  # A path with more is a drawing, not a set of rules.
 _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
@@ -47,8 +50,21 @@ class Drawing:
     texts: dict[int, Text] = field(default_factory=dict)  # By address.
     covers: list[Cover] = field(default_factory=list)
     rules: list[Rectangle] = field(default_factory=list)
+    slashes: list[Rectangle] = field(default_factory=list)  # Straight strokes from one corner to the other.
+    squares: list[Rectangle] = field(default_factory=list)  # Outlined, and of a tick box's size.
     pictures: list[Rectangle] = field(default_factory=list)
     outlines: list[Rectangle] = field(default_factory=list)  # Filled curves, as letters are once a font is gone.
+
+    def add_stroke(self, points: list[Point], hollow: bool = True) -> None:
+        left, bottom, right, top = box = around(points)
+        width, height = right - left, top - bottom
+        if _is_a_rule(box, 2 * _THIN):  # A line drawn by hand wavers, so it may take more room than a fill.
+            self.rules.append(box)
+        elif sum(math.dist(a, b) for a, b in pairwise(points)) < 1.1 * math.dist(points[0], points[-1]):
+            self.slashes.append(box)
+        elif hollow and 5 < height < 16 and abs(width - height) < height / 8 and len(points) in (4, 5):
+            cornered = all(min(x - left, right - x) < 0.5 and min(y - bottom, top - y) < 0.5 for x, y in points)
+            self.squares += [box] if cornered else []
 
     def text_at(self, characters: pypdfium2.PdfTextPage, index: int) -> Text | None:
         handle = pdfium.FPDFText_GetTextObject(characters.raw, index)
@@ -97,7 +113,14 @@ def read_drawing(page: pypdfium2.PdfPage) -> Drawing:
             *ink, opaque = colour(handle, bool(stroked.value))
             if (filled.value or stroked.value) and min(ink) < 235 and opaque > 60 and segments < _MOST_SEGMENTS:
                 thin = _thickness(box) < _THIN
-                drawing.rules += [box] if thin and segments < 6 else _rules(handle, outer, bool(stroked.value))
+                if thin and segments < 6:
+                    drawing.rules.append(box)
+                elif not stroked.value:
+                    drawing.rules += (each for each in map(around, _subpaths(handle, outer)) if _is_a_rule(each, _THIN))
+                elif _stroke_width(handle) < _THICKEST_PEN:
+                    hollow = not filled.value or min(colour(handle, False)[:3]) > 235
+                    for points in _subpaths(handle, outer):
+                        drawing.add_stroke(points, hollow)
     return drawing
 
 
@@ -142,10 +165,17 @@ def _thickness(box: Rectangle) -> float:
     return min(box[2] - box[0], box[3] - box[1])
 
 
-def _rules(handle: Handle, outer: pypdfium2.PdfMatrix, stroked: bool) -> Iterator[Rectangle]:
-    """One path may hold many lines. A line drawn by hand wavers, so a stroke may take more room than a fill."""
-    if stroked and _stroke_width(handle) >= _THIN:
-        return
+def _is_a_rule(box: Rectangle, thickest: float) -> bool:
+    return _thickness(box) < min(thickest, max(box[2] - box[0], box[3] - box[1]) / 3)
+
+
+def around(points: Sequence[Point]) -> Rectangle:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _subpaths(handle: Handle, outer: pypdfium2.PdfMatrix) -> Iterator[list[Point]]:
+    """One path may hold many lines."""
     matrix, x, y = _matrix(handle).multiply(outer), ctypes.c_float(), ctypes.c_float()
     points, starts = [], []
     for index in range(pdfium.FPDFPath_CountSegments(handle)):
@@ -155,8 +185,4 @@ def _rules(handle: Handle, outer: pypdfium2.PdfMatrix, stroked: bool) -> Iterato
         if pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_MOVETO:
             starts.append(index)
     for first, last in pairwise([*starts, len(points)]):
-        xs, ys = zip(*points[first:last], strict=True)
-        box = min(xs), min(ys), max(xs), max(ys)
-        length = max(box[2] - box[0], box[3] - box[1])
-        if _thickness(box) < min(2 * _THIN if stroked else _THIN, length / 3):
-            yield box
+        yield points[first:last]

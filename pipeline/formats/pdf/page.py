@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from pincite.pipeline.formats.extraction import STRUCK, UNSEEN
-from pincite.pipeline.formats.pdf import gibberish
+from pincite.pipeline.formats.pdf import gibberish, strikes
 from pincite.pipeline.formats.pdf.annotations import Annotations, read_annotations
 from pincite.pipeline.formats.pdf.direction import in_reading_order
 from pincite.pipeline.formats.pdf.drawing import Drawing, read_drawing
@@ -17,14 +18,15 @@ from pincite.pipeline.formats.pdf.lines import find_runs
 from pincite.pipeline.formats.pdf.ocr import NothingLegible, OcrFailed, recognise, recognise_within
 from pincite.pipeline.formats.pdf.scans import find_scan
 from pincite.pipeline.formats.pdf.stamps import find_stamps
-from pincite.pipeline.formats.pdf.strikes import struck_by_marks, struck_by_rules
-from pincite.pipeline.formats.pdf.unseen import unseen_characters
+from pincite.pipeline.formats.pdf.tick_boxes import with_tick_boxes
+from pincite.pipeline.formats.pdf.unseen import out_of_sight, unseen_characters
 from pincite.pipeline.formats.pdf.words import Absence, Word, boxes_of, printed_once, read_words, shares_under
 from pincite.pipeline.formats.symbols import shown_in
 
 SCANNED = "read by OCR: check figures against the page"
 _EMPTY = "no text and nothing drawn"
 _COMMENTS = "comments are not read"
+_MOST_TICK_BOXES = 300
 _A_LEGEND = 50  # Words. A page of few more, beside a large picture, is that picture.
 _FEWEST_IN_A_PICTURE = 5  # Words. Fewer are a logo's, or chance.
 
@@ -70,6 +72,8 @@ class PageReader:
         turns = -page.get_rotation() // 90 % 4
         page.set_rotation(0)  # In memory only: pdfium orders the characters of a turned page otherwise.
         drawing = read_drawing(page)
+        for points in annotations.strokes:
+            drawing.add_stroke(points)
         with closing(page.get_textpage()) as characters:
             words = self._words(page, characters, drawing, annotations)
             words, found.stamps = find_stamps(characters, words, drawing)
@@ -87,6 +91,8 @@ class PageReader:
             self._read_pictures(page, drawing, turns, invisible, found)
             if SCANNED not in found.notes:
                 self._check_letters(page, found)
+        if 0 < len(drawing.squares) < _MOST_TICK_BOXES:
+            found.words, found.overtyped = with_tick_boxes(page, drawing.squares, found.words), True
         found.words += annotations.typed
         if not (found.words or found.stamps or found.notes):
             found.notes[_EMPTY] = None
@@ -96,10 +102,19 @@ class PageReader:
         self, page: pypdfium2.PdfPage, characters: pypdfium2.PdfTextPage, drawing: Drawing, annotations: Annotations
     ) -> list[Word]:
         words = read_words(characters, page.get_bbox(), {}, {})
-        absent: dict[int, Absence] = {}
-        absent.update(dict.fromkeys(struck_by_rules(characters, words, drawing.rules + annotations.lines), "struck"))
-        absent.update(dict.fromkeys(struck_by_marks(characters, words, annotations.strikes), "struck"))
-        absent.update(dict.fromkeys(unseen_characters(page, characters, words, drawing, self._layered), "unseen"))
+        struck = chain(
+            strikes.struck_by_rules(characters, words, drawing.rules),
+            strikes.struck_by_slashes(characters, words, drawing.slashes),
+            strikes.struck_by_typing(characters, words),
+            strikes.under_marks(characters, words, annotations.strikes),
+        )
+        unseen = chain(
+            unseen_characters(page, characters, words, drawing, self._layered),
+            strikes.under_marks(characters, words, annotations.covers),
+            out_of_sight(words, page.get_bbox()),
+        )
+        absent: dict[int, Absence] = dict.fromkeys(struck, "struck")
+        absent.update(dict.fromkeys(unseen, "unseen"))
         shown = dict(_symbols(characters, words, drawing))
         return read_words(characters, page.get_bbox(), absent, shown) if absent or shown else words
 

@@ -47,12 +47,11 @@ def _is_pale(text: Text | None) -> bool:
 
 
 def _lying_across(words: list[Word], faint: set[int], slanted: set[int]) -> set[int]:
-    """The lines of pale or huge words that touch ordinary ones, and their repeats elsewhere on the page."""
+    """The lines of pale or huge words that touch ordinary ones or part them, and their repeats on the page."""
     if not faint:
         return set()
-    ordinary = boxes_of(
-        [word for place, word in enumerate(words) if place not in faint and place not in slanted and not word.absent]
-    )
+    own = [word for place, word in enumerate(words) if place not in faint and place not in slanted and not word.absent]
+    ordinary = boxes_of(own)
     lines: list[list[int]] = []
     for place in sorted(faint):
         if (
@@ -67,9 +66,26 @@ def _lying_across(words: list[Word], faint: set[int], slanted: set[int]) -> set[
     across = {
         text
         for text, line in zip(texts, lines, strict=True)
-        if len(text) > 2 and any((shares_under(ordinary, words[place].box) > 0.3).any() for place in line)
+        if len(text) > 2
+        and (
+            any((shares_under(ordinary, words[place].box) > 0.3).any() for place in line)
+            or _cuts_a_sentence(words[line[0]], own)
+        )
     }
     return {place for text, line in zip(texts, lines, strict=True) if text in across for place in line}
+
+
+def _cuts_a_sentence(first: Word, own: list[Word]) -> bool:
+    """Whether it was put, before or after all the rest, between two lines of one sentence."""
+    if not own or own[0].first < first.first < own[-1].first:
+        return False
+    middle = (first.top + first.bottom) / 2
+    return any(
+        before.bottom < middle < after.top < before.bottom + 2.5 * after.height
+        and after.text[0].islower()
+        and before.text[-1] not in ".:"
+        for before, after in pairwise(own)
+    )
 
 
 def _spelled(words: list[Word]) -> list[Word]:

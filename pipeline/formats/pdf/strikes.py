@@ -1,15 +1,19 @@
 """Characters with a line through them. Underlines pass below the letters, and a table's rules run on past them."""
 
 import ctypes
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from pincite.pipeline.formats.pdf.lines import find_runs
 from pincite.pipeline.formats.pdf.words import Rectangle, Word, boxes_of, shares_under, upright
 
 _LOWEST, _HIGHEST = 0.12, 0.5  # Above the baseline, as shares of the line's height.
+_FEWEST_CROSSED_OUT = 12  # Words. A table's split corner and a chart's lines have fewer about them.
+_OVERTYPING = re.compile(r"[-–—=]{2,}|[xX]{3,}|/{3,}")
 
 
 def struck_by_rules(characters: pypdfium2.PdfTextPage, words: list[Word], rules: list[Rectangle]) -> Iterator[int]:
@@ -28,14 +32,47 @@ def struck_by_rules(characters: pypdfium2.PdfTextPage, words: list[Word], rules:
                 yield from _between(characters, crossed, start, end)
 
 
-def struck_by_marks(characters: pypdfium2.PdfTextPage, words: list[Word], marks: list[Rectangle]) -> Iterator[int]:
-    """`marks` are the stretches of lines that StrikeOut annotations cover."""
+def under_marks(characters: pypdfium2.PdfTextPage, words: list[Word], marks: list[Rectangle]) -> Iterator[int]:
+    """`marks` are the stretches of lines that annotations cover."""
     boxes = boxes_of(words)
     for mark in marks:
         for word in (words[i] for i in np.flatnonzero(shares_under(boxes, mark))):
             start, top, end, bottom = upright(mark, word.turns)
             if top < (word.top + word.bottom) / 2 < bottom:
                 yield from _between(characters, [word], start, end)
+
+
+def struck_by_slashes(characters: pypdfium2.PdfTextPage, words: list[Word], slashes: list[Rectangle]) -> Iterator[int]:
+    """A sloping stroke through some words of a line, or across a paragraph."""
+    boxes = boxes_of(words)
+    runs = find_runs(words) if slashes else []
+    for slash in slashes:
+        under = [words[i] for i in np.flatnonzero(shares_under(boxes, slash) > 0.4)]
+        if not under:
+            continue
+        start, top, end, bottom = upright(slash, under[0].turns)
+        if bottom - top < 1.5 * under[0].height:
+            if end - start > 1.5 * (bottom - top) and _keeps_to(under, start, end, 0):
+                yield from _between(characters, under, start, end)
+            continue
+        inked = sum((word.right - word.left) * word.height for word in under)
+        if len(under) >= _FEWEST_CROSSED_OUT and inked > 0.3 * (end - start) * (bottom - top):
+            inside = set(map(id, under))
+            for run in runs:
+                if sum(id(word) in inside for word in run.words) > len(run.words) / 2:
+                    yield from (index for word in run.words for index in range(word.first, word.last))
+
+
+def struck_by_typing(characters: pypdfium2.PdfTextPage, words: list[Word]) -> Iterator[int]:
+    """As on a typewriter: hyphens or crosses over words. Both are left out."""
+    marks = [word for word in words if _OVERTYPING.fullmatch(word.text)]
+    others = [word for word in words if not _OVERTYPING.fullmatch(word.text)] if marks else []
+    boxes = boxes_of(others)
+    for mark in marks:
+        near = (others[i] for i in np.flatnonzero(shares_under(boxes, mark.box) > 0.5))
+        under = [word for word in near if word.first < mark.first and abs(word.bottom - mark.bottom) < word.height / 6]
+        if under and _keeps_to(under, mark.left, mark.right, 0):
+            yield from (index for word in (mark, *under) for index in range(word.first, word.last))
 
 
 def _crosses(characters: pypdfium2.PdfTextPage, word: Word, level: float) -> bool:

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from pincite.pipeline.formats.pdf.drawing import Colour, Cover, Drawing, Text, bounds
 from pincite.pipeline.formats.pdf.ink import Ink
-from pincite.pipeline.formats.pdf.words import Word, boxes_of, shares_under, upright
+from pincite.pipeline.formats.pdf.lines import find_runs
+from pincite.pipeline.formats.pdf.words import Rectangle, Word, boxes_of, shares_under, upright
 
 _PAPER = 255, 255, 255, 255
+_SMALLEST = 0.6  # Points.
 _FAINTEST = 12  # Shades of grey, out of 255, that can be told apart.
 
 
@@ -41,6 +43,22 @@ def unseen_characters(
         again = _printed_again(characters, drawing, {text.order: text for text in unseen.values()})
         return {index for index, text in unseen.items() if text.order not in again}
     return set(unseen)
+
+
+def out_of_sight(words: list[Word], sheet: Rectangle) -> Iterator[int]:
+    """Lines that lie wholly off the page, and print too small to be read. A line that only runs off is kept."""
+    off = {id(words[place]) for place in np.flatnonzero(shares_under(boxes_of(words), sheet) == 0)}
+    specks = [word for word in words if max(word.height, (word.right - word.left) / len(word.text)) < _SMALLEST]
+    for run in find_runs(words) if off else ():
+        if all(id(word) in off for word in run.words) and not _is_beside_the_text(run.words[0], words, off):
+            yield from range(run.words[0].first, run.words[-1].last)
+    if len(specks) < len(words) / 2:  # Otherwise the file misstates the size of its font.
+        yield from (index for word in specks for index in range(word.first, word.last))
+
+
+def _is_beside_the_text(first: Word, words: list[Word], off: set[int]) -> bool:
+    """As is the last column of a table that was too wide."""
+    return any(id(word) not in off and abs(word.bottom - first.bottom) < first.height / 2 for word in words)
 
 
 def _doubted(

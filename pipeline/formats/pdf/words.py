@@ -83,6 +83,8 @@ def read_words(
         box = rect.left, rect.bottom, rect.right, rect.top
         if not math.isfinite(sum(box)):
             raise pypdfium2.PdfiumError("a character has no place on the page")
+        if code == 0xAD and word and not _has_ink(characters, index):  # A soft hyphen that is not printed.
+            continue
         absence = absent.get(index)
         if word and word.absent == absence and _extend(word, character, box, previous):
             word.last, previous = index + 1, box

@@ -25,9 +25,9 @@ def displayed(value: object, number_format: str) -> str:
     if isinstance(value, date | time):
         return _moment(value, _sections(_BY_COUNTRY.get(number_format.lower(), number_format))[0])
     if not isinstance(value, int | float):
-        return str(value)
+        return _text(str(value), _sections(number_format))
     number = Decimal(f"{value:.15g}")
-    tokens, signed = _section_for(number, _sections(number_format))
+    tokens, signed = _section_for(number, _sections(number_format)[:3])
     text = _number(abs(number), tokens).strip()
     return f"-{text}" if signed and number < 0 and re.search("[1-9]", text) else text
 
@@ -39,7 +39,15 @@ def _sections(number_format: str) -> list[list[str]]:
             sections.append([])
         else:
             sections[-1].append(token)
-    return sections[:3]
+    return sections
+
+
+def _text(text: str, sections: list[list[str]]) -> str:
+    """The last section is for text if it is the fourth, or has a place for it."""
+    text = re.sub("_x00(?:0[9AD])_", " ", text)  # Line ends and tabs, as Excel stores them.
+    if len(sections) < 4 and "@" not in sections[-1]:
+        return text
+    return "".join(text if token.lower() in ("@", "general") else _literal(token) for token in sections[-1])
 
 
 def _section_for(number: Decimal, sections: list[list[str]]) -> tuple[list[str], bool]:

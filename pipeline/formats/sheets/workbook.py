@@ -11,6 +11,7 @@ from lxml import etree
 
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.formats.extraction import MOST_CHARACTERS, OLE, STRUCK
+from pincite.pipeline.formats.numerals import raised
 from pincite.pipeline.formats.sheets.display import displayed
 from pincite.pipeline.formats.tables import repeated
 
@@ -20,7 +21,8 @@ Rows = dict[int, dict[int, str]]  # By row and column.
 
 _HIDDEN = "what is hidden is not read; unhide it in Excel"
 _UNCALCULATED = "some formulas have no stored result; open it in Excel and save it"
-_DRAWINGS = "its comments, pictures and text boxes are not read"
+_DRAWINGS = "its comments and pictures are not read"
+_TEXT_BOXES = "its text boxes are not read"
 _TRUE = ("1", "true")
 
 
@@ -32,7 +34,7 @@ class Sheet:
 
     @property
     def unread(self) -> bool:
-        return _HIDDEN in self.notes or _UNCALCULATED in self.notes
+        return any(note in self.notes for note in (_HIDDEN, _UNCALCULATED, _TEXT_BOXES))
 
 
 @dataclass
@@ -41,6 +43,7 @@ class _Layout:
 
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+    rich: dict[str, Any] = field(default_factory=dict)  # By cell: text in several fonts that is stored in place.
     merged: list[str] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
 
@@ -55,19 +58,22 @@ def read_sheets(data: bytes) -> list[Sheet]:
         if sum(part.file_size for part in package.infolist() if "media/" not in part.filename) > MOST_UNPACKED_BYTES:
             raise UnreadableFile(f"it unpacks to more than the limit of {MOST_UNPACKED_BYTES // 2**20} MiB")
         with warnings.catch_warnings(action="ignore"):
-            return list(_sheets(load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)))
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True)
+            return list(_sheets(book, package))
     except UnreadableFile:
         raise
     except Exception:  # openpyxl raises many kinds for a damaged file.
         raise UnreadableFile("damaged, or not an Excel workbook") from None
 
 
-def _sheets(workbook: Any) -> Iterator[Sheet]:
+def _sheets(workbook: Any, package: zipfile.ZipFile) -> Iterator[Sheet]:
     cells = characters = 0
     for source in workbook.worksheets:
         with source._get_source() as xml:
             layout = _layout(xml)
         sheet = Sheet(source.title, notes=layout.notes)
+        if _DRAWINGS in sheet.notes and _has_text_boxes(package, source._worksheet_path):
+            sheet.notes[_TEXT_BOXES] = None
         source.reset_dimensions()  # Some writers state a size that is too small.
         for row in source.iter_rows():
             cells += max(len(row) // 20, 1)  # Empty cells are cheap, but not free.
@@ -78,10 +84,9 @@ def _sheets(workbook: Any) -> Iterator[Sheet]:
                     or cell.column in layout.hidden_columns
                 ):
                     sheet.notes[_HIDDEN] = None
-                elif cell.font and cell.font.strike:
-                    sheet.notes[STRUCK] = None
                 else:
-                    text = sheet.rows.setdefault(cell.row, {})[cell.column] = displayed(cell.value, cell.number_format)
+                    value = layout.rich.get(cell.coordinate, cell.value) if layout.rich else cell.value
+                    text = sheet.rows.setdefault(cell.row, {})[cell.column] = _shown(cell, value, sheet.notes)
                     cells, characters = cells + 1, characters + len(text)
             if cells > MOST_CELLS or characters > MOST_CHARACTERS:
                 raise UnreadableFile(f"it is past the limit of {MOST_CELLS:,} cells or {MOST_CHARACTERS:,} characters")
@@ -89,7 +94,33 @@ def _sheets(workbook: Any) -> Iterator[Sheet]:
         yield sheet
 
 
+def _shown(cell: Any, value: Any, notes: dict[str, None]) -> str:
+    """Stretches of a cell's text may have fonts of their own."""
+    if not isinstance(value, list):
+        return _in_its_font(displayed(value, cell.number_format), cell.font, notes)
+    stretches = (_in_its_font(str(each), getattr(each, "font", cell.font), notes) for each in value)
+    return displayed("".join(stretches), cell.number_format)
+
+
+def _in_its_font(text: str, font: Any, notes: dict[str, None]) -> str:
+    if font and font.strike:
+        notes[STRUCK] = None
+        return " " if text != text.strip() else ""
+    return raised(text) if font and font.vertAlign == "superscript" else text
+
+
+def _has_text_boxes(package: zipfile.ZipFile, sheet: str) -> bool:
+    from openpyxl.packaging.relationship import get_dependents, get_rels_path
+
+    if (listing := get_rels_path(sheet)) not in package.namelist():
+        return False
+    links = get_dependents(package, listing)
+    return any(b"<a:t>" in package.read(link.Target) for link in links if link.Type.endswith("/drawing"))
+
+
 def _layout(xml: IO[bytes]) -> _Layout:
+    from openpyxl.cell.rich_text import CellRichText
+
     layout, filtered, number = _Layout(), False, 0
     for _, element in etree.iterparse(xml, resolve_entities=False):
         tag = element.tag.rpartition("}")[2]
@@ -101,6 +132,8 @@ def _layout(xml: IO[bytes]) -> _Layout:
         elif tag == "c" and element.find("{*}f") is not None:
             if not element.findtext("{*}v") and element.get("t") not in ("str", "inlineStr"):
                 layout.notes[_UNCALCULATED] = None
+        elif tag == "is" and element.find("{*}r/{*}rPr") is not None:
+            layout.rich[element.getparent().get("r")] = CellRichText.from_tree(element)
         elif tag == "col" and element.get("hidden") in _TRUE:
             layout.hidden_columns.update(range(int(element.get("min")), min(int(element.get("max")), 2**14) + 1))
         elif tag == "mergeCell":

@@ -217,3 +217,19 @@ def test_struck_and_white_words_are_left_out_with_a_note():
 def test_a_picture_as_large_as_a_scan_counts_as_unread(points, unread):
     picture = f'<w:r><w:inline><w:extent cx="{points * 12700}" cy="{points * 12700}"/><w:blip/></w:inline></w:r>'
     assert read("docx", docx(paragraph(run("See below.") + picture))).unread_pages == unread
+
+
+@pytest.mark.parametrize(
+    "drawing", ["<w:relIds/>", '<w:shape style="width:6.5in;height:620pt"><w:imagedata/></w:shape>']
+)
+def test_smartart_and_an_older_kind_of_scan_count_as_unread(drawing):
+    assert read("docx", docx(f"<w:p><w:r><w:t>Exhibit A</w:t>{drawing}</w:r></w:p>")).unread_pages == (1,)
+
+
+@pytest.mark.parametrize(("cell", "text"), [("", "Fee\n"), ('<w:shd w:fill="000080"/>', "Fee $5\n")])
+def test_white_words_in_a_table_are_read_only_on_a_colour(cell, text):
+    runs = '<w:r><w:t>Fee</w:t></w:r><w:r><w:rPr><w:color w:val="FFFFFF"/></w:rPr><w:t> $5</w:t></w:r>'
+    assert (
+        read("docx", docx(f"<w:tbl><w:tr><w:tc><w:tcPr>{cell}</w:tcPr><w:p>{runs}</w:p></w:tc></w:tr></w:tbl>")).text
+        == text
+    )

@@ -87,3 +87,51 @@ def test_a_clause_that_a_script_would_unfold_counts_as_unread():
 def test_a_citation_names_the_heading_above():
     doc = opened("html", b"<h1>Terms</h1><h2>Your <i>data</i></h2><p>We keep it.<p>We never sell it.")
     assert cited(doc, "sell").pincite == "“Your data”, paragraph 2"
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ":root { --old: line-through } .x { text-decoration: var(--old) }",
+        "@layer base { @supports (display: grid) { .x { text-decoration: line-through } } }",
+        "p { .x { text-decoration: line-through } }",
+        "@media (min-width: 40em) { .x { display: none } } @media (max-width: 600px) { p { display: none } }",
+        "p { font-size: 12px } .x { font-size: 0 }",
+        ".x { color: #fefefe }",
+        ".x { color: transparent }",
+        ".x { position: absolute; left: -9999px }",
+    ],
+)
+def test_however_a_style_sheet_takes_words_out(sheet):
+    assert (
+        read("html", f"<style>{sheet}</style><p>Pay in <b class=x>30</b> 60 days.".encode()).text == "Pay in 60 days.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("sheet", "numbers"),
+    [
+        (
+            "ol { counter-reset: n } li { display: block }"
+            " li:before { counter-increment: n; content: counters(n, '.') '.' }",
+            ["1.", "1.1.", "1.2.", "2."],
+        ),
+        ("ol ol li::marker { content: '(' counter(list-item, lower-alpha) ') ' }", ["1.", "(a)", "(b)", "2."]),
+    ],
+)
+def test_numbers_that_a_style_sheet_counts(sheet, numbers):
+    text = read("html", f"<style>{sheet}</style><ol><li>A<ol><li>B<li>C</ol><li>D</ol>".encode()).text
+    assert text.split() == [word for pair in zip(numbers, "ABCD", strict=True) for word in pair]
+
+
+@pytest.mark.parametrize(
+    ("shown", "unread"),
+    [
+        ("<img src=page1.jpg>", (1,)),
+        ("<img src=page1.jpg width=800 height=1100>", (1,)),
+        ("<iframe src=terms.html></iframe>", (1,)),
+        ("<img src=logo.png width=120 height=40>", ()),
+    ],
+)
+def test_pages_that_are_pictures_or_frames_count_as_unread(shown, unread):
+    assert read("html", f"<p>Exhibit 10.1</p>{shown}".encode()).unread_pages == unread

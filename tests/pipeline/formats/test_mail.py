@@ -1,7 +1,9 @@
+import io
 import struct
 from email.message import EmailMessage
 
 import pytest
+from PIL import Image
 
 from pincite.pipeline import UnreadableFile
 from tests.samples import cited, opened, read
@@ -121,3 +123,11 @@ def test_an_e_mail_about_an_amendment_is_no_instrument():
         "mail", mail("Amendment No. 1\n\nThis Amendment is between Acme Ltd and Birch Ltd.").as_bytes()
     ).front_matter
     assert (front.is_instrument, front.date.text) == (False, "05 Mar 2024")
+
+
+@pytest.mark.parametrize(("size", "count"), [((300, 80), 0), ((900, 200), 1)])
+def test_a_pasted_picture_is_an_attachment_and_a_logo_is_not(size, count):
+    message = mail()
+    Image.new("1", size).save(file := io.BytesIO(), "PNG")
+    message.add_attachment(file.getvalue(), "image", "png", cid="<1>", disposition="inline")
+    assert len(read("mail", message.as_bytes()).attachments) == count

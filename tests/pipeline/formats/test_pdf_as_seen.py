@@ -36,7 +36,7 @@ def annotated(data, *annotations):
     def entry(value):
         if isinstance(value, str):
             return NameObject(value) if value.startswith("/") else TextStringObject(value)
-        return ArrayObject(map(FloatObject, value))
+        return ArrayObject(map(entry, value)) if isinstance(value, list) else FloatObject(value)
 
     def add(writer):
         for each in annotations:
@@ -65,6 +65,9 @@ def mapped(data, codes):
     [
         [("line", LEFT, 603, RIGHT, 603)],
         [("rect", LEFT, 603, RIGHT - LEFT, 0.6, 0, 1)],
+        [("setLineWidth", 3), ("line", LEFT, 603, RIGHT, 603)],
+        [("line", LEFT, 599, RIGHT, 608)],
+        [("drawString", LEFT, 600, "----")],
         [("lines", [(LEFT, 602.5, RIGHT, 602.5), (LEFT, 604, RIGHT, 604), (RIGHT, 598.5, RIGHT + 36, 598.5)])],
     ],
 )
@@ -80,6 +83,7 @@ def test_words_under_a_drawn_strike_are_left_out(steps, turn):
         [("line", LEFT, 600, RIGHT, 600)],
         [("line", 20, 603, 590, 603)],
         [("rect", 70, 596, 320, 14)],
+        [("line", 20, 20, 590, 770)],
         [("setFillColorRGB", 1, 1, 0, 0.4), ("rect", LEFT, 597, RIGHT - LEFT, 12, 0, 1)],
         [("rect", 60, 590, 400, 30, 0, 1), ("setFillGray", 1), None],
     ],
@@ -94,6 +98,33 @@ def test_a_strike_annotation_and_the_caret_that_replaces_its_words():
     caret = {"Subtype": "/Caret", "Rect": [RIGHT - 2, 597, RIGHT + 2, 607], "Contents": "about"}
     assert read("pdf", annotated(drawn(), strike)).text == AMENDED
     assert read("pdf", annotated(drawn(), strike, caret)).text == AMENDED.replace("twenty", "about twenty")
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"Subtype": "/Ink", "InkList": [[LEFT, 603, LEFT + 8, 604, RIGHT, 603]]},
+        {"Subtype": "/PolyLine", "Vertices": [LEFT, 603, RIGHT, 603]},
+        {"Subtype": "/Line", "L": [LEFT, 603, RIGHT, 603]},
+        {"Subtype": "/Square", "IC": [1, 1, 1]},
+    ],
+)
+def test_a_pen_or_a_box_that_stores_no_appearance_takes_words_out(mark):
+    assert read("pdf", annotated(drawn(), {"Rect": [LEFT, 597, RIGHT, 610], **mark})).text == AMENDED
+
+
+def test_a_paragraph_that_is_crossed_out_is_left_out():
+    def draw(canvas):
+        for x, y, text in lines(*PROSE):
+            canvas.drawString(x, y, text)
+        canvas.lines([(72, 690, 370, 650), (72, 650, 370, 690)])
+
+    assert read("pdf", pdf(draw)).text == " ".join(PROSE[3:]) + "\n"
+
+
+def test_a_line_off_the_page_is_left_out_but_not_one_that_runs_off_it():
+    page = [(72, 600, "Rye"), (700, 600, "$5"), (72, -50, "No rent is due.")]
+    assert read("pdf", pdf(page)).text == "Rye | $5\n"
 
 
 def test_a_struck_line_does_not_break_its_paragraph():
@@ -119,7 +150,7 @@ def test_a_line_typed_again_over_a_white_box_stays():
     )
 
 
-@pytest.mark.parametrize("hiding", [("setFillGray", 1), ("setFillAlpha", 0)])
+@pytest.mark.parametrize("hiding", [("setFillGray", 1), ("setFillAlpha", 0), ("setFont", "Helvetica", 0.1)])
 def test_words_that_leave_no_ink_are_left_out(hiding):
     assert read("pdf", drawn(hiding, ("drawString", 72, 586, "No rent is due."))).text == LINE + "\n"
 
@@ -144,6 +175,17 @@ def test_a_watermark_stands_once_and_outside_the_sentences(angle, size):
 
     text = read("pdf", pdf(draw, draw)).text
     assert (text.count(FLOWING), text.count("Seen"), text.count("\nSeen by Ann Lee\n")) == (2, 1, 1)
+
+
+@pytest.mark.parametrize(("grey_first", "between"), [(True, " "), (False, " of the lease ")])
+def test_a_pale_line_inside_a_sentence_is_a_watermark_unless_it_is_drawn_in_its_turn(grey_first, between):
+    def draw(canvas):
+        steps = [(0, 600, PROSE[0]), (0.7, 586, "of the lease"), (0, 572, PROSE[1])]
+        for grey, y, text in sorted(steps, reverse=True) if grey_first else steps:
+            canvas.setFillGray(grey)
+            canvas.drawString(72, y, text)
+
+    assert PROSE[0] + between + PROSE[1] in read("pdf", pdf(draw)).text
 
 
 @pytest.mark.parametrize("x", [54, 420])
@@ -196,6 +238,12 @@ def test_a_forms_tick_boxes_show_which_is_chosen():
             canvas.drawString(88, y, label)
 
     assert read("pdf", pdf(draw)).text == "☒ Sole\n☐ Joint\n"
+
+
+@pytest.mark.parametrize("tick", [("lines", [(60, 599, 69, 608), (60, 608, 69, 599)]), ("drawString", 61, 600, "X")])
+def test_tick_boxes_that_are_drawn_as_lines(tick):
+    boxes = ("rect", 60, 599, 9, 9), ("rect", 60, 585, 9, 9), ("drawString", 72, 586, "Joint")
+    assert read("pdf", drawn(*boxes, tick, text="Sole")).text == "☒ Sole\n☐ Joint\n"
 
 
 def test_a_tick_in_a_symbol_font():

@@ -3,6 +3,8 @@ from datetime import datetime, timedelta
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
 from pincite.pipeline import UnreadableFile
@@ -41,6 +43,9 @@ def xlsx(change=lambda book: None):
         (2.625, "# ?/?", "2 5/8"),
         (12345, "0.00E+00", "1.23E+04"),
         (30, '0 "days"', "30 days"),
+        ("ten", '@ "days"', "ten days"),
+        ("ten", ";;;", ""),
+        ("ten", ACCOUNTING, "ten"),
         (MARCH, "[$-409]d mmmm yyyy;@", "1 March 2024"),
         (MARCH, "dd/mm/yy h:mm AM/PM", "01/03/24 2:05 PM"),
         (MARCH, "mm-dd-yy", "2024-03-01"),
@@ -106,3 +111,11 @@ def test_a_workbook_that_is_damaged_or_too_large_is_refused(monkeypatch):
 def test_a_csv_file_reads_alike_however_it_was_saved(saved):
     doc = opened("csv", saved.encode())
     assert (doc.text, cited(doc, "1,50").pincite) == ("Crop | Price\nRye, dark | 1,50\n", "row 3")
+
+
+def test_part_of_a_cell_may_be_struck_or_raised():
+    def change(book):
+        book.active["B4"] = CellRichText("in ", TextBlock(InlineFont(strike=True), "30 "), "45 days")
+        book.active["C4"] = CellRichText("$1,200", TextBlock(InlineFont(vertAlign="superscript"), "2"))
+
+    assert "\nRye | in 45 days | $1,200²\n" in read("xlsx", xlsx(change)).text

@@ -82,3 +82,17 @@ def test_a_filing_is_read_document_by_document_without_its_tags_or_page_marks(ki
 def test_an_encoded_exhibit_counts_as_unread():
     extraction = read("text", filing(("8-K", "See the lease."), ("EX-10.1", "<PDF>\nbegin 644 a.pdf\nM)5!$\nend")))
     assert (extraction.unread_pages, extraction.notes) == ((1,), ("EX-10.1: it is encoded, and is not read",))
+
+
+def test_a_control_character_does_not_make_a_short_file_binary():
+    assert read("text", b"Pay now.\x1a").text == "Pay now.\x1a"
+
+
+@pytest.mark.parametrize("wrapper", ["<TYPE>EX-10.1\n<SEQUENCE>2\n<TEXT>\n", ""])
+def test_a_piece_of_a_filing_loses_its_markup_too(wrapper):
+    assert read("text", f"{wrapper}<P STYLE='margin:0'>1.&nbsp;Pay.</P>".encode()).text == "1. Pay.\n"
+
+
+def test_markdowns_struck_words_are_left_out_and_its_lines_keep_their_numbers():
+    doc = opened("markdown", b"Pay in ~~ten\nor so~~ twenty <del>working</del> days.\n\n~~~\ncode\n~~~\n")
+    assert (doc.text, cited(doc, "days").line) == ("Pay in \ntwenty days.\n\n~~~\ncode\n~~~\n", 2)

@@ -156,3 +156,23 @@ def test_a_reference_in_words_finds_its_article():
         "Article One\nFees\n\nThey are due.\n\nArticle Two\nTerm\n\nARTICLE ONE survives, as does Article One."
     )
     assert {doc.numbered[number].heading for number in cited_numbers(doc.text[-50:])} == {"Fees"}
+
+
+@pytest.mark.parametrize(
+    ("openings", "numbers"),
+    [
+        (["1.1 Term.", "1.2 Fees.", "7 1.3 Law.", "l.4 Notice.", "1,5 End."], ["1.1", "1.2", "1.3", "1.4", "1.5"]),
+        (["1.1 Term.", "1,5 Million"], ["1.1"]),
+        (["First:", "Second:"], ["First", "Second"]),
+        (["1. Steps.", "First:", "Second:"], ["1"]),
+        (["FIRST -", "SECOND:\n\n(a)"], ["FIRST", "SECOND", "SECOND(a)"]),
+        (["ARTICLE THE FIRST\n\n", "SECOND ARTICLE\n\n"], ["Article FIRST", "Second Article"]),
+        (
+            ["1. Term.", "2. Fees.", "THE FIRST SCHEDULE\n\n", "SCHEDULE TWO\n\n"],
+            ["1", "2", "First Schedule", "Schedule TWO"],
+        ),
+    ],
+)
+def test_numbers_that_are_smudged_or_spelled_out(openings, numbers):
+    text = "\n\n".join(f"{opening} The Tenant shall pay." for opening in openings)
+    assert [clause.number for clause in document(text).clauses] == numbers

@@ -19,10 +19,18 @@ def decode(data: bytes, declared: str | None = None) -> str:
     named = webencodings.lookup(declared or "")
     if found and named and not any(name.lower().startswith("utf") for name in (found, named.name)):
         found = named.codec_info.name.replace("gbk", "gb18030")  # As browsers read it.
+    elif named and named.name == "utf-8" and _is_mostly_utf_8(data):
+        found = "utf-8"
     text = data.decode(found or "utf-8", errors="replace")  # A few control characters make a short file seem binary.
     if "\0" in text or (not found and "\ufffd" in text):
         raise UnreadableFile("not text in any known encoding")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_mostly_utf_8(data: bytes) -> bool:
+    """Gateways break a character here and there. In another encoding, nearly all would be broken."""
+    beyond_ascii = re.sub(r"[\0-\x7f]+", "", data.decode(errors="replace"))
+    return beyond_ascii.count("\ufffd") < len(beyond_ascii) / 2
 
 
 def read_markdown(data: bytes, options: ReadOptions) -> Extraction:

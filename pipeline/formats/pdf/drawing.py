@@ -51,20 +51,16 @@ class Drawing:
     covers: list[Cover] = field(default_factory=list)
     rules: list[Rectangle] = field(default_factory=list)
     slashes: list[Rectangle] = field(default_factory=list)  # Straight strokes from one corner to the other.
-    squares: list[Rectangle] = field(default_factory=list)  # Outlined, and of a tick box's size.
+    squares: list[Rectangle] = field(default_factory=list)  # Closed shapes of a tick box's size.
     pictures: list[Rectangle] = field(default_factory=list)
     outlines: list[Rectangle] = field(default_factory=list)  # Filled curves, as letters are once a font is gone.
 
-    def add_stroke(self, points: list[Point], hollow: bool = True) -> None:
-        left, bottom, right, top = box = around(points)
-        width, height = right - left, top - bottom
+    def add_stroke(self, points: list[Point]) -> None:
+        box = around(points)
         if _is_a_rule(box, 2 * _THIN):  # A line drawn by hand wavers, so it may take more room than a fill.
             self.rules.append(box)
         elif sum(math.dist(a, b) for a, b in pairwise(points)) < 1.1 * math.dist(points[0], points[-1]):
             self.slashes.append(box)
-        elif hollow and 5 < height < 16 and abs(width - height) < height / 8 and len(points) in (4, 5):
-            cornered = all(min(x - left, right - x) < 0.5 and min(y - bottom, top - y) < 0.5 for x, y in points)
-            self.squares += [box] if cornered else []
 
     def text_at(self, characters: pypdfium2.PdfTextPage, index: int) -> Text | None:
         handle = pdfium.FPDFText_GetTextObject(characters.raw, index)
@@ -112,15 +108,15 @@ def read_drawing(page: pypdfium2.PdfPage) -> Drawing:
                 drawing.covers.append(Cover(box, order, None))  # As with a marker pen.
             *ink, opaque = colour(handle, bool(stroked.value))
             if (filled.value or stroked.value) and min(ink) < 235 and opaque > 60 and segments < _MOST_SEGMENTS:
-                thin = _thickness(box) < _THIN
-                if thin and segments < 6:
+                if segments > 3 and 6 < _thickness(box) < 18 and abs(box[2] - box[0] - box[3] + box[1]) < 1:
+                    drawing.squares.append(box)
+                if _thickness(box) < _THIN and segments < 6:
                     drawing.rules.append(box)
                 elif not stroked.value:
                     drawing.rules += (each for each in map(around, _subpaths(handle, outer)) if _is_a_rule(each, _THIN))
                 elif _stroke_width(handle) < _THICKEST_PEN:
-                    hollow = not filled.value or min(colour(handle, False)[:3]) > 235
                     for points in _subpaths(handle, outer):
-                        drawing.add_stroke(points, hollow)
+                        drawing.add_stroke(points)
     return drawing
 
 

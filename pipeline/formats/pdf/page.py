@@ -91,8 +91,9 @@ class PageReader:
             self._read_pictures(page, drawing, turns, invisible, found)
             if SCANNED not in found.notes:
                 self._check_letters(page, found)
-        if 0 < len(drawing.squares) < _MOST_TICK_BOXES:
-            found.words, found.overtyped = with_tick_boxes(page, drawing.squares, found.words), True
+        if 0 < len(drawing.squares) < _MOST_TICK_BOXES and SCANNED not in found.notes:
+            words = with_tick_boxes(page, drawing.squares, found.words)
+            found.words, found.overtyped = words, found.overtyped or words is not found.words
         found.words += annotations.typed
         if not (found.words or found.stamps or found.notes):
             found.notes[_EMPTY] = None

@@ -135,3 +135,7 @@ def test_numbers_that_a_style_sheet_counts(sheet, numbers):
 )
 def test_pages_that_are_pictures_or_frames_count_as_unread(shown, unread):
     assert read("html", f"<p>Exhibit 10.1</p>{shown}".encode()).unread_pages == unread
+
+
+def test_one_broken_byte_does_not_overrule_the_declared_charset():
+    assert read("html", "<meta charset=utf-8><p>“Café” €5".encode() + b"\xa0").text == "“Café” €5\ufffd\n"

@@ -246,6 +246,13 @@ def test_tick_boxes_that_are_drawn_as_lines(tick):
     assert read("pdf", drawn(*boxes, tick, text="Sole")).text == "☒ Sole\n☐ Joint\n"
 
 
+def test_radio_buttons_are_tick_boxes_and_bullets_are_not():
+    rings = ("circle", 64, 604, 5), ("circle", 64, 604, 2.5, 0, 1), ("circle", 64, 590, 5)
+    bullet = ("rect", 60, 571, 8, 8, 0, 1), ("drawString", 72, 572, "Other")
+    text = read("pdf", drawn(*rings, ("drawString", 72, 586, "Joint"), *bullet, text="Sole")).text
+    assert text.split() == ["☒", "Sole", "☐", "Joint", "Other"]
+
+
 def test_a_tick_in_a_symbol_font():
     ticks = ("setFont", "ZapfDingbats", 11), ("drawString", 60, 600, "✔"), ("setFont", "Helvetica", 11), None
     assert read("pdf", drawn(*ticks, text="Exclusive")).text in ("✓ Exclusive\n", "✔ Exclusive\n")

@@ -165,6 +165,12 @@ def _beside(word: Word, box: Rectangle) -> bool:
 
 def _extend(word: Word, character: str, box: Rectangle, previous: Rectangle) -> bool:
     """Add the character to the word if it stands right beside it. `previous` is the box of the one before."""
+    old = word.box
+    on_its_line = word.turns == 0 and box[1] == old[1] and box[3] == old[3]
+    if on_its_line and character < "\u2e80" and old[2] - (box[2] - box[0]) / 2 < box[0] < old[2] + box[3] - box[1]:
+        word.text += character  # The usual case, for speed.
+        word.right, word.box = box[2], (old[0], old[1], box[2], old[3])
+        return True
     left, top, right, bottom = upright(box, word.turns)
     height = word.bottom - word.top
     if bottom - top > height:
@@ -182,10 +188,6 @@ def _extend(word: Word, character: str, box: Rectangle, previous: Rectangle) -> 
     if character.isdigit() and bottom - top < 0.85 * height and bottom < word.bottom - height / 5:
         character = raised(character) if any(map(str.isdigit, word.text[-3:])) else character
     word.text += character
-    old = word.box
-    if word.turns == 0 and box[2] > old[2] and box[0] > old[0] and box[1] == old[1] and box[3] == old[3]:
-        word.right, word.box = right, (old[0], old[1], box[2], old[3])  # The usual case, for speed.
-        return True
     word.box = min(old[0], box[0]), min(old[1], box[1]), max(old[2], box[2]), max(old[3], box[3])
     word.left, word.top, word.right, word.bottom = upright(word.box, word.turns)
     return True

@@ -110,9 +110,10 @@ def _in_its_font(text: str, font: Any, notes: dict[str, None]) -> str:
 
 
 def _has_text_boxes(package: zipfile.ZipFile, sheet: str) -> bool:
-    from openpyxl.packaging.relationship import get_dependents, get_rels_path
+    from openpyxl.packaging.relationship import get_dependents
 
-    if (listing := get_rels_path(sheet)) not in package.namelist():
+    folder, _, name = sheet.rpartition("/")
+    if (listing := f"{folder}/_rels/{name}.rels") not in package.namelist():
         return False
     links = get_dependents(package, listing)
     return any(b"<a:t>" in package.read(link.Target) for link in links if link.Type.endswith("/drawing"))

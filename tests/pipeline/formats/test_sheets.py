@@ -1,4 +1,5 @@
 import io
+import zipfile
 from datetime import datetime, timedelta
 
 import pytest
@@ -119,3 +120,14 @@ def test_part_of_a_cell_may_be_struck_or_raised():
         book.active["C4"] = CellRichText("$1,200", TextBlock(InlineFont(vertAlign="superscript"), "2"))
 
     assert "\nRye | in 45 days | $1,200²\n" in read("xlsx", xlsx(change)).text
+
+
+@pytest.mark.parametrize(("drawn", "unread"), [("<a:t>Prices rise in May.</a:t>", (1,)), ("<xdr:pic/>", ())])
+def test_a_text_box_counts_as_unread_and_a_logo_does_not(drawn, unread):
+    with zipfile.ZipFile(io.BytesIO(xlsx())) as plain, zipfile.ZipFile(file := io.BytesIO(), "w") as package:
+        for name in plain.namelist():
+            package.writestr(name, plain.read(name).replace(b"</worksheet>", b"<drawing/></worksheet>"))
+        link = '<Relationship Id="1" Type="urn:x/drawing" Target="../drawings/1.xml"/>'
+        package.writestr("xl/worksheets/_rels/sheet1.xml.rels", f"<Relationships>{link}</Relationships>")
+        package.writestr("xl/drawings/1.xml", drawn)
+    assert read("xlsx", file.getvalue()).unread_pages == unread

@@ -75,7 +75,7 @@ def _is_noise(words: list[str], fewest: int, commonest: float) -> bool:
     text = "".join(words).lower()
     if len(text) < fewest:
         return False
-    latin = len(re.findall("[a-z]", text))
+    latin = len(re.findall("[a-z]", text.replace("xxx", "")))  # Crosses stand for what was blanked out.
     jumbled = latin >= fewest and sum(map(text.count, "etaoinsr")) < commonest * latin
     odd = not text.isascii() and (
         len(_ACCENTED.findall(text)) + len(_NAMELESS.findall(text)) > len(text) / 2

@@ -347,5 +347,11 @@ def test_the_layer_of_an_earlier_ocr_is_trusted(under, monkeypatch):
     assert (extraction.text, extraction.notes) == (FLOWING, ())
 
 
+def test_crosses_in_place_of_a_figure_are_not_noise(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    line = "XXXXXXXXXXXXXXXXXXXXXX of all sales, excluding"
+    assert read("pdf", drawn(text=line)).text == line + "\n"
+
+
 def test_a_blank_scan_is_not_unread():
     assert read("pdf", pdf(lines(LAW), scan(pdf([])))).unread_pages == ()

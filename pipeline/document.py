@@ -15,6 +15,8 @@ from pincite.pipeline.structure.parts import clauses_of, sentences_of
 from pincite.pipeline.structure.passages import Passage, find_passages
 from pincite.pipeline.structure.references import number_clauses
 from pincite.pipeline.structure.sentences import Sentence
+from pincite.pipeline.structure.sentences import Sentence, split_sentences
+from pincite.retrievers.terms import words
 
 _LEAD_FOR_RANKING = 240
 _STRUCK_OUT = re.compile(r"\[struck out: [^]]*]")  # In quotes that were stored up to 0.2.0.
@@ -93,6 +95,10 @@ class Document:
     def changes(self) -> dict[Passage, Change]:
         read = ((passage, read_change(self.words(passage.body, passage.end))) for passage in self.passages)
         return {passage: change for passage, change in read if change}
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(words(self.text))
 
     def passage_at(self, offset: int) -> Passage:
         return self.passages[max(bisect_right(self.passages, offset, key=lambda p: p.start) - 1, 0)]

@@ -17,13 +17,22 @@ _HAN_PLACES = {c: 10**power for power, forms in enumerate(("十拾", "百佰", "
 
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
 DIGITS = r"\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d)"
-ENGLISH = rf"(?:\b{_WORD}(?:[\s-]+(?:and\s+)?(?:{_WORD}|(?:hundred|thousand|million|billion)\b)){{0,16}})"
+_PLACE = r"(?:hundred|thousand|million|billion)\b"
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
+_FRACTION = rf"(?:(?:{_WORD}|an?\b)[\s-]+(?:{'|'.join(_PARTS)})s?\b|half\b)"
+_WHOLE = rf"(?:{_WORD}|(?:a\s+)?{_PLACE})(?:[\s-]+(?:and\s+)?(?:{_WORD}(?![\s-]+(?:{'|'.join(_PARTS)}))|{_PLACE})){{0,16}}"
+# "one-half of one", "half a million", "three quarters of a", "two and a half", "one-half", "a hundred and fifty".
+ENGLISH = (
+    rf"(?:\b(?:{_FRACTION}\s+(?:of\s+)?(?:{_WHOLE}|an?\b)|{_FRACTION}"
+    rf"|{_WHOLE}(?:[\s-]+and[\s-]+{_FRACTION}(?:\s+{_PLACE})?)?))"
+)
 CHINESE = rf"(?<![第\d])[{''.join(_HAN_DIGITS)}十拾][{''.join(_HAN_DIGITS | _HAN_PLACES)}万萬亿]{{0,20}}"
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
 )
 _DAY = r"(?:\d{1,2} ?(?:st|nd|rd|th)?|_+)"
+MONTH = re.compile(_MONTH)
 DATE = re.compile(
     rf"\b(?:{_MONTH}\s+{_DAY}\s*,?\s*\d{{4}}|{_DAY}\s+(?:day\s+)?(?:of\s+)?{_MONTH},?\s+\d{{4}}"
     r"|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4})|\d{4}\s?年\s?\d\d?\s?月\s?\d\d?\s?日",
@@ -36,16 +45,25 @@ def parse_number(text: str) -> Decimal | None:
     if text[0].isdigit():
         plain = re.fullmatch(r"(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?", text)
         return Decimal(text.replace(",", "")) if plain else None
-    return Decimal(_english(text.lower()) if text.isascii() else parse_chinese(text))
+    return _english(text.lower()) if text.isascii() else Decimal(parse_chinese(text))
 
 
-def _english(text: str) -> int:
+def _english(text: str) -> Decimal:
+    fraction = re.search(rf"\b{_FRACTION}", text)
+    if not fraction:
+        return Decimal(_whole(text))
+    *count, part = re.findall("[a-z]+", fraction[0])
+    share = Decimal(_whole(" ".join(count)) or 1) / _PARTS[part.removesuffix("s")]
+    return (_whole(text[: fraction.start()]) + share) * (_whole(text[fraction.end() :]) or 1)
+
+
+def _whole(text: str) -> int:
     total = group = 0
     for word in re.findall("[a-z]+", text):
         if word in SCALES:
-            total, group = total + group * SCALES[word], 0
+            total, group = total + (group or 1) * SCALES[word], 0
         else:
-            group = group * 100 if word == "hundred" else group + _WORDS.get(word, 0)
+            group = (group or 1) * 100 if word == "hundred" else group + _WORDS.get(word, 0)
     return total + group
 
 

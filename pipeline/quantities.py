@@ -8,6 +8,8 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
+import numpy as np
+
 from pincite.pipeline.numbers import CHINESE, DATE, DIGITS, ENGLISH, SCALES, parse_number
 
 _CURRENCIES = {
@@ -16,12 +18,13 @@ _CURRENCIES = {
         "USD": "$ us$ usd dollar dollars 美元",
         "EUR": "€ eur euro euros 欧元",
         "GBP": "£ gbp 英镑",
-        "CNY": "¥ ￥ rmb cny yuan 元 圆 人民币",
+        "¥": "¥ ￥",  # Yuan or yen, where the text does not say.
+        "CNY": "rmb cny yuan 元 圆 人民币",
         "HKD": "hk$ hkd 港元 港币",
         "CAD": "c$ ca$ cad",
         "AUD": "a$ au$ aud",
         "SGD": "s$ sgd",
-        "JPY": "jpy yen 日元",
+        "JPY": "jpy yen 日元 円",
     }.items()
     for sign in signs.split()
 }
@@ -46,6 +49,7 @@ _QUANTITY = re.compile(
 # Beside these a match is only part of a figure, as in "1亿2000万元", "1 1/2%", "$50 000" or "CAD $500".
 _BEGUN = re.compile(r"(?:[亿万千]|\d/|\b(?!USD)[A-Z]{2}D )$")
 _CONTINUED = re.compile(r"(?<=\d)(?:[A-Za-z]| \d{3}\b)|半|(?<=[亿万千])\d")
+_RANGE = re.compile(r"\s?[-–—]\s?|\s(?:to|and|or)\s")
 _MONTHS = {name[:3]: number for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)}
 
 
@@ -85,12 +89,16 @@ class Quantity:
         return self._in_smallest_unit() == other._in_smallest_unit()
 
     def plus(self, other: "Quantity", sign: int = 1) -> "Quantity":
-        """A percentage grows or shrinks an amount, and a period moves a date."""
+        """A percentage grows or shrinks an amount, and a period moves a date. Business days skip no holiday."""
         (mine, unit), (theirs, their_unit) = self._in_smallest_unit(), other._in_smallest_unit()
         if self.is_money and their_unit == "%":
             return self.times(1 + sign * theirs / 100)
         if unit == "date" and their_unit in ("day", "month") and theirs == int(theirs):
             return Quantity(Decimal(_moved(int(mine), sign * int(theirs), their_unit)), unit, self.form)
+        if unit == "date" and their_unit == "business day" and theirs == int(theirs):
+            return Quantity(Decimal(_business_days_on(int(mine), sign * int(theirs))), unit, self.form)
+        if unit == their_unit == "date" and sign < 0:
+            return Quantity(mine - theirs, "day", "{} day{s}")
         if unit != their_unit or unit == "date":
             raise Incompatible(f"{self} and {other} are in different units")
         if self.unit == other.unit:
@@ -116,7 +124,13 @@ def find_quantities(text: str) -> list[Stated]:
     masked = DATE.sub(lambda match: "\0" * len(match[0]), text)
     masked = re.sub(r"(?<!\d)(?:19|20)\d\d\s?年", lambda match: "\0" * len(match[0]), masked)
     found: list[Stated] = []
-    for match in _QUANTITY.finditer(masked):
+    matches = list(_QUANTITY.finditer(masked))
+    for match, following in zip(matches, [*matches[1:], None], strict=False):
+        if found and match.start() < found[-1].end:
+            continue
+        if following and (ends := _range(match, following)):
+            found += ends
+            continue
         partial = _CONTINUED.match(masked, match.end()) or _BEGUN.search(
             masked[max(match.start() - 6, 0) : match.start()]
         )
@@ -136,27 +150,64 @@ def find_quantities(text: str) -> list[Stated]:
     return sorted([*found, *_dates(text)], key=lambda stated: stated.start)
 
 
+def find_numbers(text: str) -> set[Decimal]:
+    """Every number, with a unit or without: 2 and 2,000,000 for "$2 million"."""
+    numbers = set[Decimal]()
+    for match in _QUANTITY.finditer(text):
+        for group in ("repeated", "number", "spelled"):
+            if match[group] and (number := parse_number(match[group])) is not None:
+                numbers |= {number, number * _scale(match)}
+    return numbers
+
+
 def sole_quantity(text: str) -> Quantity | None:
     found = find_quantities(text)
     return found[0].quantity if len(found) == 1 else None
 
 
+def _range(low: re.Match[str], high: re.Match[str]) -> list[Stated]:
+    """Both ends of "$1-2 million" or "30 to 60 days", which share a sign, a scale or a unit."""
+    joint = low.string[low.end() : high.start()]
+    if not (low["number"] and high["number"] and _RANGE.fullmatch(joint)) or low.end() != low.end("number"):
+        return []
+    said = low.string[: low.start()].lower()
+    if joint == " and " and not said.endswith("between "):
+        return []
+    sign, rest = low["before"] or high["before"] or "", high.string[high.end("number") : high.end()]
+    ends = [_QUANTITY.fullmatch(f"{sign}{each['number']}{rest}") for each in (low, high)]
+    first, second = (end and _quantity(end) for end in ends)
+    if not first or not second or first.value >= second.value or (sign and (high["period"] or high["percent"])):
+        return []
+    numbered = re.search(r"(?:section|clause|paragraph|article|§)\s*$", said[-12:])
+    return [] if numbered else [Stated(first, *low.span()), Stated(second, *high.span())]
+
+
+def _scale(match: re.Match[str]) -> int:
+    return SCALES.get((match["scale"] or "").lower(), 1)
+
+
+def _currency(sign: str, text: str) -> str:
+    code = _CURRENCIES[sign.lower()]
+    if code != "¥":
+        return code
+    yen, yuan = re.search(r"(?i)\b(?:yen|jpy)\b|日元|円", text), re.search(r"(?i)\b(?:rmb|cny|yuan|renminbi)\b|人民币", text)
+    return code if bool(yen) == bool(yuan) else "JPY" if yen else "CNY"
+
+
 def _quantity(match: re.Match[str]) -> Quantity | None:
     group = next(name for name in ("repeated", "number", "spelled") if match[name])
-    number, scale = parse_number(match[group]), SCALES.get((match["scale"] or "").lower(), 1)
+    number, scale = parse_number(match[group]), _scale(match)
     # "Sixty (90) days" has two readings.
     if number is None or (match["repeated"] and parse_number(match["worded"]) not in (None, number)):
         return None
     if match["percent"] or match["share"]:
         return Quantity(number, "%", "{}%")
     if sign := match["after"] or match["before"]:
-        start, end = match.span(group)
+        (start, end), currency = match.span(group), _currency(sign, match.string)
         if group == "spelled" and number % 10_000 == 0 and "万" in match[group].replace("萬", "万"):
-            return Quantity(number, _CURRENCIES[sign.lower()], f"{{}}万{match['after'] or '元'}", 10_000)
+            return Quantity(number, currency, f"{{}}万{match['after'] or '元'}", 10_000)
         form = f"{match.string[match.start() : start]}{{}}{match.string[end : match.end()]}"
-        return Quantity(
-            number * scale, _CURRENCIES[sign.lower()], f"{{}} {sign}" if group == "repeated" else form, scale
-        )
+        return Quantity(number * scale, currency, f"{{}} {sign}" if group == "repeated" else form, scale)
     if match["chinese"]:
         return Quantity(number, _PERIODS[match["chinese"]], "{}" + match["chinese"])
     if period := match["period"]:
@@ -187,6 +238,12 @@ def _dates(text: str) -> Iterator[Stated]:
             yield Stated(Quantity(Decimal(date(*parts).toordinal()), "date", form), *match.span())
         except ValueError:
             continue
+
+
+def _business_days_on(ordinal: int, steps: int) -> int:
+    day = np.datetime64(date.fromordinal(ordinal))
+    moved = np.busday_offset(day, steps, roll="backward" if steps > 0 else "forward")
+    return _moved(ordinal, int((moved - day).astype(int)), "day")
 
 
 def _moved(ordinal: int, steps: int, unit: str) -> int:

@@ -118,9 +118,10 @@ class EmbeddedReader:
         firsts = [list({self.tokens.of_text(form)[0] for form in forms}) for forms in spellings]
         results = []
         for ids in map(self.tokens.of_prompt, prompts):
-            shared = max(len(ids) - PREFILL_CHUNK, 0)
+            shared = max(len(ids) - _TAIL, 0)
             state, _ = self._prefill(ids[:shared], self._scaling_for(len(ids), 1), len(ids) - shared, None)
             beliefs = Branches(self.model, state, masked=False).feed({0: ids[shared:]})[0][0].softmax(0)
+            self._prefixes.keep(replace(state, ids=ids))
             results.append([float(beliefs[tokens].sum()) for tokens in firsts])
         return results
 

@@ -34,5 +34,9 @@ class Reranker:
             scores[owner] = max(scores[owner], float(logit))
         return scores
 
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be one token, and so no typing slip."""
+        return self._count.each([f" {word}"])[0] == 1
+
     def _split(self, texts: Sequence[str], room: int) -> list[list[str]]:
         return [pieces_that_fit(text, lambda piece: self._count.is_within(piece, room)) for text in texts]

@@ -48,6 +48,15 @@ class Evidence:
         return " ".join(self.document.words(span.start, span.end) for span in self.spans)
 
     @property
+    def own_words(self) -> str:
+        """Without the lead-in."""
+        return self.document.words(self.passage.body, self.passage.end)
+
+    @property
+    def length(self) -> int:
+        return self.passage.end - self.passage.start
+
+    @property
     def text(self) -> str:
         """The words under their heading."""
         return f"{self.passage.topic}. " * bool(self.passage.topic) + self.words

@@ -16,10 +16,10 @@ HEDGED = re.compile(
 _UNDONE = re.compile(r"(?i)\b(?:cancell?ed|withdrawn|revoked|rescinded|reversed|lapsed)\b|撤销|取消|作废")
 _UP = (
     r"adds?|added|increas\w+|rais\w+|ris(?:es?|en)|rose|extend\w*|extension|postpon\w+|supplement\w*"
-    r"|top(?:ped|s)?[ -]up|(?:an|a)\s+(?:additional|further|extra)|追加|增加|调增|上调|增拨|提高|延长|顺延|推迟"
+    r"|top(?:ped|s)?[ -]up|up(?=\s+by)|grows?|grew|(?:an|a)\s+(?:additional|further|extra)|追加|增加|调增|上调|增拨|提高|延长|顺延|推迟"
 )
 _DOWN = (
-    r"reduc\w+|decreas\w+|cuts?|lower(?:s|ed)|deduct\w+|shorten\w+|brought\s+forward|removes?|removed"
+    r"reduc\w+|decreas\w+|cuts?|lower(?:s|ed)|deduct\w+|shorten\w+|brought\s+forward|down(?=\s+by)|(?:falls?|fell|drops?|dropped)(?=\s+by)|removes?|removed"
     r"|核减|调减|减少|削减|下调|缩短|扣减|降低"
 )
 _EDGE = "(?!(?<=[a-z])[a-z])"  # Not inside an English word.

@@ -25,6 +25,17 @@ from pincite.pipeline.structure.changes import read_change
         ("ten percent (10%)", "10", "%"),
         ("forty-five (45) calendar days", "45", "day"),
         ("ten Business Days", "10", "business day"),
+        ("a hundred and fifty days", "150", "day"),
+        ("one-half of one percent", "0.5", "%"),
+        ("three quarters of one per cent (0.75%)", "0.75", "%"),
+        ("one and one-half percent", "1.5", "%"),
+        ("two and a half years", "2.5", "year"),
+        ("half a million dollars", "500000", "USD"),
+        ("one and a half million euros", "1500000", "EUR"),
+        ("¥500", "500", "¥"),
+        ("¥500, in Japanese yen", "500", "JPY"),
+        ("人民币¥500", "500", "CNY"),
+        ("Section 5 to 30 days", "30", "day"),
         ("2024年起三个月内", "3", "month"),
     ],
 )
@@ -53,6 +64,20 @@ def test_what_has_no_unit_or_two_readings_is_no_quantity(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("$1-2 million", ["$1 million", "$2 million"]),
+        ("$500 to $2 million", ["$500", "$2 million"]),
+        ("between 30 and 60 days", ["30 days", "60 days"]),
+        ("5–7.5%", ["5%", "7.5%"]),
+        ("$5 - 30 days", ["$5", "30 days"]),
+    ],
+)
+def test_a_range_has_two_ends(text, ends):
+    assert [str(each.quantity) for each in find_quantities(text)] == ends
+
+
+@pytest.mark.parametrize(
     ("one", "sign", "other", "result"),
     [
         ("70万元", 1, "12万元", "82万元"),
@@ -61,6 +86,9 @@ def test_what_has_no_unit_or_two_readings_is_no_quantity(text):
         ("€20,000", 1, "10%", "€22,000"),
         ("one year", 1, "six months", "18 months"),
         ("January 31, 2024", 1, "1 month", "February 29, 2024"),
+        ("3 May 2024", 1, "2 business days", "7 May 2024"),
+        ("5 May 2024", -1, "1 business day", "3 May 2024"),
+        ("1 March 2024", -1, "1 February 2024", "29 days"),
         ("2025年3月10日", 1, "30天", "2025年4月9日"),
     ],
 )
@@ -68,7 +96,7 @@ def test_arithmetic(one, sign, other, result):
     assert str(sole_quantity(one).plus(sole_quantity(other), sign)) == result
 
 
-@pytest.mark.parametrize(("one", "other"), [("$5", "5元"), ("1 month", "3 days"), ("1 May 2024", "2 business days")])
+@pytest.mark.parametrize(("one", "other"), [("$5", "5元"), ("1 month", "3 days"), ("¥5", "5元")])
 def test_unlike_units_have_no_sum(one, other):
     with pytest.raises(Incompatible):
         sole_quantity(one).plus(sole_quantity(other))
@@ -86,6 +114,7 @@ def test_whatever_is_found_reads_back_the_same(text):
         ("Section 3.2 is deleted and replaced with: the Buyer may not assign.", "replace"),
         ("The fee is increased to $500.", "replace"),
         ("The fee is increased by $500.", "adjust"),
+        ("The fee goes up by $500.", "adjust"),
         ("The fee may be increased by $500.", None),
         ("A request to add $500 was rejected.", None),
         ("The increase of $500 was cancelled.", "delete"),

@@ -1,0 +1,119 @@
+"""Sentences are ranked, but whole clauses are read: each with its lead-in, its list and what it leans on."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pincite.pipeline.answering.evidence import Evidence
+from pincite.pipeline.document import Document
+from pincite.pipeline.retrieval.links import linked_spans
+from pincite.pipeline.structure.clauses import enclosing
+from pincite.pipeline.structure.passages import Passage
+
+_LONGEST_CLAUSE = 700  # Characters. Of a longer one only the part around the hit is taken,
+_LONGEST_LIST = 1_500  # but a list stays whole up to this length.
+_LINKED = 2  # The best clauses bring their references and definitions,
+_LINKS_SHARE = 0.2  # within this share of the room.
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The passages of one clause in order, and the ranked one that brought them."""
+
+    hit: Evidence
+    passages: tuple[Evidence, ...]
+
+    @property
+    def text(self) -> str:
+        """The words under their heading."""
+        words = " ".join(each.own_words for each in self.passages)
+        return f"{self.hit.passage.topic}. {words}" if self.hit.passage.topic else words
+
+
+def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) -> list[Excerpt]:
+    """The best clauses that fit in so many characters, best first. The first is taken whatever its length."""
+    taken: set[Evidence] = set()
+    excerpts: list[Excerpt] = []
+
+    def take(hit: Evidence, limit: float) -> int:
+        for passages in _widest_first(hit):
+            evidence = tuple(Evidence(hit.document, passage) for passage in passages)
+            cost = sum(each.length for each in evidence if each not in taken)
+            if cost <= limit or not taken:
+                taken.update(evidence)
+                excerpts.append(Excerpt(hit, evidence))
+                return cost
+        return 0
+
+    for_links = room * _LINKS_SHARE if links else 0
+    for place, hit in enumerate(ranked):
+        if hit not in taken:
+            room -= take(hit, room)
+        if place == 2 * _LINKED:
+            for linked in (each for best in ranked[:_LINKED] for each in _linked(best) if each not in taken):
+                cost = take(linked, min(room, for_links))
+                room, for_links = room - cost, for_links - cost
+    return excerpts
+
+
+def whole_list(hit: Evidence) -> list[Passage]:
+    """The lead-in and all items of the list that the passage opens or stands in."""
+    document, passage = hit.document, hit.passage
+    opener = document.passage_at(passage.leads[-1][0]) if passage.leads else passage
+    items = []
+    for later in document.passages[_index(document, opener.start) + 1 :]:
+        if any(opener.start <= start < opener.end for start, _ in later.leads):
+            items.append(later)
+        elif later.start - (items[-1] if items else opener).end > _LONGEST_CLAUSE:
+            break
+    return _within(document, opener.start, items[-1].end) if items else []
+
+
+def _widest_first(hit: Evidence) -> Iterator[list[Passage]]:
+    document, passage = hit.document, hit.passage
+    clause, listed = _clause_around(document, passage), whole_list(hit)
+    if listed and listed[-1].end - listed[0].start <= _LONGEST_LIST:
+        yield _with_leads(document, [*clause, *listed])
+    yield _with_leads(document, clause)
+    yield _with_leads(document, [passage])
+
+
+def _clause_around(document: Document, passage: Passage) -> list[Passage]:
+    """The largest clause that is short enough, or else the passage with its neighbours in the same paragraph."""
+    clauses = enclosing(document.clauses, passage.body)
+    if clause := next((each for each in clauses if each.end - each.start <= _LONGEST_CLAUSE), None):
+        return [passage, *_within(document, document.passage_at(clause.start).start, clause.end)]
+    around, place = [passage], _index(document, passage.start)
+    for step in (1, -1):
+        index = place + step
+        while 0 <= index < len(document.passages):
+            first, second = sorted((document.passages[index], document.passages[index - step]), key=_start)
+            parted = "\n\n" in document.text[first.end : second.start] or second.start < second.body
+            widened = [*around, document.passages[index]]
+            if parted or sum(each.end - each.start for each in widened) > _LONGEST_CLAUSE:
+                break
+            around, index = widened, index + step
+    return around
+
+
+def _with_leads(document: Document, passages: Sequence[Passage]) -> list[Passage]:
+    leads = (document.passage_at(start) for passage in passages for start, _ in passage.leads)
+    return sorted({*passages, *leads}, key=_start)
+
+
+def _linked(hit: Evidence) -> list[Evidence]:
+    document, passage = hit.document, hit.passage
+    spans = linked_spans(document, passage.start, passage.end)[:2]
+    return [Evidence(document, document.passage_at(span.start)) for span in spans]
+
+
+def _within(document: Document, start: int, end: int) -> list[Passage]:
+    return document.passages[_index(document, start) : _index(document, end)]
+
+
+def _index(document: Document, offset: int) -> int:
+    return bisect_left(document.passages, offset, key=_start)
+
+
+def _start(passage: Passage) -> int:
+    return passage.start

@@ -15,7 +15,6 @@ from pincite.pipeline.structure.parts import clauses_of, sentences_of
 from pincite.pipeline.structure.passages import Passage, find_passages
 from pincite.pipeline.structure.references import number_clauses
 from pincite.pipeline.structure.sentences import Sentence
-from pincite.pipeline.structure.sentences import Sentence, split_sentences
 from pincite.retrievers.terms import words
 
 _LEAD_FOR_RANKING = 240

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import Answer, Document, Library, Models, Settings
-from pincite.pipeline.answering.subjects import Subject
+from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.formats.plain import decode
 from pincite.pipeline.question import Question
 from pincite.pipeline.source_map import SourceMap

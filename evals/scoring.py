@@ -8,6 +8,7 @@ from pincite.pipeline import Answer, Span
 from pincite.pipeline.labelled import Case
 from pincite.pipeline.spans import merge
 
+NOT_STATED = "not stated"  # What a model that is measured alone is told to write.
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 _DIGITS = re.compile(r"\d+")
 _WITHIN = 0.9  # Of each labelled span. Labels often take in a stray heading or page number.

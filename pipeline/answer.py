@@ -12,7 +12,7 @@ from pincite.readers.window import Scaling
 
 Status = Literal["answered", "not_found", "needs_review", "conflict", "error"]
 Mode = Literal["auto", "rag", "window", "staged"]
-EntryKind = Literal["finding", "calculation", "link", "sweep", "superseded", "open", "conflict"]
+EntryKind = Literal["finding", "calculation", "search", "link", "sweep", "superseded", "open", "conflict"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,18 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Statement:
+    """One thing that an answer rests on: a sentence of the document, or the reader's verified wording of some."""
+
+    text: str
+    citations: tuple[Citation, ...] = ()
+
+    @property
+    def is_quoted(self) -> bool:
+        return any(self.text in " ".join(citation.quote.split()) for citation in self.citations)
+
+
+@dataclass(frozen=True)
 class Coverage:
     """How much was searched, and how much of that the reader or the checker was shown."""
 
@@ -41,7 +53,7 @@ class Coverage:
 class Answer:
     """`answer` is None unless the status is `answered`; `reason` says why, or gives a calculation.
 
-    `citations` support an answer, or are the evidence to review. `nearest` goes with `not_found`.
+    `citations` are all those of the `statements`, or the evidence to review. `nearest` goes with `not_found`.
     """
 
     id: str | int | None = None
@@ -51,6 +63,7 @@ class Answer:
     reason: str = ""
     mode: str | None = None
     mode_reason: str = ""
+    statements: tuple[Statement, ...] = ()
     citations: tuple[Citation, ...] = ()
     nearest: tuple[Citation, ...] = ()
     ledger: tuple[Entry, ...] = ()

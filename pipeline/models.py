@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 from uuid import uuid4
 
+from pincite.pipeline.cutoffs import Cutoffs, cutoffs_of
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.lengths import saved_length
 from pincite.pipeline.progress import Progress
@@ -41,6 +42,7 @@ class Models:
         self.settings = settings
         self.progress = progress or Progress()
         self._tokenizers: dict[str, Any] = {}
+        self._cutoffs: dict[Role, Cutoffs] = {}
         self._owner = self._salt = ""
 
     @cached_property
@@ -86,6 +88,11 @@ class Models:
         """As `eval grid` saved it. 0 means that no tested length was used well."""
         return saved_length(self.name("reader"), self.scaling)
 
+    def cutoffs(self, role: Role) -> Cutoffs:
+        if role not in self._cutoffs:
+            self._cutoffs[role] = cutoffs_of(self.name(role))
+        return self._cutoffs[role]
+
     @property
     def scaling(self) -> str:
         return "server" if self.settings.server else self.settings.scaling
@@ -121,7 +128,9 @@ class Models:
             max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()
         ]
         budgets = self.prompt_budget, self.window_budget, self.settings.server and self._served.longest
-        return json.dumps([version("pincite"), settings | names, sorted(self.settings.without), budgets, edited])
+        cutoffs = [self.cutoffs(role).model_dump() for role in get_args(Role)]
+        without = sorted(self.settings.without)
+        return json.dumps([version("pincite"), settings | names, without, budgets, edited, cutoffs])
 
     @cached_property
     def embedder(self) -> "Embedder":

@@ -20,7 +20,9 @@ DIGITS = r"\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d)"
 _PLACE = r"(?:hundred|thousand|million|billion)\b"
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _FRACTION = rf"(?:(?:{_WORD}|an?\b)[\s-]+(?:{'|'.join(_PARTS)})s?\b|half\b)"
-_WHOLE = rf"(?:{_WORD}|(?:a\s+)?{_PLACE})(?:[\s-]+(?:and\s+)?(?:{_WORD}(?![\s-]+(?:{'|'.join(_PARTS)}))|{_PLACE})){{0,16}}"
+_WHOLE = (
+    rf"(?:{_WORD}|(?:a\s+)?{_PLACE})(?:[\s-]+(?:and\s+)?(?:{_WORD}(?![\s-]+(?:{'|'.join(_PARTS)}))|{_PLACE})){{0,16}}"
+)
 # "one-half of one", "half a million", "three quarters of a", "two and a half", "one-half", "a hundred and fifty".
 ENGLISH = (
     rf"(?:\b(?:{_FRACTION}\s+(?:of\s+)?(?:{_WHOLE}|an?\b)|{_FRACTION}"

@@ -83,7 +83,7 @@ class Quantity:
 
     @property
     def dimension(self) -> str:
-        return "money" if self.is_money else self.unit if self.unit in ("%", "date") else "time"
+        return "money" if self.is_money else self.unit if self.unit in ("%", "date", "number") else "time"
 
     def equals(self, other: "Quantity") -> bool:
         return self._in_smallest_unit() == other._in_smallest_unit()
@@ -190,7 +190,10 @@ def _currency(sign: str, text: str) -> str:
     code = _CURRENCIES[sign.lower()]
     if code != "¥":
         return code
-    yen, yuan = re.search(r"(?i)\b(?:yen|jpy)\b|日元|円", text), re.search(r"(?i)\b(?:rmb|cny|yuan|renminbi)\b|人民币", text)
+    yen, yuan = (
+        re.search(r"(?i)\b(?:yen|jpy)\b|日元|円", text),
+        re.search(r"(?i)\b(?:rmb|cny|yuan|renminbi)\b|人民币", text),
+    )
     return code if bool(yen) == bool(yuan) else "JPY" if yen else "CNY"
 
 

@@ -1,6 +1,7 @@
 """From the names and filters that a user gives to the documents that they mean."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -32,12 +33,21 @@ def scope_of(
     return scope
 
 
-def scope_of_row(store: Store, document: str | None) -> list[Record]:
-    """A spreadsheet may have the name in another letter case, or with Windows' slashes."""
-    if not document or store.named(document):
-        return scope_of(store, document or ())
-    alike = [r for r in store.records() if r.name.casefold() == document.replace("\\", "/").casefold()]
-    return alike if len(alike) == 1 else scope_of(store, document)
+def scope_of_row(store: Store, names: Iterable[str]) -> list[Record]:
+    """A spreadsheet's cell may list several names, parted by semicolons or lines."""
+    found: list[str] = []
+    for name in names:
+        parts = [name] if _as_stored(store, name) else [part.strip() for part in re.split(r"[;\n]", name)]
+        found += [_as_stored(store, part) or part for part in parts if part] or [name]
+    return scope_of(store, found)
+
+
+def _as_stored(store: Store, name: str) -> str | None:
+    """People type a name in another letter case, or with Windows' slashes."""
+    if store.named(name):
+        return name
+    alike = [r.name for r in store.records() if r.name.casefold() == name.replace("\\", "/").casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
 def several(names: Iterable[str]) -> list[str]:

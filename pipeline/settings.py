@@ -27,7 +27,7 @@ class Profile:
 _QWEN_RETRIEVAL = "Qwen/Qwen3-Embedding-0.6B", "Qwen/Qwen3-Reranker-0.6B", READER_AS_CHECKER
 PROFILES = {
     "cpu": Profile(
-        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        "ibm-granite/granite-3.3-2b-instruct",
         "sentence-transformers/all-MiniLM-L6-v2",
         "cross-encoder/ms-marco-MiniLM-L6-v2",
         "google/flan-t5-large",
@@ -38,7 +38,7 @@ PROFILES = {
 }
 # The commits that were measured. Any other model is fetched at its newest.
 PINNED = {
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
     "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
@@ -76,7 +76,7 @@ class Settings(BaseModel):
     """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
     effective_length: int | None = Field(default=None, ge=LEAST_BUDGET)
     """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
-    answer_tokens: int = Field(default=48, ge=1)
+    answer_tokens: int = Field(default=400, ge=1)
     """The output allowance."""
     cache_gib: float | None = Field(default=None, ge=0)
     """Memory for what has been read, so that asking again is cheap: 4, or what a prompt of the full budget takes."""

@@ -124,9 +124,16 @@ class Store:
 
     def holding(self, wanted: Sequence[str], scope: Sequence[Record]) -> dict[int, int]:
         """The chunks that have all of the terms, each with its document's id."""
+        return self._matching(" AND ".join(f'"{term}"' for term in wanted) or '""', scope)
+
+    def spelling(self, initials: str, scope: Sequence[Record]) -> dict[int, int]:
+        """Likewise, those in which a run of terms starts with these letters."""
+        return self._matching(" + ".join(f'"{letter}"*' for letter in initials), scope)
+
+    def _matching(self, query: str, scope: Sequence[Record]) -> dict[int, int]:
         rows = self._db.execute(
             "SELECT id, document FROM chunk_terms JOIN chunks ON id = chunk_terms.rowid WHERE chunk_terms MATCH ?",
-            (" AND ".join(f'"{term}"' for term in wanted) or '""',),
+            (query,),
         )
         ids = {record.id for record in scope}
         return {chunk: document for chunk, document in rows if document in ids}

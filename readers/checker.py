@@ -1,15 +1,13 @@
-"""The checker: a second opinion on one passage at a time.
-
-It never sees the reader's reply, so it cannot be talked into agreeing with it.
-"""
+"""The checker: a second model's odds on questions, passages and claims."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pincite.readers.reading import Prompt, Reader
 
+Kind = Literal["verdict", "value", "explanation"]
 MOST_CHOICES = len(ascii_uppercase) - 1
 REPLY_TOKENS = 48
 _REFUSAL = "unanswerable"
@@ -53,10 +51,24 @@ class Checker:
         ask = f'Based on the paragraph above can we conclude that "{claim}"?\n\nOPTIONS:\n- ' + "\n- ".join(replies)
         return [Verdict(yes, no) for yes, _, no in self._shares(passages, ask, replies)]
 
-    def concerns(self, passages: Sequence[str], topic: str) -> list[float]:
-        """How likely each passage is to be about the topic."""
-        ask = f'Is the paragraph above about "{topic}"?\n\nOPTIONS:\n- Yes\n- No'
-        return [yes for yes, _ in self._shares(passages, ask, ("Yes", "No"))]
+    def judged(self, passages: Sequence[str], question: str) -> list[Verdict]:
+        """How far each passage answers a yes-or-no question with yes, and with no."""
+        replies = ("Yes", "It's impossible to say", "No")
+        ask = f"Based on the above text, {question}\n\nOPTIONS:\n- " + "\n- ".join(replies)
+        return [Verdict(yes, no) for yes, _, no in self._shares(passages, ask, replies)]
+
+    def yes_or_no(self, passage: str, question: str) -> list[float]:
+        """With no leave to abstain."""
+        ask = f"Based on the above text, {question}\n\nOPTIONS:\n- Yes\n- No"
+        return self._shares([passage], ask, ("Yes", "No"))[0]
+
+    def kind(self, question: str) -> Kind:
+        """What sort of reply a question wants."""
+        options = ("yes or no", "one number, date, amount or name", "an explanation or a list")
+        verdict, value, explanation = self._about(question, "What kind of reply does this question ask for?", options)
+        if 0.2 < verdict < 0.6:  # Asked with nothing to go by, a model still guesses in the right form.
+            verdict = (verdict + sum(self.judge.odds([f"Answer the question. {question}"], ("Yes", "No"))[0])) / 2
+        return "verdict" if verdict >= 0.45 else "value" if value > explanation else "explanation"
 
     def answerable(self, passages: Sequence[str], question: str) -> list[float]:
         """How likely each passage is to hold the answer."""
@@ -82,6 +94,11 @@ class Checker:
             + "\n\nAnswer with one letter."
         )
         return [shares[:-1] for shares in self._shares(passages, ask, letters)]
+
+    def _about(self, question: str, ask: str, options: Sequence[str]) -> list[float]:
+        letters = ascii_uppercase[: len(options)]
+        listed = "\n".join(f"{letter}. {option}" for letter, option in zip(letters, options, strict=True))
+        return self._shares([f'Question: "{question}"'], f"{ask}\n\n{listed}\n\nAnswer with one letter.", letters)[0]
 
     def _shares(self, passages: Sequence[str], ask: str, replies: Sequence[str]) -> list[list[float]]:
         odds = self.judge.odds([f"{passage}\n\n{ask}" for passage in passages], replies)

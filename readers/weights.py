@@ -38,7 +38,7 @@ def weight_bytes(config: Any, device: str, dtype: torch.dtype) -> int:
     """What `load_model` would take for a reader."""
     with torch.device("meta"):
         model = AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
-    converted, as_stored = 0, {}
+    converted, as_stored = 0, dict[int, int]()
     for module in model.modules():
         if form := _faster_form(module, device, dtype):
             converted += module.weight.numel() * (2 if form is HalfLinear else 1)

@@ -62,6 +62,8 @@ class PinciteQueryEngine(BaseQueryEngine):
     def _query(self, query_bundle: QueryBundle) -> Response:
         answer = self._library.ask(query_bundle.query_str, **self._options)
         said = answer.answer or f"{STATUS_WORDS[answer.status]}. {answer.reason}"
+        # A yes or no must not travel on without its conditions.
+        said += "".join(f"\n- {each.text}" for each in answer.statements if each.text not in said)
         return Response(said, _nodes(answer.citations), answer.as_dict())
 
     async def _aquery(self, query_bundle: QueryBundle) -> Response:

@@ -14,9 +14,9 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from pincite.pipeline import Citation, Document, Library, PinciteError, Playbook, Progress
+from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.playbooks.playbook import SHIPPED, SHIPPED_FOLDER
 from pincite.pipeline.quotation import find_quotation, has_omission
-from pincite.pipeline.retrieval.families import family_of
 from pincite.pipeline.scopes import named
 from pincite.pipeline.structure.clauses import Clause
 from pincite.pipeline.structure.references import cited_numbers, resolve

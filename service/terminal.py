@@ -114,6 +114,10 @@ class Terminal(Progress):
         else:
             headline, style = _HEADLINES[answer.status]
             self._out.print(Text.assemble((f"{headline}. ", style), plain(answer.reason)))
+        worded = [statement for statement in answer.statements if not statement.is_quoted]
+        for statement in worded:
+            places = dict.fromkeys(citation.pincite for citation in statement.citations)
+            self._out.print(Text.assemble(plain(f"• {statement.text} "), plain(f"({'; '.join(places)})", "cyan")))
         self.quotes(answer.citations)
         if answer.nearest:
             self.line("\nNearest passages:")

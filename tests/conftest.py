@@ -21,7 +21,8 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("NO_PROXY", ",".join(filter(None, (os.environ.get("NO_PROXY"), "127.0.0.1"))))
     monkeypatch.delenv("PINCITE_LIBRARY", raising=False)
-    monkeypatch.setattr("pincite.pipeline.lengths.user_config_path", lambda name: tmp_path / "config" / name)
+    for module in ("lengths", "cutoffs"):
+        monkeypatch.setattr(f"pincite.pipeline.{module}.user_config_path", lambda name: tmp_path / "config" / name)
 
 
 @pytest.fixture(scope="session")

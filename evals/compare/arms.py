@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, cast
 from pincite.evals.compare.attempt import Attempt
 from pincite.evals.compare.corpus import Corpus
 from pincite.evals.run import Run
+from pincite.evals.scoring import NOT_STATED
 from pincite.pipeline import Answer, Library, Span
 from pincite.pipeline.answer import Mode
-from pincite.pipeline.answering.prompts import NOT_STATED
 from pincite.pipeline.labelled import Case
 from pincite.pipeline.question import Question
 from pincite.readers.reading import Prompt, Usage
@@ -23,6 +23,7 @@ MODES = ("rag", "window", "staged", "auto")
 CONTROLS = ("no-documents", "evidence-only", "summary")
 BASELINE = "llamaindex"
 SUMMARY_SLICE, SUMMARY_TOKENS = 6_000, 150  # About a tenth.
+_FROM_MEMORY_TOKENS = 48
 _FROM_MEMORY = f'Answer in as few words as possible. If you do not know, write "{NOT_STATED}".'
 _SUMMARISE = "Summarise the text in one short paragraph. Keep its names, figures, dates and duties."
 
@@ -64,9 +65,9 @@ class Arms:
         return Baseline({name: self._corpus.library.document(name) for name in self._corpus.names}, self._models)
 
     def _from_memory(self, question: Question) -> Answer:
-        choices = question.choices or (("Yes", "No") if question.is_polar else ())
+        choices = question.choices or (("Yes", "No") if question.looks_yes_or_no else ())
         prompt = Prompt(_FROM_MEMORY, question.text, choices=(*choices, NOT_STATED) if choices else ())
-        (reading,) = self._models.reader.read([prompt], self._models.settings.answer_tokens)
+        (reading,) = self._models.reader.read([prompt], _FROM_MEMORY_TOKENS)
         if NOT_STATED in reading.text.lower():
             return Answer(question=question.text, status="not_found", usage=reading.usage)
         return Answer(question=question.text, status="answered", answer=reading.text, usage=reading.usage)

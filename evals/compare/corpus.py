@@ -71,7 +71,7 @@ class Corpus:
         """The labelled evidence. Failing that, where an answer's words first stand, or else the whole scope."""
         if case.evidence or case.quotes or not case.answers:
             return list(case.evidence)
-        worded = () if case.choices or Question(case.question).is_polar else case.answers
+        worded = () if case.choices or Question(case.question).looks_yes_or_no else case.answers
         found = (replace(case, quotes=(answer,)).located(self.names, self.library.text).evidence for answer in worded)
         return list(next(filter(None, found), self.whole(case)))
 

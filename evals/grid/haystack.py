@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from random import Random
 
 from pincite.evals.grid.tasks import Probe
+from pincite.evals.scoring import NOT_STATED
 from pincite.pipeline import PinciteError
-from pincite.pipeline.answering.prompts import NOT_STATED
 from pincite.readers.reading import Prompt, Reader
 
 REPLY_TOKENS = 40

@@ -7,7 +7,7 @@ from itertools import product
 from random import Random
 from typing import TypeVar
 
-from pincite.pipeline.answering.prompts import NOT_STATED
+from pincite.evals.scoring import NOT_STATED
 
 Item = TypeVar("Item")
 TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")

@@ -1,36 +1,37 @@
-"""Take a question through search, its mode and any revisions, and hold the finding to the rules."""
+"""Take a question through search, its mode and the amendments, for each contract that it is about."""
 
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import reduce
 
-from pincite.pipeline.answer import Answer, Coverage, Mode
-from pincite.pipeline.answering.evidence import Evidence, Finding, cite
-from pincite.pipeline.answering.figures import add
-from pincite.pipeline.answering.history import answer_as_revised
+from pincite.pipeline.amendments.families import families_in, same_parties
+from pincite.pipeline.amendments.revisions import revisions_of
+from pincite.pipeline.answer import Answer, Mode
+from pincite.pipeline.answering.conclusion import conclude, not_found_caveat
+from pincite.pipeline.answering.contracts import about_one_contract, asks_which, side_by_side, which_qualify
+from pincite.pipeline.answering.gathering import Gatherer
+from pincite.pipeline.answering.in_force import as_amended, in_force
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.modes import Modes, characters
-from pincite.pipeline.answering.revisions import Revision, revisions_in
-from pincite.pipeline.answering.stages import Stages
-from pincite.pipeline.answering.steps import Steps, split_question
-from pincite.pipeline.answering.trail import Trail
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.modes import FEW_CLAUSES, Modes
+from pincite.pipeline.answering.reading import read
 from pincite.pipeline.errors import DoesNotFit, ServerError
-from pincite.pipeline.models import Models, Role
+from pincite.pipeline.evidence import Evidence, Finding
+from pincite.pipeline.ledger import Ledger
+from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import in_order, is_amendment
-from pincite.pipeline.retrieval.ranker import RERANKED
+from pincite.pipeline.retrieval.ranker import RERANKED, Hit
 from pincite.pipeline.retrieval.search import Ranking, Searcher
-from pincite.pipeline.spans import Span, merge
+from pincite.pipeline.spans import Span
 from pincite.pipeline.store import Store
 from pincite.readers.connection import ServerFailed
-from pincite.readers.reading import Prompt, Reading, Usage
+from pincite.readers.reading import Prompt, Reading
 from pincite.readers.window import Overflow
 
-_CANDIDATES = 40
-_ROLES: tuple[Role, ...] = ("embedder", "reranker", "reader", "checker")
+MOST_CONTRACTS = 50  # For "which of these". Each takes a reading of its own.
+_SIDE_BY_SIDE = 3  # Contracts that are read where the question names none.
 
 
 class Answerer:
@@ -44,14 +45,14 @@ class Answerer:
 
     def read_ahead(self, questions: Sequence[Question]) -> None:
         """Read the window for several questions together. A failure is met again by the question it belongs to."""
+        if not questions or len(self._contracts(self._scope)) > 1:
+            return
         with suppress(Overflow, ServerFailed):
-            reader, prompts = self._models.reader, []
-            for ranking in map(self._search, questions):
-                if not ranking.doubt and ranking.scope == self._scope:
-                    inquiry, documents = self._inquiry(ranking, Trail()), self._modes(ranking).documents(reader.longest)
-                    prompts.append(inquiry.prompt(inquiry.whole(documents), documents))
-            allowance, progress = self._models.settings.answer_tokens, self._models.progress
-            readings = reader.read(prompts, allowance, lambda *counts: progress.advance("Reading", *counts))
+            inquiries = [Inquiry(question, (), self._models, Ledger()) for question in questions]
+            window = Modes(self._mode, self._gatherer(self._scope, ())).window(inquiries[0])
+            prompts, progress = [inquiry.prompt(window) for inquiry in inquiries], self._models.progress
+            allowance = inquiries[0].allowance
+            readings = self._models.reader.read(prompts, allowance, lambda *done: progress.advance("Reading", *done))
             self._ahead = dict(zip(prompts, readings, strict=True))
 
     def retrieve(self, question: Question) -> Answer:
@@ -63,27 +64,121 @@ class Answerer:
         return tuple(hit.span for hit in self._searcher.search(question, self._scope, rerank=False).hits[:RERANKED])
 
     def answer(self, question: Question) -> Answer:
-        started, trail, ranking = time.perf_counter(), Trail(self._models.progress), self._search(question)
-        inquiry = self._inquiry(ranking, trail)
+        started, ranking = time.perf_counter(), self._search(question)
+        ranked = self._gatherer(ranking.scope, ()).evidence(ranking.hits)
+        inquiry = Inquiry(question, ranked, self._models, Ledger(self._models.progress), self._ahead)
         with self._explained():
-            steps = None if ranking.doubt else split_question(ranking.question)
-            finding = self._in_steps(inquiry, steps, ranking.scope) if steps else self._settle(inquiry, ranking)
-        return self.conclude(question, finding, inquiry, ranking.scope, ranking.retrieved, started)
+            finding = self._across(inquiry, ranking)
+        if finding.answer and ranking.strangers:
+            reason = f"The question names {ranking.strangers[0]}, which the document never does."
+            if any(record.details.parties for record in ranking.scope):
+                finding = inquiry.record(finding.unsettled(reason), (finding.entry,))
+            else:  # Terms of service say "we" and "you", so the name may well be theirs.
+                finding = replace(finding, warnings=(*finding.warnings, reason.rstrip(".")))
+        return self.conclude(finding, inquiry, ranking.scope, ranking.retrieved, started)
 
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
-        """As if retrieval had found just the passages under these spans."""
-        started, names = time.perf_counter(), {span.document for span in spans}
-        documents = {record.name: self._store.document(record) for record in self._scope if record.name in names}
-        passages = [Evidence(document, passage) for document in documents.values() for passage in document.passages]
+        """As if retrieval had found just the passages under these spans, best first."""
+        started, records = time.perf_counter(), {record.name: record for record in self._scope}
         given = [
-            each
-            for each in passages
-            if any(Span(each.document.name, each.passage.start, each.passage.end).overlap(span) for span in spans)
+            Evidence(document, passage)
+            for span in spans
+            if span.document in records
+            for document in [self._store.document(records[span.document])]
+            for passage in document.passages
+            if Span(document.name, passage.start, passage.end).overlap(span)
         ]
-        inquiry = Inquiry(question, given, self._models, Trail(), frozenset(passages).difference(given))
-        inquiry.trail.ran("window", "The passages were given.")
+        inquiry = Inquiry(question, list(dict.fromkeys(given)), self._models, Ledger())
+        inquiry.ledger.ran("window", "The passages were given.")
+        documents = list(dict.fromkeys(each.document for each in given))
         with self._explained():
-            return self.conclude(question, inquiry.by_window(documents), inquiry, self._scope, (), started)
+            return self.conclude(read(inquiry, Material.of(given, documents)), inquiry, self._scope, (), started)
+
+    def with_amendments(self, inquiry: Inquiry, finding: Finding, bearing: Sequence[Evidence]) -> Finding:
+        """What the scope's amendments make of a scorer's finding. `bearing` are the passages that it found in them."""
+        if not (revisions := self._gatherer(self._scope, self._scope).revisions):
+            return finding
+        with self._explained():
+            return as_amended(inquiry, finding, revisions, bearing)
+
+    def conclude(
+        self, finding: Finding, inquiry: Inquiry, scope: Sequence[Record], retrieved: tuple[Span, ...], started: float
+    ) -> Answer:
+        left_out = [
+            f"{later.name} {'amends' if bases.sure else 'may amend'} {base.name}, but the filters leave it out"
+            for later, bases in self._searcher.amendments().items()
+            for base in bases.records
+            if later not in self._scope and base in scope
+        ]
+        answer = conclude(replace(finding, warnings=(*finding.warnings, *left_out)), inquiry, scope)
+        return replace(answer, retrieved=retrieved, seconds=round(time.perf_counter() - started, 2))
+
+    def _across(self, inquiry: Inquiry, ranking: Ranking) -> Finding:
+        if ranking.doubt:
+            return inquiry.record(Finding("needs_review", tuple(inquiry.ranked[:3]), reason=ranking.doubt))
+        contracts = self._contracts(ranking.scope)
+        if len(contracts) > 1 and asks_which(inquiry):
+            if len(contracts) > MOST_CONTRACTS:
+                raise DoesNotFit(
+                    f"this would read {len(contracts):,} contracts one by one, and the limit is {MOST_CONTRACTS};"
+                    " narrow it with a folder or tags, or make it an item of a review"
+                )
+            each = replace(inquiry, question=Question(about_one_contract(inquiry), ("Yes", "No")))
+            findings = self._apart(each, contracts, FEW_CLAUSES)
+            return inquiry.record(which_qualify(findings), (finding.entry for finding in findings.values()))
+        places = {each.document.name: place for place, each in reversed(list(enumerate(inquiry.ranked)))}
+        if len(contracts) < 2 or (inquiry.ranked and not inquiry.ranked[0].document.front_matter.is_instrument):
+            return self._settle(inquiry, ranking.scope, ranking.hits)
+        contracts.sort(key=lambda family: min(places.get(record.name, len(places) + 40) for record in family))
+        most = MOST_CONTRACTS if ranking.named else _SIDE_BY_SIDE
+        asked = replace(inquiry.question, text=about_one_contract(inquiry)) if ranking.named else inquiry.question
+        findings = self._apart(replace(inquiry, question=asked, contracts=len(contracts[:most])), contracts[:most])
+        finding = side_by_side(inquiry, findings)
+        if (unread := len(contracts) - most) > 0:
+            note = (
+                f"The {most} best-matching contracts were read, and {unread:,} others were not; name one, or ask which"
+            )
+            finding = replace(finding, warnings=(*finding.warnings, note))
+        return inquiry.record(finding, (each.entry for each in findings.values()))
+
+    def _apart(self, inquiry: Inquiry, contracts: Sequence[Sequence[Record]], share: float = 1) -> dict[str, Finding]:
+        findings = {}
+        for done, family in enumerate(contracts):
+            self._models.progress.advance("Reading each contract", done, len(contracts))
+            hits = self._searcher.rank(inquiry.question, family)
+            findings[family[0].name] = self._settle(inquiry, family, hits, share)
+        self._models.progress.advance("Reading each contract", len(contracts), len(contracts))
+        return findings
+
+    def _settle(self, inquiry: Inquiry, scope: Sequence[Record], hits: Sequence[Hit], share: float = 1) -> Finding:
+        leading = {hit.span.document for hit in hits[: 2 * CHECKED]}
+        gatherer = replace(self._gatherer(scope, [record for record in scope if record.name in leading]), share=share)
+        inquiry = replace(inquiry, ranked=list(filter(inquiry.admits, gatherer.evidence(hits))))
+        finding = in_force(inquiry, Modes(self._mode, gatherer).run(inquiry), gatherer.revisions)
+        if finding.status == "not_found" and (caveat := not_found_caveat(inquiry, scope)):
+            return inquiry.record(Finding("needs_review", tuple(inquiry.ranked[:3]), reason=caveat), (finding.entry,))
+        return finding
+
+    def _gatherer(self, scope: Sequence[Record], leading: Sequence[Record]) -> Gatherer:
+        amendments = {r: bases for r, bases in self._searcher.catalogue(self._scope).amendments.items() if r in scope}
+        later, revisions = revisions_of(leading, amendments, self._store.document)
+        return Gatherer(self._store, self._searcher, scope, later, revisions)
+
+    def _contracts(self, scope: Sequence[Record]) -> list[list[Record]]:
+        """Each contract with its amendments. Papers that name no parties of their own go with a sole contract."""
+        families = families_in(scope, self._searcher.catalogue(self._scope).amendments)
+        contracts = [family for family in families if family[0].details.instrument]
+        first = contracts[0][0] if contracts else None
+        one_deal = all(
+            first and same_parties(first, each) and each.details.title != first.details.title
+            for each, *_ in contracts[1:]
+        )
+        return [list(scope)] if one_deal else contracts
+
+    def _search(self, question: Question) -> Ranking:
+        if question not in self._rankings:
+            self._rankings[question] = self._searcher.search(question, self._scope)
+        return self._rankings[question]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -96,139 +191,3 @@ class Answerer:
             ) from None
         except ServerFailed as failure:
             raise ServerError(f"the server at {self._models.settings.server} failed: {failure}") from failure
-
-    def conclude(
-        self,
-        question: Question,
-        finding: Finding,
-        inquiry: Inquiry,
-        scope: Sequence[Record],
-        retrieved: tuple[Span, ...],
-        started: float,
-    ) -> Answer:
-        trail = inquiry.trail
-        shown, absent = merge(trail.shown), finding.status == "not_found"
-        old = tuple(replace(citation, superseded=True) for citation in cite(finding.superseded))
-        return Answer(
-            question=question.text,
-            status=finding.status,
-            answer=finding.answer,
-            reason="All of the scope was searched, and no passage came close." if absent else finding.reason,
-            mode=trail.mode or "rag",
-            mode_reason=trail.why or "No model needed to read.",
-            citations=cite(finding.evidence) + old,
-            nearest=cite(inquiry.ranked[:2] if absent else ()),
-            ledger=tuple(trail.entries),
-            retrieved=retrieved,
-            shown=tuple(shown),
-            coverage=Coverage(len(scope), characters(scope), sum(span.length for span in shown)),
-            warnings=tuple(self._warnings(scope, finding)),
-            scaling=max((reading.scaling for reading in trail.readings), key=lambda s: s.window, default=None),
-            usage=sum((reading.usage for reading in trail.readings), Usage()),
-            seconds=round(time.perf_counter() - started, 2),
-            models={role: self._models.name(role) for role in _ROLES},
-        )
-
-    def _search(self, question: Question) -> Ranking:
-        if question not in self._rankings:
-            self._rankings[question] = self._searcher.search(question, self._scope)
-        return self._rankings[question]
-
-    def _modes(self, ranking: Ranking) -> Modes:
-        return Modes(self._mode, Stages(self._store, self._searcher, ranking.scope))
-
-    def _inquiry(self, ranking: Ranking, trail: Trail) -> Inquiry:
-        records, found = {record.name: record for record in ranking.scope}, []
-        for hit in ranking.hits[:_CANDIDATES]:
-            document = self._store.document(records[hit.span.document])
-            found.append(Evidence(document, document.passage_at(hit.span.start), hit.relevance))
-        inquiry = Inquiry(ranking.question, (), self._models, trail, ahead=self._ahead)
-        return replace(inquiry, ranked=list(filter(inquiry.admits, dict.fromkeys(found))))
-
-    def _in_steps(self, inquiry: Inquiry, steps: Steps, scope: Sequence[Record]) -> Finding:
-        rankings = (self._searcher.search(question, scope) for question in steps.questions)
-        findings = [self._settle(self._inquiry(ranking, inquiry.trail), ranking) for ranking in rankings]
-        if self._mode in ("auto", "staged"):
-            inquiry.trail.ran("staged", "The question has several steps.")
-        evidence = tuple(each for finding in findings for each in finding.evidence)
-        joined = Finding(
-            "answered", evidence, superseded=tuple(each for finding in findings for each in finding.superseded)
-        )
-        sources = [finding.entry for finding in findings]
-        if unsettled := [q.text for q, finding in zip(steps.questions, findings, strict=True) if not finding.answer]:
-            absent = all(finding.status == "not_found" for finding in findings)
-            return inquiry.record(
-                Finding("not_found") if absent else joined.unsettled(f"One step is open: {unsettled[0]}"), sources
-            )
-        if steps.sign is None:
-            return inquiry.record(
-                replace(joined, answer="; ".join(finding.answer or "" for finding in findings)), sources
-            )
-        if len({(finding.evidence, finding.answer) for finding in findings}) < len(findings):
-            return inquiry.record(joined.unsettled("Two steps led to the very same figure."), sources)
-        return reduce(
-            lambda so_far, step: add(inquiry, so_far, step, steps.sign or 1) if so_far.answer else so_far, findings
-        )
-
-    def _settle(self, inquiry: Inquiry, ranking: Ranking) -> Finding:
-        nearest = Finding("needs_review", tuple(inquiry.ranked[:3]))
-        if ranking.doubt:
-            return inquiry.record(nearest.unsettled(ranking.doubt))
-        finding = answer_as_revised(inquiry, list(self._revisions(inquiry, ranking.scope)), self._modes(ranking).run)
-        if finding.status == "not_found" and (gap := _gap(inquiry, ranking.scope)):
-            return inquiry.record(nearest.unsettled(gap), (finding.entry,))
-        if finding.status == "answered" and len(inquiry.question.asking) > 1:
-            reason = "Several questions were asked with one set of choices; these passages answer the first."
-            return inquiry.record(finding.unsettled(reason), (finding.entry,))
-        if finding.status == "answered" and ranking.strangers:
-            reason = f"The question names {ranking.strangers[0]}, which the document never does."
-            return inquiry.record(finding.unsettled(reason), (finding.entry,))
-        return finding
-
-    def _revisions(self, inquiry: Inquiry, scope: Sequence[Record]) -> Iterator[Revision]:
-        """Those in the documents with the best passages, and in all that amend them."""
-        leading = {each.document.name for each in inquiry.ranked[: 2 * CHECKED]}
-        family = {
-            amendment: (frozenset(base.name for base in bases), sure)
-            for amendment, (bases, sure) in self._searcher.catalogue(self._scope).amendments.items()
-            if any(base in scope and leading & {base.name, amendment.name} for base in bases)
-        }
-        plain = [record for record in scope if record.name in leading and record not in family]
-        for record in plain:
-            found = revisions_in(self._store.document(record), frozenset(each.name for each in plain), 0)
-            # An amendment whose base is not at hand is read as it stands, but a step is still no total.
-            yield from (each for each in found if each.adjusts or not is_amendment(record))
-        for bases in dict.fromkeys(names for names, _ in family.values()):
-            for turn, records in enumerate(in_order([record for record in family if family[record][0] == bases]), 1):
-                for record in records:
-                    yield from revisions_in(self._store.document(record), bases, turn, sure=family[record][1])
-
-    def _warnings(self, scope: Sequence[Record], finding: Finding) -> Iterator[str]:
-        names = {each.document.name for each in finding.evidence}
-        for record in scope:
-            if record.name in names or record.details.unread_pages:
-                yield from (f"{record.name}: {note}" for note in record.details.notes)
-        for other, (bases, _) in self._searcher.amendments().items():
-            if other not in self._scope:
-                yield from (f"{other.name} amends {b.name}, but the filters leave it out" for b in bases if b in scope)
-
-
-def unread_pages(scope: Sequence[Record]) -> str:
-    unread = [record.name for record in scope if record.details.unread_pages]
-    return f"Nothing was found, but parts of {_some(unread)} could not be read." if unread else ""
-
-
-def _gap(inquiry: Inquiry, scope: Sequence[Record]) -> str:
-    """Why "not found" would claim too much, if it would."""
-    if unread := unread_pages(scope):
-        return unread
-    foreign = [record.name for record in scope if not inquiry.reads(record.details.opening)]
-    foreign += [each.document.name for each in inquiry.ranked[:CHECKED] if not inquiry.reads(each.words)]
-    if foreign or not inquiry.reads(inquiry.question.text):
-        return f"Nothing was found, but these models cannot read the language of {_some(foreign) or 'the question'}."
-    return ""
-
-
-def _some(names: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:3]) + f" and {len(distinct) - 3:,} more" * (len(distinct) > 3)

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from pincite.pipeline.answering.evidence import Evidence, Finding, spans_of
-from pincite.pipeline.answering.grounding import agree, is_circular, locate, with_units
+from pincite.pipeline.answering.gathering import Gatherer
 from pincite.pipeline.answering.inquiry import Inquiry
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.proposal import parse_reply
+from pincite.pipeline.answering.reading import read
+from pincite.pipeline.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.catalogue import Catalogue
 from pincite.pipeline.store import Store
+from pincite.pipeline.wording import agree, is_circular, locate, with_units
 from pincite.retrievers.fusion import reciprocal_rank_fusion
 from pincite.retrievers.terms import terms
 
@@ -31,15 +34,18 @@ class Hop:
         return f"{self.record.details.title or self.record.name}: " + " ".join(each.words for each in self.excerpt)
 
 
-def find_chain(inquiry: Inquiry, catalogue: Catalogue, store: Store) -> list[Hop]:
+def find_chain(inquiry: Inquiry, gatherer: Gatherer) -> list[Hop]:
     """The two documents that cover most of the question between them, favouring a linked pair.
 
     Contracts are left out: they name one another in passing, and their clauses are judged one by one.
     """
-    records = {record.name: record for record in catalogue.scope}
+    question, store, records = inquiry.question, gatherer.store, {record.name: record for record in gatherer.scope}
+    if len(records) < 2 or (question.choices and not question.offers_yes_or_no) or not inquiry.reads(question.text):
+        return []
     ranked = list(dict.fromkeys(records[each.document.name] for each in inquiry.ranked))
     if not ranked or ranked[0].details.instrument:
         return []
+    catalogue = gatherer.searcher.catalogue(gatherer.scope)
     named = [record for _, found in catalogue.titled_in(inquiry.question.text) for record in found]
     hops = {record: Hop(record, _excerpt(inquiry, record, store)) for record in [*named, *ranked[:_STARTS]]}
     bridges: dict[tuple[Record, Record], Evidence] = {}
@@ -84,29 +90,30 @@ def _excerpt(inquiry: Inquiry, record: Record, store: Store) -> tuple[Evidence, 
 
 
 def read_chain(inquiry: Inquiry, chain: Sequence[Hop]) -> Finding:
-    """The checker reads the chain twice: whole, then the best two backwards and free to refuse.
+    """A reader that only picks sentences cannot put two together, so the checker then proposes the answer.
 
-    Where the two readings differ, the reader decides between them.
+    It reads the chain twice, whole and backwards, and where the two readings differ the reader decides between them.
     """
-    question, checker, trail = inquiry.question, inquiry.models.checker, inquiry.trail
+    question, checker, ledger = inquiry.question, inquiry.models.checker, inquiry.ledger
     evidence, entries = [each for hop in chain for each in hop.excerpt], dict[str, int]()
-    trail.shown += spans_of(evidence)
+    ledger.shown += spans_of(evidence)
     for hop in chain:
         source = [entries[hop.bridge.document.name]] if hop.bridge else []
         asked = "Which document does that one name?" if hop.bridge else "Which document bears on the question?"
         title = hop.record.details.title or hop.record.name
-        entries[hop.record.name] = trail.note(
+        entries[hop.record.name] = ledger.note(
             "link", asked, title, [hop.bridge or _fittest(inquiry, hop.excerpt)], source
         )
+    material = Material.of(evidence, list(dict.fromkeys(each.document for each in evidence)))
+    if inquiry.own_words:
+        return read(inquiry, material, entries.values())
     whole = "\n".join(hop.text for hop in chain)
     first = checker.answer(whole, question.text)
     (second,) = checker.extract(["\n".join(hop.text for hop in chain[1::-1])], question.text)
     reply = first if first and second and _same(first, second) else None
     if reply is None and (second or checker.answerable([whole], question.text)[0] >= _ANSWERABLE):
-        reading = inquiry.ask_reader(spans_of(evidence), {each.document.name: each.document for each in evidence})
-        reply = next(
-            (each for each in (first, second) if each and reading.finished and _same(each, reading.text)), None
-        )
+        proposed = parse_reply(inquiry.ask(inquiry.prompt(material), inquiry.allowance), material).answer
+        reply = next((each for each in (first, second) if each and _same(each, proposed)), None)
     return inquiry.record(_grounded(inquiry, reply, chain), entries.values())
 
 
@@ -124,7 +131,7 @@ def _grounded(inquiry: Inquiry, reply: str | None, chain: Sequence[Hop]) -> Find
     question, cited = inquiry.question, tuple(dict.fromkeys(steps))
     if reply is None:
         return Finding("needs_review", cited, reason="The readings of these linked passages do not agree on an answer.")
-    if question.is_polar and reply.lower() in ("yes", "no"):
+    if inquiry.kind == "verdict" and reply.lower() in ("yes", "no"):
         return Finding("answered", cited, question.choice_for(reply.lower() == "yes"))
     holding = [each for hop in chain for each in hop.excerpt if locate(reply, each.words)]
     if question.choices or not holding or is_circular(reply, question.text):

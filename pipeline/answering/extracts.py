@@ -1,106 +1,111 @@
-"""Open questions. An answer is words of a passage that the reader and the checker both picked."""
+"""What the checker reads out of single passages: short values, true or false, and disagreements between passages."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-from pincite.pipeline.answering.evidence import Evidence, Finding, spans_of
-from pincite.pipeline.answering.grounding import agree, is_circular, locate, mistakes_an_end, with_units
-from pincite.pipeline.answering.subjects import Subject
+from pincite.pipeline.amendments.subjects import Subject
+from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.material import in_context
+from pincite.pipeline.answering.verifier import log_odds
+from pincite.pipeline.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.quantities import sole_quantity
-from pincite.pipeline.question import Question
-from pincite.readers.checker import Checker
+from pincite.pipeline.wording import agree, is_circular, is_negative, locate, mistakes_an_end, with_units
+from pincite.readers.checker import Verdict
 
-SURE = 0.7
-CERTAIN = 0.9
-CLOSE = 0.35
-_LONGEST_ANSWER = 240  # Characters.
-
-
-@dataclass(frozen=True)
-class Opinion:
-    """The checker's view of one passage. `extract` is set only where it is sure of real words."""
-
-    evidence: Evidence
-    answerable: float
-    extract: str | None
-
-    @property
-    def confidence(self) -> float:
-        return _confidence(self.evidence, self.answerable)
+_ALONE = 3  # Passages that the checker reads with no reader.
+_CLOSE, _SURE, _CERTAIN = 0.2, 0.7, 0.9  # Shares of its belief.
+_SUPPORT_ODDS = 0.5
+_UNSETTLED = "These passages come close, but none settles it."
 
 
-def _confidence(evidence: Evidence, answerable: float) -> float:
-    """The checker's log-odds, lowered where the reranker doubts the passage."""
-    return math.log(max(answerable, 1e-3) / max(1 - answerable, 1e-3)) + min(evidence.relevance or 0, 0) / 4
+def extract(inquiry: Inquiry, evidence: Sequence[Evidence]) -> str | None:
+    """The checker's answer, as the passages spell it."""
+    asked = inquiry.question.text
+    (said,) = inquiry.models.checker.extract([in_context(evidence)], asked)
+    for each in evidence if said else ():
+        spelled = locate(said or "", each.words)
+        if spelled and not is_circular(spelled, asked) and not mistakes_an_end(spelled, asked, each.words):
+            return with_units(spelled, each.words)
+    return None
 
 
-def screen(question: Question, candidates: Sequence[Evidence], checker: Checker) -> list[Opinion]:
-    odds = dict(zip(candidates, checker.answerable([each.text for each in candidates], question.direct), strict=True))
-    sure = [each for each in candidates if odds[each] >= SURE and _confidence(each, odds[each]) > 0]
-    extracts = dict(zip(sure, checker.extract([each.text for each in sure], question.direct), strict=True))
-    opinions = []
-    for each in candidates:
-        extract = extracts.get(each)
-        spelled = locate(extract, each.words) if extract else None
-        if not spelled or is_circular(spelled, question.text) or mistakes_an_end(spelled, question.direct, each.words):
-            extract = None
-        opinions.append(Opinion(each, odds[each], extract))
-    return opinions
+def short_value(inquiry: Inquiry, proposed: str, evidence: Sequence[Evidence]) -> str | None:
+    """A few words of the sentences, where the reader and the checker both take them for the whole answer."""
+    value = extract(inquiry, evidence) if proposed else None
+    if not value or not agree(value, proposed):
+        return None
+    fuller = next(filter(None, (locate(proposed, each.words) for each in evidence)), None)
+    if inquiry.kind == "explanation" and len(proposed) > 3 * len(value):
+        return None
+    return fuller if fuller and len(fuller) > len(value) and inquiry.own_words else value
 
 
-def confirm_reply(question: Question, reply: str | None, opinions: Sequence[Opinion]) -> Finding:
-    """`reply` is the reader's answer, or None where it has given none. `opinions` come best first."""
-    shown, subject = spans_of([opinion.evidence for opinion in opinions]), Subject(question)
-    sure = [opinion for opinion in opinions if opinion.extract]
-    agreeing = [opinion for opinion in sure if reply and agree(reply, opinion.extract or "")]
-    best = max(agreeing or sure, key=lambda opinion: opinion.confidence, default=None)
-    if best and (rival := next((other for other in sure if _contests(other, best, subject)), None)):
-        both = best.evidence, rival.evidence
-        reason = f'The passages give different answers: "{_wording("", best)}" and "{_wording("", rival)}".'
-        if all(map(subject.is_stated_in, both)) and (_are_apart(best, rival) or _are_like_figures(best, rival)):
-            return Finding("conflict", both, reason=reason, shown=shown)
-        if agreeing:
-            return Finding("conflict" if _are_apart(best, rival) else "needs_review", both, reason=reason, shown=shown)
-    if reply and best and agreeing:
-        return Finding("answered", (best.evidence,), _wording(reply, best), shown=shown)
-    close = [opinion for opinion in opinions if _is_close(opinion, question)]
-    if not close:
-        return Finding("not_found", shown=shown)
-    close.sort(key=lambda opinion: opinion.extract is None)
-    reason = (
-        "The reader and the checker do not agree on an answer."
-        if sure
-        else "These passages come close, but none plainly answers."
-    )
-    return Finding("needs_review", tuple(opinion.evidence for opinion in close[:3]), reason=reason, shown=shown)
+def by_checker(inquiry: Inquiry, ranked: Sequence[Evidence]) -> Finding:
+    """With no reader's proposal to go by, only what the checker is sure of is an answer."""
+    question, checker, best = inquiry.question, inquiry.models.checker, ranked[:_ALONE]
+    texts, shown = [in_context([each]) for each in best], spans_of(best)
+    if inquiry.kind == "verdict":
+        verdicts = inquiry.verifier.judged(texts)
+        beliefs = [verdict.supports for verdict in verdicts]
+    else:
+        beliefs = checker.answerable(texts, question.text)
+    near, plain = [], inquiry.models.cutoffs("reranker").plain_match
+    for each, belief in zip(best, beliefs, strict=True):
+        if inquiry.is_remote(each):
+            continue
+        if inquiry.kind == "verdict" and belief >= _CERTAIN:
+            return Finding("answered", (each,), question.choice_for(True), shown=shown)
+        if inquiry.kind != "verdict" and not question.choices and belief >= _SURE:
+            if value := extract(inquiry, [each]):
+                return Finding("answered", (each,), value, shown=shown)
+            belief = 0 if inquiry.kind == "value" else belief  # Its answer only gave the question back.
+        if belief >= 0.5 or (each.relevance or 0) >= plain:
+            near.append(each)
+    if near:
+        return Finding("needs_review", tuple(near), reason=_UNSETTLED, shown=shown)
+    return Finding("not_found", shown=shown)
 
 
-def _is_close(opinion: Opinion, question: Question) -> bool:
-    evidence = opinion.evidence
-    faint = opinion.answerable >= CLOSE and not evidence.is_remote
-    return bool(opinion.extract) or faint or evidence.is_near or evidence.is_headed(question)
+def check_statement(inquiry: Inquiry) -> Finding:
+    """True or false, passage by passage. The checker is trained for this, and a small reader mostly says no."""
+    question, verdicts = inquiry.question, dict[Evidence, Verdict]()
+    for place, each in enumerate(inquiry.ranked[:CHECKED]):
+        (verdicts[each],) = inquiry.verifier.judged([in_context([each])])
+        # It also accepts what merely fits, so the bar is higher the less the search thought of the passage.
+        odds = log_odds(verdicts[each].supports, 1 - verdicts[each].supports)
+        if odds > 0 and odds + 0.3 * min(each.relevance or 0, 4) - 0.4 * place > _SUPPORT_ODDS:
+            return Finding("answered", (each,), question.choice_for(True), shown=spans_of(list(verdicts)))
+    shown, plain = spans_of(list(verdicts)), inquiry.models.cutoffs("reranker").plain_match
+    close = [each for each in verdicts if verdicts[each].supports >= _CLOSE and not inquiry.is_remote(each)]
+    against = [
+        each for each in list(verdicts)[:2] if verdicts[each].contradicts >= _SURE and not inquiry.is_remote(each)
+    ]
+    for each in against if not close and not is_negative(question.wording) else ():
+        # Its "no" is often mere absence, so that counts only for a passage that forbids.
+        if verdicts[each].contradicts >= _CERTAIN and is_negative(each.words) and (each.relevance or 0) >= 0:
+            return Finding("answered", (each,), question.choice_for(False), shown=shown)
+    if near := [*close, *against, *(each for each in verdicts if (each.relevance or 0) >= plain)]:
+        return Finding("needs_review", tuple(dict.fromkeys(near))[:3], reason=_UNSETTLED, shown=shown)
+    return Finding("not_found", shown=shown)
 
 
-def _contests(other: Opinion, best: Opinion, subject: Subject) -> bool:
-    if agree(other.extract or "", best.extract or ""):
-        return False
-    stated, comparable = subject.is_stated_in(other.evidence), _are_apart(other, best) or _are_like_figures(other, best)
-    as_sure = other.confidence >= best.confidence - 1
-    return other.answerable >= CERTAIN and (stated + comparable + as_sure >= 2 or other.confidence > best.confidence)
-
-
-def _are_apart(one: Opinion, other: Opinion) -> bool:
-    return one.evidence.document.name != other.evidence.document.name
-
-
-def _are_like_figures(one: Opinion, other: Opinion) -> bool:
-    first, second = (sole_quantity(_wording("", opinion)) for opinion in (one, other))
-    return bool(first and second and first.dimension == second.dimension)
-
-
-def _wording(reply: str, opinion: Opinion) -> str:
-    """The fuller of the two answers, as the passage spells it. A model's own words are never shown."""
-    found = [locate(phrase, opinion.evidence.words) or "" for phrase in (opinion.extract or "", reply)]
-    fuller = max(found, key=lambda words: len(words) * (len(words) <= _LONGEST_ANSWER)) or found[0]
-    return with_units(fuller, opinion.evidence.words)
+def with_conflicts(inquiry: Inquiry, finding: Finding, ranked: Sequence[Evidence]) -> Finding:
+    """A conflict, where two passages that state the very thing asked for give it different values."""
+    subject, question = Subject(inquiry.question), inquiry.question
+    stating = [each for each in ranked[:CHECKED] if subject.is_stated_in(each) and inquiry.reads(each.words)]
+    if inquiry.kind == "verdict" or question.choices or len(stating) < 2 or not set(stating) & set(finding.evidence):
+        return finding
+    beliefs = inquiry.models.checker.answerable([each.text for each in stating], question.text)
+    sure = [each for each, belief in zip(stating, beliefs, strict=True) if belief >= _CERTAIN]
+    values = [(each, value) for each in sure if len(sure) > 1 and (value := extract(inquiry, [each]))]
+    inquiry.ledger.shown += spans_of(stating)
+    for other, theirs in values[1:]:
+        first, value = values[0]
+        figures = sole_quantity(value), sole_quantity(theirs)
+        alike = figures[0] and figures[1] and figures[0].dimension == figures[1].dimension
+        apart = first.document is not other.document
+        if (apart or (alike and inquiry.kind == "value")) and not agree(value, theirs):
+            reason = f'The passages give different answers: "{value}" and "{theirs}".'
+            clash = replace(finding.unsettled(reason), status="conflict", evidence=(first, other))
+            return inquiry.record(clash, (finding.entry,))
+    return finding

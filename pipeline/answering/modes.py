@@ -1,73 +1,106 @@
-"""The modes, and how `auto` widens from the cheapest."""
+"""The modes differ only in what is gathered: the best clauses, everything, or more in stages."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from pincite.pipeline.answer import Mode
-from pincite.pipeline.answering.evidence import Finding
-from pincite.pipeline.answering.inquiry import Inquiry
-from pincite.pipeline.answering.stages import Stages, follow_terms
-from pincite.pipeline.document import Document
-from pincite.pipeline.records import Record
+from pincite.pipeline.answering.chains import find_chain, read_chain
+from pincite.pipeline.answering.extracts import check_statement
+from pincite.pipeline.answering.gathering import Gatherer, characters
+from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.reading import read
+from pincite.pipeline.evidence import Evidence, Finding
 from pincite.readers.window import Overflow
 
+FEW_CLAUSES = 0.4  # Of the usual room.
 _MOST_CHARACTERS_A_TOKEN = 8  # Past this a scope is known not to fit, without loading all of it.
 _SWEPT_FOR_A_TOKEN = 125  # Characters that `auto` may sweep for each token of its budget.
 _MOST_SWEPT = 5_000_000
+_UNSETTLED = ("needs_review", "not_found")
 
 
 @dataclass(frozen=True)
 class Modes:
     mode: Mode
-    stages: Stages
+    gatherer: Gatherer
 
     def run(self, inquiry: Inquiry) -> Finding:
-        if self.mode == "auto":
-            return self._widening(inquiry)
-        inquiry.trail.ran(self.mode, "It was asked for.")
-        if self.mode == "rag":
-            return inquiry.by_retrieval()
+        ledger, gatherer = inquiry.ledger, self.gatherer
+        if self.mode != "auto":
+            ledger.ran(self.mode, "It was asked for.")
         if self.mode == "window":
-            return inquiry.by_window(self.documents(inquiry.models.reader.longest))
-        finding = self.stages.by_chain(inquiry) or inquiry.by_retrieval()
-        if finding.status in ("needs_review", "not_found"):
-            finding = self.stages.by_sweep(inquiry, finding, _MOST_SWEPT)
-        return follow_terms(inquiry, finding)
-
-    def documents(self, longest: int) -> dict[str, Document]:
-        if (size := characters(self.stages.scope)) > 10 * _MOST_CHARACTERS_A_TOKEN * longest:
-            raise Overflow(f"the scope has {size:,} characters, but the reader holds {longest:,} tokens")
-        return {record.name: self.stages.store.document(record) for record in self.stages.scope}
-
-    def _widening(self, inquiry: Inquiry) -> Finding:
-        trail, budget = inquiry.trail, inquiry.models.prompt_budget
-        if chained := self.stages.by_chain(inquiry):
-            trail.ran("staged", "The evidence runs from one document to another.")
-            return chained
-        trail.ran("rag", "Reading the best passages is cheapest, and more would not change the outcome.")
-        finding = inquiry.by_retrieval()
-        if (followed := follow_terms(inquiry, finding)) is not finding:
-            trail.ran("staged", "The answer led on to a definition.")
-        # A claim is judged passage by passage, so a wider reading would add nothing.
-        if (
-            finding.status != "needs_review"
-            or inquiry.question.is_polar
-            or not inquiry.reads(finding.evidence[0].words)
-        ):
-            return followed
-        whole = inquiry.models.window_budget
-        if characters(self.stages.scope) < _MOST_CHARACTERS_A_TOKEN * whole:
-            documents = self.documents(whole)
-            if inquiry.models.reader.count(inquiry.prompt(inquiry.whole(documents), documents)) <= whole:
-                trail.ran("window", "The best passages did not settle it, and the whole scope fits the budget.")
-                wider = inquiry.by_window(documents, (finding.entry,))
-                return finding if wider.status == "not_found" else wider
-        if characters(self.stages.scope) > _SWEPT_FOR_A_TOKEN * budget:
-            trail.ran("rag", f"The scope is too large to read or sweep within a budget of {budget:,} prompt tokens.")
+            return read(inquiry, self.window(inquiry))
+        if self.mode != "rag" and (chain := find_chain(inquiry, gatherer)):
+            ledger.ran("staged", "The evidence runs from one document to another.")
+            return read_chain(inquiry, chain)
+        if self.mode == "auto":
+            ledger.ran("rag", "Reading the best clauses is cheapest.")
+        is_legible = all(
+            map(inquiry.reads, (inquiry.question.text, *(each.words for each in inquiry.ranked[:CHECKED])))
+        )
+        is_claim = inquiry.question.is_statement and inquiry.kind == "verdict"
+        if self.mode != "staged" and is_claim and is_legible and not inquiry.own_words:
+            return inquiry.record(check_statement(inquiry))
+        inquiry = gatherer.searched_again(inquiry)
+        finding, material = self._best_clauses(inquiry)
+        is_all = material.is_whole and len(material.documents) == len(gatherer.scope)
+        if self.mode == "rag" or finding.status not in _UNSETTLED or is_all:
             return finding
-        trail.ran("staged", f"The best passages did not settle it, and the scope is past {whole:,} prompt tokens.")
-        return self.stages.by_sweep(inquiry, finding, _SWEPT_FOR_A_TOKEN * budget)
+        if self.mode == "staged":
+            return self._sweep(inquiry, finding, material, _MOST_SWEPT)
+        # A reader that only picks sentences does no better with more of them.
+        if inquiry.own_words and inquiry.reads(inquiry.question.text):
+            with suppress(Overflow):
+                return self._wider(inquiry, finding, material)
+            ledger.note("open", "Does a wider reading settle it?", None, (), (finding.entry,), "It did not fit.")
+        return finding
 
+    def _best_clauses(self, inquiry: Inquiry) -> tuple[Finding, Material]:
+        """Where the search found a plain match, a few clauses are tried first."""
+        material = self.gatherer.best_clauses(inquiry)
+        if not inquiry.has_plain_match or self.gatherer.share <= FEW_CLAUSES:
+            return read(inquiry, material), material
+        few = replace(self.gatherer, share=FEW_CLAUSES).best_clauses(inquiry)
+        first = read(inquiry, few)
+        if first.status not in _UNSETTLED or few == material:
+            return first, few
+        second = read(inquiry, material, (first.entry,))
+        return first if second.status == "not_found" else second, material
 
-def characters(scope: Sequence[Record]) -> int:
-    return sum(record.details.characters for record in scope)
+    def window(self, inquiry: Inquiry) -> Material:
+        size, longest = characters(self.gatherer.scope), inquiry.models.reader.longest
+        if size > 10 * _MOST_CHARACTERS_A_TOKEN * longest:
+            raise Overflow(f"the scope has {size:,} characters, but the reader holds {longest:,} tokens")
+        return self.gatherer.everything(inquiry)
+
+    def _wider(self, inquiry: Inquiry, earlier: Finding, material: Material) -> Finding:
+        size, most = characters(self.gatherer.scope), inquiry.models.window_budget
+        if size < _MOST_CHARACTERS_A_TOKEN * most and inquiry.tokens(whole := self.window(inquiry)) <= most:
+            wider = read(inquiry, whole, (earlier.entry,))
+            inquiry.ledger.ran("window", "The best clauses did not settle it, and the whole scope fits the budget.")
+            return earlier if wider.status == "not_found" else wider
+        if size > (swept := _SWEPT_FOR_A_TOKEN * inquiry.models.prompt_budget):
+            inquiry.ledger.ran("rag", "The scope is too large to read or sweep within prompt_budget.")
+            return earlier
+        inquiry.ledger.ran("staged", f"The best clauses did not settle it, and the scope is past {most:,} tokens.")
+        return self._sweep(inquiry, earlier, material, swept)
+
+    def _sweep(self, inquiry: Inquiry, earlier: Finding, read_before: Material, most_characters: int) -> Finding:
+        """Score every passage, and read the best clauses not yet read. Better documents go first."""
+        gatherer, swept = self.gatherer, list[Evidence]()
+        order = {name: i for i, name in enumerate(dict.fromkeys(each.document.name for each in inquiry.ranked))}
+        for record in sorted(gatherer.scope, key=lambda record: order.get(record.name, len(order))):
+            if (most_characters := most_characters - record.details.characters) < 0:
+                break
+            document, hits = gatherer.store.document(record), gatherer.searcher.ranker.sweep(inquiry.question, record)
+            swept += [Evidence(document, document.passage_at(hit.span.start), hit.relevance) for hit in hits]
+        best, seen = dict.fromkeys(sorted(swept, key=lambda each: -(each.relevance or 0))), set(read_before.sentences)
+        fresh = [each for each in best if each not in seen and not inquiry.is_remote(each) and inquiry.admits(each)]
+        remark = f"{len(best):,} passages were scored, and {len(fresh):,} that had not been read came close."
+        sweep = inquiry.ledger.note("sweep", "Does any other passage answer it?", None, (), (earlier.entry,), remark)
+        if not fresh:
+            return earlier
+        inquiry = replace(inquiry, ranked=fresh[:40])
+        later = read(inquiry, gatherer.best_clauses(inquiry), (sweep,))
+        return later if later.answer or earlier.status == "not_found" else replace(earlier, entry=later.entry)

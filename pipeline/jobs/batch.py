@@ -15,34 +15,37 @@ from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, di
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import family_of
+
+_Names = tuple[str, ...]
 
 
 class Batch:
     """`refused` holds the rows that cannot be asked, by position, as their `error` answers."""
 
     def __init__(
-        self, rows: Sequence[Row | Answer], manner: Manner, desk: Desk, scope_of: Callable[[str | None], list[Record]]
+        self, rows: Sequence[Row | Answer], manner: Manner, desk: Desk, scope_of: Callable[[_Names], list[Record]]
     ) -> None:
         self.manner, self.fingerprints, self.refused = manner, list[str](), dict[int, Answer]()
         self._asked: dict[int, Row] = {}
-        self._scopes: dict[tuple[str | None, bool], Sequence[Record]] = {}
+        self._scopes: dict[tuple[_Names, bool], Sequence[Record]] = {}
         scope_of = cache(scope_of)
         amendments = desk.searcher.amendments()
 
         @cache
-        def state_of(document: str | None) -> str:
+        def state_of(names: _Names) -> str:
             """Amendments outside the scope count too: an answer warns of them."""
-            scope = scope_of(document)
-            return scope_digest([*scope, *family_of(scope[0], amendments)[1:]])
+            scope = scope_of(names)
+            return scope_digest(
+                [*scope, *(later for later, bases in amendments.items() if set(bases.records) & set(scope))]
+            )
 
         for position, row in enumerate(rows):
             if isinstance(row, Row):
                 try:
-                    self.fingerprints.append(fingerprint(row, state_of(row.document), manner, desk.models))
+                    self.fingerprints.append(fingerprint(row, state_of(row.names), manner, desk.models))
                     self._asked[position] = row
                     if self._kind(row) not in self._scopes:
-                        self._scopes[self._kind(row)] = desk.scope_for(row, manner, scope_of(row.document))
+                        self._scopes[self._kind(row)] = desk.scope_for(row, manner, scope_of(row.names))
                     continue
                 except LibraryError as error:
                     row = Answer(id=row.id, question=row.question, reason=str(error))
@@ -57,8 +60,8 @@ class Batch:
         for rows in filter(None, groups.values()):
             yield from as_tasks(self._scopes[self._kind(rows[0][1])], rows)
 
-    def _kind(self, row: Row) -> tuple[str | None, bool]:
-        return row.document, bool(self.manner.item_for(row))
+    def _kind(self, row: Row) -> tuple[_Names, bool]:
+        return row.names, bool(self.manner.item_for(row))
 
     def as_row(self, answer: Answer) -> dict[str, Any]:
         if self.manner.retrieve_only and answer.status != "error":

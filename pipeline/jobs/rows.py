@@ -30,12 +30,18 @@ class Row(BaseModel):
     id: str | int
     question: str = ""
     document: str | None = None
+    documents: tuple[str, ...] | None = None
     choices: tuple[str, ...] | None = None
     item: Any = None
 
     @property
     def asked(self) -> Question:
         return Question(self.question, self.choices or ())
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The documents of its scope. With none, that is the whole library."""
+        return tuple(dict.fromkeys(filter(None, (self.document, *(self.documents or ())))))
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, get_args
 
+from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.answer import Answer, Mode
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError
@@ -16,7 +17,6 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import family_of
 from pincite.pipeline.retrieval.search import Searcher
 from pincite.pipeline.store import Store
 
@@ -85,7 +85,9 @@ class Desk:
 
     def scope_for(self, row: Row, manner: Manner, named: Sequence[Record]) -> Sequence[Record]:
         """An item is read as in a review: on the contract with its amendments."""
-        return family_of(named[0], self.searcher.amendments()) if row.document and manner.item_for(row) else named
+        return (
+            family_of(named[0], self.searcher.amendments()) if len(row.names) == 1 and manner.item_for(row) else named
+        )
 
     def with_revisions(self, answer: Answer) -> Answer:
         return replace(answer, model_revisions=self.models.revisions) if answer.models else answer
@@ -144,7 +146,7 @@ class Desk:
 
     def _answer(self, row: Row, task: Task, manner: Manner, answerer: Answerer) -> Answer:
         item, playbook = manner.item_for(row), manner.playbook
-        if item and playbook and (row.document or len(task.scope) == 1):
+        if item and playbook and (len(row.names) == 1 or len(task.scope) == 1):
             answer = self._item_reader(playbook, task.scope, manner.mode).answer(item, manner.retrieve_only)
             said = answer.answer or ""
             own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
@@ -158,7 +160,7 @@ class Desk:
             return answerer.retrieve(asked)
         answer = answerer.answer(asked)
         if playbook and row.title:
-            why = "the row names no document" if item else f'it has no item "{row.title}"'
+            why = "the row names no single document" if item else f'it has no item "{row.title}"'
             return replace(answer, warnings=(*answer.warnings, f"The playbook was not used: {why}"))
         return answer
 

@@ -107,7 +107,7 @@ def _folder(folder: Path) -> LabelledSet:
         if (known := gold.get(row["id"])) is None:
             raise PinciteError(f"{folder / 'gold.jsonl'} has no line for the question {row['id']}")
         spans = tuple(Span(documents.named(e["document"]), int(e["start"]), int(e["end"])) for e in known["evidence"])
-        scope = (documents.named(row["document"]),) if row.get("document") else ()
+        scope = tuple(map(documents.named, filter(None, [row.get("document"), *(row.get("documents") or ())])))
         case = Case(row["id"], row["question"], scope, row.get("item"), tuple(row.get("choices") or ()))
         answers = tuple(map(str, known.get("answers") or ())) if spans else ()
         cases.append(replace(case, group=known.get("group", ""), answers=answers, evidence=spans))

@@ -45,10 +45,10 @@ def playbook_for(name: str, cases: Sequence[Case], decisions: Sequence[Decision]
     for key, (first, *rest) in by_key.items():
         asked, own = Question(first.question, first.choices), shipped.get(key)
         answers = {title_key(answer) for case in (first, *rest) for answer in case.answers}
-        if asked.is_polar and answers and answers <= {"yes", "no", "true", "false"}:
+        if asked.looks_yes_or_no and answers and answers <= {"yes", "no", "true", "false"}:
             given: dict[str, object] = {"type": "yes/no"}
         else:
-            given = {"type": "choice", "choices": first.choices} if first.choices and not asked.is_polar else {}
+            given = {"type": "choice", "choices": first.choices} if first.choices and not asked.looks_yes_or_no else {}
         given = given or {"type": "text" if answers else "yes/no" if first.choices else "clause"}
         fits = own and (own.type == given["type"] or not (first.choices or own.type == "yes/no"))
         try:

@@ -43,7 +43,7 @@ def _items(lines: Sequence[Line], source: str) -> tuple[Item, ...]:
 
 
 def kind_of(question: Question) -> Kind:
-    return "yes/no" if question.is_polar else "choice" if question.choices else "text"
+    return "yes/no" if question.looks_yes_or_no else "choice" if question.choices else "text"
 
 
 def _text_lines(whole: str) -> list[Line]:
@@ -59,7 +59,7 @@ def _item(line: Line) -> Item:
     question = Question(" ".join(line.cells.get("question", "").split()), tuple(listed(line.cells.get("choices", ""))))
     given = {"title": question.text, "type": kind_of(question), **line.cells, "question": question.text}
     try:
-        return Item.model_validate({**given, "choices": () if question.is_polar else question.choices})
+        return Item.model_validate({**given, "choices": () if question.looks_yes_or_no else question.choices})
     except ValidationError as error:
         first = error.errors()[0]
         raise PinciteError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None

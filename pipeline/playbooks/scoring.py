@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite.pipeline.answering.evidence import Evidence
-from pincite.pipeline.answering.particulars import facts_asked_for
 from pincite.pipeline.document import Document
+from pincite.pipeline.evidence import Evidence
 from pincite.pipeline.numbers import DATE
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.lessons import Lesson
+from pincite.pipeline.playbooks.opening_facts import facts_asked_for
 from pincite.pipeline.question import Question
 from pincite.pipeline.structure.contents import contents_in
 from pincite.pipeline.structure.front_matter import Fact

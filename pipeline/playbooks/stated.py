@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from pincite.pipeline.answering.evidence import Evidence, Finding
-from pincite.pipeline.answering.grounding import edges, is_circular, locate, mistakes_an_end, with_units
-from pincite.pipeline.answering.particulars import facts_asked_for
+from pincite.pipeline.evidence import Evidence, Finding
 from pincite.pipeline.numbers import DATE
 from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.opening_facts import facts_asked_for
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.question import Question
+from pincite.pipeline.wording import edges, is_circular, locate, mistakes_an_end, with_units
 from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms
 
@@ -122,9 +122,9 @@ def _read(item: Item, question: Question, evidence: Evidence, checker: Checker) 
     said = evidence.words
     if item.type == "text" and _ASKS_WHICH_LAW.search(item.question) and (law := _sole_law(said)):
         return law
-    (extract,) = checker.extract([evidence.text], question.direct)
+    (extract,) = checker.extract([evidence.text], question.text)
     spelled = locate(extract, said) if extract else None
-    if not spelled or is_circular(spelled, item.question) or mistakes_an_end(spelled, question.direct, said):
+    if not spelled or is_circular(spelled, item.question) or mistakes_an_end(spelled, question.text, said):
         return None
     spelled = with_units(spelled, said)
     if item.type == "date" and (date := DATE.search(spelled)):

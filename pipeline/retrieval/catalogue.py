@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import PurePosixPath
 
+from pincite.pipeline.amendments.families import Bases, amendments_in
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import Bases, amendments_in
-from pincite.pipeline.retrieval.mentions import GENERIC
+from pincite.pipeline.retrieval.mentions import GENERIC, SUFFIXES
 from pincite.pipeline.store import Store
 from pincite.retrievers.bm25 import idf
 from pincite.retrievers.terms import stem, words
@@ -23,12 +24,15 @@ TRUSTED = 0.4  # Three mentions. A document that names a company once or twice i
 _CAPITALISED = re.compile(r"\b[A-Z][\w'’-]*(?: (?:(?:of|for|and|&|the) )*[A-Z][\w'’-]*)+")
 _LOWER_CASE = re.compile(r"(?<![\w@./-])[a-z]+(?![\w@]|\.\w)")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_JOINING = frozenset(("of", "for", "and", "the"))
+_ACRONYM = re.compile(r"[a-z]{3,6}")
 _LONGEST_TITLE = 12  # Words.
+_SAMPLED = 100  # Chunks.
 
 
 class Catalogue:
-    def __init__(self, store: Store, scope: Sequence[Record]) -> None:
-        self._store, self.scope = store, scope
+    def __init__(self, store: Store, scope: Sequence[Record], is_word: Callable[[str], bool] = bool) -> None:
+        self._store, self.scope, self._is_word = store, scope, is_word
         self._postings: defaultdict[str, dict[int, float]] = defaultdict(dict)
         self._titles: defaultdict[tuple[str, ...], list[Record]] = defaultdict(list)
         self._ordinary = set(GENERIC)
@@ -71,9 +75,29 @@ class Catalogue:
     def _strengths(self, word: str) -> dict[int, float]:
         """By document id, how surely the word identifies each document that holds it."""
         mentions = Counter(self._store.holding([stem(word)], self.scope).values())
-        in_body = {key: BODY * count / (count + 2) for key, count in mentions.items()}
         listed = self._postings.get(stem(word), {})
+        if not mentions and not listed and _ACRONYM.fullmatch(word):
+            mentions = self._spelled_out(word)
+        in_body = {key: BODY * count / (count + 2) for key, count in mentions.items()}
         return in_body | {key: max(strength, in_body.get(key, 0)) for key, strength in listed.items()}
+
+    def _spelled_out(self, initials: str) -> Counter[int]:
+        """By document id, how many passages have a whole name with these initials."""
+        found = self._store.spelling(initials, self.scope)
+        chunks = self._store.chunks(found).items()
+        return Counter(found[key] for key, (_, wording) in chunks if initials in _acronyms(wording))
+
+    def rare_words(self, name: Sequence[str]) -> list[str]:
+        """Those that stand in the documents, and never in lower case. Coined words, if there are any."""
+        rare = [word for word in name if self.strengths(word) and not self._is_everyday(word)]
+        return [word for word in rare if not self._is_word(word)] or rare
+
+    def _is_everyday(self, word: str) -> bool:
+        if self.is_ordinary(word):
+            return True
+        sample = islice(self._store.holding([stem(word)], self.scope), _SAMPLED)
+        uses = (each for _, wording in self._store.chunks(sample).values() for each in _LOWER_CASE.findall(wording))
+        return stem(word) in map(stem, set(uses))
 
     def rarity(self, term: str) -> float:
         return idf(len(set(self._store.holding([term], self.scope).values())), len(self.scope))
@@ -85,6 +109,8 @@ class Catalogue:
         scores: Counter[int] = Counter()
         for strengths, weight in zip(found, weights, strict=True):
             scores.update({key: strength * weight / sum(weights) for key, strength in strengths.items()})
+        if len(name) > 1 and (rare := self.rare_words(name)):  # Everyday words alone make no match then.
+            return Counter({key: scores[key] for word in rare for key in self.strengths(word)})
         return scores
 
     @cached_property
@@ -121,5 +147,12 @@ def _closed_up(text: str) -> list[str]:
 def _initials(text: str) -> Iterator[str]:
     """ "lse" for the London School of Economics."""
     for phrase in _CAPITALISED.findall(text):
-        letters = "".join(word[0] for word in words(phrase) if word not in ("of", "for", "and", "the"))
+        letters = "".join(word[0] for word in words(phrase) if word not in _JOINING)
         yield from (letters[i : i + size] for size in range(3, 7) for i in range(len(letters) - size + 1))
+
+
+def _acronyms(text: str) -> Iterator[str]:
+    """Of whole names, with and without "Ltd". A long text has so many capitals that parts would match by chance."""
+    for phrase in _CAPITALISED.findall(text):
+        for left_out in (_JOINING, _JOINING | SUFFIXES):
+            yield "".join(word[0] for word in words(phrase) if word not in left_out)

@@ -2,10 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from pincite.pipeline.answering.evidence import Evidence
 from pincite.pipeline.document import Document
+from pincite.pipeline.evidence import Evidence
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.structure.clauses import enclosing
 from pincite.pipeline.structure.passages import Passage
@@ -16,32 +15,18 @@ _LINKED = 2  # The best clauses bring their references and definitions,
 _LINKS_SHARE = 0.2  # within this share of the room.
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    """The passages of one clause in order, and the ranked one that brought them."""
-
-    hit: Evidence
-    passages: tuple[Evidence, ...]
-
-    @property
-    def text(self) -> str:
-        """The words under their heading."""
-        words = " ".join(each.own_words for each in self.passages)
-        return f"{self.hit.passage.topic}. {words}" if self.hit.passage.topic else words
-
-
-def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) -> list[Excerpt]:
+def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) -> list[list[Evidence]]:
     """The best clauses that fit in so many characters, best first. The first is taken whatever its length."""
     taken: set[Evidence] = set()
-    excerpts: list[Excerpt] = []
+    excerpts: list[list[Evidence]] = []
 
     def take(hit: Evidence, limit: float) -> int:
         for passages in _widest_first(hit):
-            evidence = tuple(Evidence(hit.document, passage) for passage in passages)
+            evidence = [Evidence(hit.document, passage) for passage in passages]
             cost = sum(each.length for each in evidence if each not in taken)
-            if cost <= limit or not taken:
+            if cost <= limit:
                 taken.update(evidence)
-                excerpts.append(Excerpt(hit, evidence))
+                excerpts.append(evidence)
                 return cost
         return 0
 
@@ -49,14 +34,29 @@ def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) ->
     for place, hit in enumerate(ranked):
         if hit not in taken:
             room -= take(hit, room)
-        if place == 2 * _LINKED:
+        if place == min(2 * _LINKED, len(ranked) - 1):
             for linked in (each for best in ranked[:_LINKED] for each in _linked(best) if each not in taken):
                 cost = take(linked, min(room, for_links))
                 room, for_links = room - cost, for_links - cost
-    return excerpts
+    return excerpts or [[each] for each in ranked[:1]]
 
 
-def whole_list(hit: Evidence) -> list[Passage]:
+def surroundings(hit: Evidence) -> list[Evidence]:
+    """What qualifies a sentence, most needed first: its lead-ins, its list, then its clause, nearest first."""
+    document, passage = hit.document, hit.passage
+    place = _index(document, passage.start)
+    near = sorted(
+        _clause_around(document, passage, 2 * _LONGEST_CLAUSE), key=lambda each: _distance(document, each, place)
+    )
+    return [Evidence(document, each) for each in (*_with_leads(document, [passage]), *_whole_list(hit), *near)]
+
+
+def _distance(document: Document, passage: Passage, place: int) -> float:
+    """Exceptions follow the rule, so a later sentence counts as nearer."""
+    return abs(_index(document, passage.start) - place - 0.6)
+
+
+def _whole_list(hit: Evidence) -> list[Passage]:
     """The lead-in and all items of the list that the passage opens or stands in."""
     document, passage = hit.document, hit.passage
     opener = document.passage_at(passage.leads[-1][0]) if passage.leads else passage
@@ -71,17 +71,17 @@ def whole_list(hit: Evidence) -> list[Passage]:
 
 def _widest_first(hit: Evidence) -> Iterator[list[Passage]]:
     document, passage = hit.document, hit.passage
-    clause, listed = _clause_around(document, passage), whole_list(hit)
+    clause, listed = _clause_around(document, passage, _LONGEST_CLAUSE), _whole_list(hit)
     if listed and listed[-1].end - listed[0].start <= _LONGEST_LIST:
         yield _with_leads(document, [*clause, *listed])
     yield _with_leads(document, clause)
     yield _with_leads(document, [passage])
 
 
-def _clause_around(document: Document, passage: Passage) -> list[Passage]:
+def _clause_around(document: Document, passage: Passage, longest: int) -> list[Passage]:
     """The largest clause that is short enough, or else the passage with its neighbours in the same paragraph."""
     clauses = enclosing(document.clauses, passage.body)
-    if clause := next((each for each in clauses if each.end - each.start <= _LONGEST_CLAUSE), None):
+    if clause := next((each for each in clauses if each.end - each.start <= longest), None):
         return [passage, *_within(document, document.passage_at(clause.start).start, clause.end)]
     around, place = [passage], _index(document, passage.start)
     for step in (1, -1):
@@ -90,7 +90,7 @@ def _clause_around(document: Document, passage: Passage) -> list[Passage]:
             first, second = sorted((document.passages[index], document.passages[index - step]), key=_start)
             parted = "\n\n" in document.text[first.end : second.start] or second.start < second.body
             widened = [*around, document.passages[index]]
-            if parted or sum(each.end - each.start for each in widened) > _LONGEST_CLAUSE:
+            if parted or sum(each.end - each.start for each in widened) > longest:
                 break
             around, index = widened, index + step
     return around

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pincite.pipeline.numbers import MONTH
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.catalogue import HEADLINE, INITIALS, TRUSTED, Catalogue
 from pincite.pipeline.retrieval.mentions import (
@@ -63,6 +64,8 @@ def route(text: str, catalogue: Catalogue) -> Route:
     found.query = found.question
     if found.open:
         _by_names(found, catalogue)
+    else:
+        found.groups += _other_parties(found, catalogue)
     if not re.search(r"\w", found.query) or not re.search(r"\w", found.question):
         found.question = found.query = text
     return found
@@ -130,6 +133,16 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
     found.question = _without(found.question, start, reference.end, " ".join([*topical, kind]), not topical)
 
 
+def _other_parties(found: Route, catalogue: Catalogue) -> list[list[Record]]:
+    """Acme's documents, in "Is the notice longer for Acme or under the Birch agreement?"."""
+    named, groups = [record for group in found.groups for record in group], []
+    for name in find_names(tokenize(found.question), catalogue.is_party):
+        telling = telling_words(name)
+        if any(map(catalogue.is_party, telling)) and not _holds(named, telling[:1], catalogue, 0.1):
+            groups.append([r for r in catalogue.scope if _holds([r], telling[:1], catalogue, HEADLINE)])
+    return list(filter(None, groups))
+
+
 def _described(reference: Reference, catalogue: Catalogue) -> list[Record]:
     described = [word for token in reference.modifiers for word in words(token.text)]
     own_names = KINDS[reference.kind.kind or ""]
@@ -193,6 +206,8 @@ def _by_names(found: Route, catalogue: Catalogue) -> None:
     for name in reversed(find_names(tokenize(text), catalogue.is_party)):
         telling = telling_words(name)
         strengths = [catalogue.strengths(word) for word in telling]
+        if all(MONTH.fullmatch(token.text) or token.text.endswith("day") for token in name):
+            continue
         if telling and not any(strengths) and len(_spelled(name)) > 2 and text[name[-1].end :][:1] != ":":
             found.strangers.insert(0, _spelled(name))
         if not several or all(catalogue.is_ordinary(word) for word in telling):

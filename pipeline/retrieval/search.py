@@ -1,21 +1,23 @@
 """A whole search: route the question, rank in each document that it names, and follow links."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
+from pincite.pipeline.amendments.families import Bases, amendments_in, is_amendment, same_parties
 from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.catalogue import Catalogue
-from pincite.pipeline.retrieval.families import Bases, amendments_in, same_parties
 from pincite.pipeline.retrieval.links import linked_spans
+from pincite.pipeline.retrieval.queries import searchable
 from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
 from pincite.pipeline.retrieval.routing import Route, route
 from pincite.pipeline.spans import Span
 from pincite.pipeline.store import Store
 
 RETRIEVED_CHARACTERS = 10_000
+_FITTED = 20  # Documents.
 _FOLLOWED = 3  # The hits whose links are followed,
 _LINKS_EACH = 2
 _LINKS_AFTER = 8  # and the hits that stay ahead of the clauses and definitions that they bring.
@@ -23,13 +25,13 @@ _LINKS_AFTER = 8  # and the hits that stay ahead of the clauses and definitions 
 
 @dataclass(frozen=True)
 class Ranking:
-    """`question` and `scope` are what was searched, after routing. See `Route` for the rest."""
+    """`scope` is what was searched, after routing: only documents that the question `named`, if it did."""
 
-    question: Question
     scope: Sequence[Record]
     hits: list[Hit]
     doubt: str = ""
     strangers: Sequence[str] = ()
+    named: bool = False
 
     @property
     def retrieved(self) -> tuple[Span, ...]:
@@ -44,14 +46,14 @@ def to_depth(ranked: Sequence[Span]) -> tuple[Span, ...]:
 
 class Searcher:
     def __init__(self, store: Store, models: Models) -> None:
-        self._store, self._without = store, models.settings.without
+        self._store, self._models, self._without = store, models, models.settings.without
         self.ranker = Ranker(store, models)
         self._catalogue: Catalogue | None = None
         self._amendments: tuple[list[Record], dict[Record, Bases]] = [], {}
 
     def catalogue(self, scope: Sequence[Record]) -> Catalogue:
         if self._catalogue is None or self._catalogue.scope != scope:
-            self._catalogue = Catalogue(self._store, scope)
+            self._catalogue = Catalogue(self._store, scope, self._is_word)
         return self._catalogue
 
     def amendments(self) -> dict[Record, Bases]:
@@ -67,15 +69,25 @@ class Searcher:
         query = Question(found.query)
         found.groups = [self.catalogue(scope).with_amendments(group) for group in found.groups]
         share = max(RERANKED // max(len(found.groups) + found.open, 1), 10) * rerank
-        rankings = [self.ranker.rank(query, group, share) for group in [*found.groups, *[scope] * found.open]]
+        rankings = [self.rank(query, group, share) for group in [*found.groups, *[scope] * found.open]]
         hits = _distinct(hit for tier in zip_longest(*rankings) for hit in tier if hit)
         searched = scope if found.open else list(dict.fromkeys(r for group in found.groups for r in group))
         if "links" not in self._without:
             hits = self._with_links(hits, query, scope, rerank)
         reached = {hit.span.document for hit in hits}.difference(record.name for record in searched)
         searched = [*searched, *(record for record in scope if record.name in reached)]
-        asked = replace(question, text=found.question)
-        return Ranking(asked, searched, hits, found.doubt, found.strangers)
+        return Ranking(searched, hits, found.doubt, found.strangers, not found.open)
+
+    def rank(self, query: Question, scope: Sequence[Record], reranked: int = RERANKED) -> list[Hit]:
+        """Without routing. Within one contract and its amendments, the query is first fitted to their words."""
+        if len(scope) <= _FITTED and sum(not is_amendment(record) for record in scope) == 1:
+            documents = [self._store.document(record) for record in scope]
+            query = Question(searchable(query.text, documents, self._is_word))
+        return self.ranker.rank(query, scope, reranked)
+
+    def _is_word(self, word: str) -> bool:
+        """The reranker's vocabulary serves as a dictionary."""
+        return "reranker" in self._without or self._models.reranker.knows(word)
 
     def _with_links(self, hits: list[Hit], query: Question, scope: Sequence[Record], rerank: bool) -> list[Hit]:
         records = {record.name: record for record in scope}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.answer import ANSWER_JSON, Answer
 from pincite.pipeline.document import Document
 from pincite.pipeline.errors import PinciteError
@@ -13,7 +14,6 @@ from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, di
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.families import family_of
 from pincite.pipeline.review.decisions import DECISION_JSON, Decision, history
 from pincite.pipeline.review.rulings import Ruling
 from pincite.pipeline.review.table import Cell, Review, ReviewRow

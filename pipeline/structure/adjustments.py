@@ -16,10 +16,12 @@ HEDGED = re.compile(
 _UNDONE = re.compile(r"(?i)\b(?:cancell?ed|withdrawn|revoked|rescinded|reversed|lapsed)\b|撤销|取消|作废")
 _UP = (
     r"adds?|added|increas\w+|rais\w+|ris(?:es?|en)|rose|extend\w*|extension|postpon\w+|supplement\w*"
-    r"|top(?:ped|s)?[ -]up|up(?=\s+by)|grows?|grew|(?:an|a)\s+(?:additional|further|extra)|追加|增加|调增|上调|增拨|提高|延长|顺延|推迟"
+    r"|top(?:ped|s)?[ -]up|up(?=\s+by)|grows?|grew|(?:an|a)\s+(?:additional|further|extra)"
+    r"|追加|增加|调增|上调|增拨|提高|延长|顺延|推迟"
 )
 _DOWN = (
-    r"reduc\w+|decreas\w+|cuts?|lower(?:s|ed)|deduct\w+|shorten\w+|brought\s+forward|down(?=\s+by)|(?:falls?|fell|drops?|dropped)(?=\s+by)|removes?|removed"
+    r"reduc\w+|decreas\w+|cuts?|lower(?:s|ed)|deduct\w+|shorten\w+|brought\s+forward|down(?=\s+by)"
+    r"|(?:falls?|fell|drops?|dropped)(?=\s+by)|removes?|removed"
     r"|核减|调减|减少|削减|下调|缩短|扣减|降低"
 )
 _EDGE = "(?!(?<=[a-z])[a-z])"  # Not inside an English word.
@@ -32,7 +34,7 @@ _SAYS_BY = re.compile(
 _SAYS_MOVED = re.compile(r"(?i)\s+(?:is|are|was|were|has\s+been)\s+(?:hereby\s+)?(?:added|deducted|cut|removed)\b")
 _WANTS_THE_RESULT = re.compile(r"(?i)\b(?:total|after|including|with|now|current|final)\b|总|后|合计|共|目前|现在")
 _PER = re.compile(
-    r"(?i)\b(?:(?:per|a|each)\s+)(day|week|month|quarter|year|annum)\b|\b(dai|week|month|quarter|year|annual)l?y?\b"
+    r"(?i)\b(?:(?:per|a|each)\s+)(hour|day|week|month|quarter|year|annum)\b|\b(hour|dai|week|month|quarter|year|annual)l?y?\b"
 )
 
 

@@ -104,7 +104,18 @@ def _parties(text: str, sentences: list[Sentence]) -> tuple[Fact, ...]:
         found = found or names
         if between.start() > _TOP and len(text) < 2 * _PAST_CONTENTS:
             break
-    return found
+    return found or _introduced(text, sentences)
+
+
+def _introduced(text: str, sentences: list[Sentence]) -> tuple[Fact, ...]:
+    """With no "between": Acme Inc. ("Buyer") and Birch Ltd ("Seller") agree to this Supply Agreement."""
+    for sentence in sentences[:12]:
+        words = text[sentence.start : sentence.end]
+        if sentence.start < _TOP and re.search(_KIND, words) and len(re.findall(r"\((?:the )?[\"“]", words)) > 1:
+            by = re.match(r"(?i)this [^(]*?(?:\([^)]*\)[^(]*?)?\bby\s+", words)
+            names = _names(text, sentence.start + (by.end() if by else 0), sentence.end)
+            return names if len(names) > 1 and any(_COMPANY.match(name.text) for name in names) else ()
+    return ()
 
 
 def _names(text: str, start: int, end: int) -> tuple[Fact, ...]:

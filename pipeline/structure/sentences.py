@@ -57,9 +57,14 @@ def split_sentences(text: str) -> list[Sentence]:
     """Every character that is not white space, in order, each in exactly one sentence."""
     sentences: list[Sentence] = []
     open_lists: list[tuple[int, str]] = []  # (lead, style of its items), outermost first
+    last_number = 0
     for start, end in _stretches(text):
         marker = marker_at(text, start)
         style = marker.style if marker else "•" if _BULLET.match(text, start) else ""
+        if marker and marker.style == "decimal":
+            if marker.numbers[0] - last_number not in (0, 1):  # "3.6" after an item "10." is a clause again.
+                open_lists.clear()
+            last_number = marker.numbers[0]
         lead = _list_lead(text, sentences, open_lists, style, marker.readings if marker else ())
         first = len(sentences)
         for limb_start, limb_end in split_long(text, start, end, LONGEST_SENTENCE):

@@ -41,6 +41,7 @@ class QuestionRow(BaseModel):
     id: Text | int
     question: Text = ""
     document: Text | None = None
+    documents: list[Text] | None = Field(None, max_length=MOST_ROWS)
     choices: list[Text] | None = Field(None, max_length=100)
     item: Text | None = None
 
@@ -125,7 +126,7 @@ class StoredBatch:
     def steps(self, playbook: Playbook | None) -> Steps:
         manner = Manner(self._order.mode, playbook=playbook)
         setup = digest(self._library.models.identity, playbook and playbook.digest)
-        by_document = sorted(enumerate(self._rows), key=lambda each: getattr(each[1], "document", None) or "")
+        by_document = sorted(enumerate(self._rows), key=lambda each: getattr(each[1], "names", ()))
         settings = self._library.models.settings
         together = 4 * settings.server_concurrency if settings.server else 1
         for first in range(0, len(by_document), together):
@@ -163,7 +164,7 @@ class StoredBatch:
             for position, row in rows:
                 if isinstance(row, Row) and not _is_answer(desk.store.result(self._slot(position), setup)):
                     try:
-                        scope = desk.scope_for(row, manner, scope_of_row(desk.store, row.document))
+                        scope = desk.scope_for(row, manner, scope_of_row(desk.store, row.names))
                         tasks.append(Task(tuple(scope), ((position, row),)))
                     except NotInLibrary as error:
                         refused.append((position, Answer(id=row.id, question=row.question, reason=str(error))))

@@ -35,7 +35,7 @@ def values(report, arm):
     return {name: each["value"] for name, each in report["figures"][arm].items()}
 
 
-@pytest.mark.parametrize(("reply", "utilization"), [("Tanner Row", 0), ("£4,350", 1)])
+@pytest.mark.parametrize(("reply", "utilization"), [("Sentences: none", 0), ("£4,350", 1)])
 def test_a_reader_that_always_misreads_has_recall_1_and_utilization_0(scripted, reply, utilization):
     report = compare(labelled(DEPOSIT), "out", scripted(lambda _: reply), arms=("rag", "window", "evidence-only"))
     for arm in report["figures"]:
@@ -58,7 +58,7 @@ def test_each_other_cause(scripted, monkeypatch):
     assert cause(DEPOSIT, "summary", lambda _: "It is a lease of a workshop.") == "dropped"
     assert cause("How much is the deposit?,lease.txt,£9,words in a picture", "rag") == "not_extracted"
     elsewhere = "How much is the deposit?,lease.txt,Scotland,This Lease is governed by the laws of Scotland"
-    monkeypatch.setattr("pincite.pipeline.answering.inquiry._RAG_SHARE", 4000)
+    monkeypatch.setattr("pincite.pipeline.answering.gathering._MOST_ROOM", 300)
     assert cause(elsewhere, "rag") == "dropped"
     monkeypatch.setattr(Answerer, "candidates", lambda *_: (Span("lease.txt", 0, 9),))
     monkeypatch.setattr("pincite.pipeline.retrieval.search.RETRIEVED_CHARACTERS", 1)

@@ -9,7 +9,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pincite.pipeline import Document, Library, PinciteError, Playbook
-from pincite.pipeline.answering.steps import split_question
 from pincite.pipeline.jobs.rows import read_rows
 from pincite.pipeline.labelled import read_labelled
 from pincite.pipeline.quantities import find_quantities
@@ -158,8 +157,7 @@ def test_markdown_structure_and_quantities(text):
 def test_questions(text):
     with suppress(PinciteError):
         question = Question(text)
-        assert question.claim and question.direct
-        assert not (steps := split_question(question)) or len(steps.questions) > 1
+        assert question.wording and all(part in question.wording for part in question.parts)
 
 
 @in_a_folder

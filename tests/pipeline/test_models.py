@@ -132,7 +132,7 @@ def test_with_a_server_no_reader_is_fetched_or_loaded(monkeypatch):
     monkeypatch.setattr(hub, "config_folder", lambda name: pytest.fail(f"{name} was fetched"))
     with standing_in(Vllm) as server:
         models = Models(Settings(profile="cpu", server=server.url, checker="reader"))
-        assert models.checker.concerns(["Nevada law governs."], "law")[0] > 0.9
+        assert models.checker.yes_or_no("Nevada law governs.", "Does a law govern?")[0] > 0.9
         assert models.reads("reader", "本协议")
         assert "SmolLM" not in models.identity
         assert set(models.revisions) == {"embedder", "reranker"}

@@ -17,7 +17,7 @@ QWEN3_8B = SHAPE | {"num_hidden_layers": 36, "hidden_size": 4096, "intermediate_
 
 def plan(load, free=80 * GIB, **config):
     config = Qwen3Config(**config)
-    return make_plan("Qwen/Qwen3-8B", config, load, "yarn", weight_bytes(config, "cpu", torch.bfloat16), free)
+    return make_plan("Qwen/Qwen3-8B", config, load, "yarn", weight_bytes(config, "cuda", torch.bfloat16), free)
 
 
 @pytest.mark.parametrize(

@@ -318,6 +318,6 @@ def test_grounding_is_as_strict_through_a_server(vllm, models, tmp_path):
         library.add(CONTRACT)
         assert library.batch("in.jsonl", "first.jsonl") == {"answered": 1}
         vllm.answer = "Delaware"
-        assert library.batch("in.jsonl", "second.jsonl", mode="rag") == {"needs_review": 1}
+        assert library.ask("Which law governs this agreement?").answer.endswith("Nevada")
         vllm.faults = [(400, "no")]
         assert library.batch("in.jsonl", "third.jsonl") == {"error": 1}

@@ -70,7 +70,7 @@ def test_a_model_that_cannot_be_had_gives_one_line(tmp_path):
 def test_explain_prints_each_entry_above_its_sources(pincite, tmp_path):
     (tmp_path / "a.txt").write_text("项目A的预算为70万元。\n\n项目A追加预算12万元。", encoding="utf-8")
     printed = pincite("ask", "项目A的总预算是多少？", "a.txt", "--explain").stdout
-    assert printed.index("[3] calculation") < printed.index("├── [1] finding") < printed.index("└── [2] finding")
+    assert printed.index("[4] calculation") < printed.index("├── [2] finding") < printed.index("└── [3] finding")
 
 
 def test_plan_prints_the_lengths_and_the_command(pincite):

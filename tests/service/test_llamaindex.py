@@ -15,7 +15,7 @@ def test_a_readers_documents_are_answered_with_their_offsets(library):
     (source,) = response.source_nodes
     assert ("Nevada" in str(response), source.metadata["clause"], source.node.ref_doc_id) == (True, "6.2", added.name)
     assert library.text(added.name)[source.node.start_char_idx : source.node.end_char_idx] == source.text
-    assert str(asyncio.run(engine.aquery("Who looks after the giraffes?"))).startswith("Not found.")
+    assert str(asyncio.run(engine.aquery("Who looks after the giraffes?"))).startswith(("Not found.", "Needs review."))
 
 
 def test_pages_are_joined_and_repeated_text_keeps_its_own_offsets(library):

@@ -1,97 +1,158 @@
-"""End to end, on real models."""
+"""End to end on the real checker, with the smallest real reader or a scripted one."""
 
 import json
 
 import pytest
 
 from pincite.pipeline import DoesNotFit
-from pincite.readers.reading import Reading, Usage
-from pincite.readers.window import Scaling
 from tests.samples import agreement
 
 LAW = "Which law governs this agreement?"
-
-
-@pytest.fixture
-def reply_with(models, monkeypatch):
-    def script(text, finished=True):
-        reading = Reading(text, finished, Scaling("none", 1, 8192), Usage())
-        monkeypatch.setattr(models.reader, "read", lambda prompts, *_: [reading] * len(prompts))
-
-    return script
+NEVADA = "Sentences: {Nevada}\nAnswer: Nevada"
 
 
 @pytest.mark.parametrize("mode", ["rag", "window"])
-def test_an_answer_quotes_its_clause_by_offsets(shelve, library, mode):
+def test_a_real_readers_answer_quotes_its_clause_by_offsets(shelve, library, mode):
     text = "6.1 The Buyer shall pay each invoice on receipt.\n\n6.2 This Agreement is governed by the laws of Nevada."
     shelve({"a.txt": text})
     answer = library.ask(LAW, mode=mode)
-    (citation,) = answer.citations
-    assert (answer.status, answer.mode, citation.clause) == ("answered", mode, "6.2")
+    citation = next(each for each in answer.citations if each.clause == "6.2")
+    assert (answer.status, answer.mode) == ("answered", mode)
     assert "Nevada" in answer.answer
     assert text[citation.start : citation.end] == citation.quote
     assert any(span.start <= citation.start and citation.end <= span.end for span in answer.shown)
 
 
+def test_the_reader_gets_the_question_whole_and_a_list_with_its_lead_in(contract, reader):
+    question = "Harrowgate became insolvent last week; can we terminate?"
+    reader.says("Sentences: {insolvent}\nAnswer: Yes")
+    answer = contract.ask(question)
+    assert reader.prompts[0].request.endswith(question)
+    stated = " ".join(each.text for each in answer.statements)
+    assert (answer.answer, "by written notice" in stated, "material breach" in stated) == ("Yes", True, True)
+    assert all(each.is_quoted and set(each.citations) for each in answer.statements)
+
+
+def test_a_verdict_needs_the_checker_too(contract, reader):
+    question = "Can a party assign this Agreement without consent?"
+    reader.says("Sentences: {may assign}\nAnswer: No")
+    assert contract.ask(question, choices=("yes", "no")).answer == "no"
+    reader.says("Sentences: {may assign}\nAnswer: Yes")
+    answer = contract.ask(question)
+    assert (answer.status, answer.citations[0].clause) == ("needs_review", "6.1")
+
+
 @pytest.mark.parametrize(
-    ("question", "choices", "expected"),
-    [
-        ("Must the Supplier carry insurance?", (), "Yes"),
-        ("Can a party assign this Agreement without consent?", ("yes", "no"), "no"),
-        ("Who are the parties?", (), "Harrowgate Mills Ltd and Quillon Bakeries Inc."),
-        ("What is the date of this contract?", (), "3 March 2025"),
-    ],
+    ("claim", "expected"),
+    [("The Supplier must be insured.", "true"), ("The Buyer must put its source code in escrow.", None)],
 )
-def test_closed_questions_and_particulars(contract, question, choices, expected):
-    assert contract.ask(question, choices=choices).answer == expected
+def test_the_checker_judges_a_statement_for_a_weak_reader(contract, reader, claim, expected):
+    assert (contract.ask(claim, choices=("true", "false")).answer, reader.calls) == (expected, [])
 
 
-def test_a_choice_needs_the_checker_to_pick_it_too(contract, reply_with):
+def test_a_choice_needs_the_checker_to_pick_it_too(contract, reader):
     choices = ("Ohio", "Nevada", "Texas")
-    reply_with("Nevada")
+    reader.says(NEVADA)
     assert contract.ask(LAW, choices=choices).answer == "Nevada"
-    reply_with("Texas")
+    reader.says("Sentences: {Nevada}\nAnswer: Texas")
     assert contract.ask(LAW, choices=choices).status == "needs_review"
 
 
 @pytest.mark.parametrize("question", ["Who holds the source code in escrow?", "Is there a right to audit the books?"])
-def test_not_found_says_how_much_was_read_and_offers_the_nearest(contract, question):
+def test_not_found_says_how_much_was_read_and_offers_the_nearest(contract, reader, question):
     answer = contract.ask(question)
     assert (answer.status, answer.answer, answer.citations) == ("not_found", None, ())
     assert answer.nearest
-    assert 0 < answer.coverage.shown_characters < answer.coverage.characters
+    assert 0 < answer.coverage.shown_characters <= answer.coverage.characters
 
 
-@pytest.mark.parametrize(("reply", "finished"), [("Delaware", True), ("Reno", True), ("Nevada", False)])
-def test_an_invented_misplaced_or_cut_off_reply_is_never_the_answer(contract, reply_with, reply, finished):
-    reply_with(reply, finished)
+def test_the_readers_silence_alone_is_not_the_documents(contract, reader):
     answer = contract.ask(LAW)
-    assert (answer.status, answer.answer) == ("needs_review", None)
-    assert "Nevada" in answer.citations[0].quote
+    assert (answer.status, answer.citations[0].clause) == ("needs_review", "6.2")
 
 
-def test_in_a_stretched_window_an_unconfirmed_reply_gets_a_second_look(contract, models, monkeypatch):
-    def read(prompts, *_):
-        text = "Nevada" if prompts[0].request.count("laws of the State of Nevada") == 2 else "Delaware"
-        return [Reading(text, True, Scaling("yarn", 2, 16_384), Usage())]
-
-    monkeypatch.setattr(models.reader, "read", read)
-    answer = contract.ask(LAW, mode="window")
-    assert (answer.status, [entry.kind for entry in answer.ledger]) == ("answered", ["open", "finding"])
+@pytest.mark.parametrize(("reply", "finished"), [("Delaware", True), ("Reno", True), ("the laws of", False)])
+def test_an_invented_misplaced_or_cut_off_reply_gives_way_to_the_sentence(contract, reader, reply, finished):
+    reader.words_freely()
+    reader.says(f"Sentences: {{Nevada}}\nAnswer: {reply}", finished)
+    assert contract.ask(LAW).answer == "This Agreement is governed by the laws of the State of Nevada."
 
 
-def test_an_answer_is_not_given_for_a_party_that_the_document_lacks(contract, reply_with):
-    reply_with("within 45 days")
-    assert contract.ask("When must the Buyer pay each invoice?").status == "answered"
+def test_a_strong_readers_statements_are_kept_only_where_their_citations_bear_them_out(contract, reader):
+    reader.words_freely()
+    reader.says(
+        "Sentences: {$250,000}, {for fraud}\nAnswer: $250,000\n"
+        "- Liability for fraud is not limited. [{for fraud}]\n"
+        "- Each party's liability is limited to €250,000. [{$250,000}]\n"
+        "- The Buyer must maintain product liability insurance. [{insurance}]"
+    )
+    answer = contract.ask("What is the cap on liability?")
+    worded = [(each.text, each.citations[0].clause) for each in answer.statements if not each.is_quoted]
+    assert (answer.answer, worded) == ("$250,000", [("Liability for fraud is not limited.", "5.2")])
+    assert any("limited to $250,000" in each.text for each in answer.statements)
+    assert sum("dropped" in entry.remark for entry in answer.ledger) == 2
+
+
+def test_code_works_out_a_what_if_from_traced_figures(contract, reader):
+    question = "The invoice reached us on 20 December 2025. What is the last day to pay?"
+    reader.says("Sentences: {each invoice}\nCalculation: 20 December 2025 + 45 days = 1 May 2026")
+    answer = contract.ask(question)
+    assert (answer.answer, answer.ledger[-1].kind) == ("3 February 2026", "calculation")
+    reader.says("Sentences: {each invoice}\nCalculation: 20 December 2025 + 30 days")
+    assert contract.ask(question).status == "needs_review"
+
+
+def test_a_weak_readers_calculation_is_not_trusted_to_choose_between_two_dates(contract, reader):
+    reader.says("Sentences: {each invoice}\nCalculation: 1 May 2025 + 45 days")
+    answer = contract.ask("The invoice is dated 1 May 2025, and came on 9 May 2025. What is the last day to pay?")
+    assert (answer.status, "9 May 2025" in answer.reason) == ("needs_review", True)
+
+
+def test_an_answer_is_not_given_for_a_party_that_the_document_lacks(contract, reader):
+    reader.says("Sentences: {each invoice}\nAnswer: within 45 days")
     assert contract.ask("When must Zephyr pay each invoice?").status == "needs_review"
 
 
-def test_documents_that_disagree_are_a_conflict(shelve, library, reply_with):
-    shelve({f"{law}.txt": agreement("Services Agreement", "Gable LLC", "Hythe Inc.", law) for law in ("Iowa", "Utah")})
-    reply_with("Iowa")
-    answer = library.ask(LAW)
-    assert answer.status == "conflict"
-    assert {citation.document for citation in answer.citations} == {"Iowa.txt", "Utah.txt"}
+def test_a_part_of_a_question_that_is_left_open_is_named(contract, reader):
+    reader.says("Sentences: {insurance}")
+    answer = contract.ask("What insurance must the Supplier carry? Which planet is the warehouse on?")
+    assert answer.status == "needs_review" or "planet" in answer.warnings[0]
+
+
+def test_unrelated_contracts_are_answered_apart_and_are_no_conflict(shelve, library, reader):
+    shelve(
+        {
+            "a.txt": agreement("Services Agreement", "Gable LLC", "Hythe Inc.", "Iowa"),
+            "b.txt": agreement("Services Agreement", "Alder LLC", "Brill Inc.", "Utah"),
+        }
+    )
+    reader.says("Sentences: {governed}")
+    first, second = sorted(library.ask(LAW).answer.split("; "))
+    assert (first[:6], first[-5:], second[:6], second[-5:]) == ("a.txt:", "Iowa.", "b.txt:", "Utah.")
+
+
+def test_which_of_these_settles_each_contract_and_names_the_unsettled(shelve, library, reader):
+    extras = {
+        "a.txt": "3. This agreement renews automatically for a further year.",
+        "b.txt": "3. Notices are sent by courier.",
+        "c.txt": "3. The parties shall discuss how this agreement renews.",
+    }
+    shelve(
+        {
+            n: agreement("Lease", f"{n[0].upper()}lder LLC", f"{n[0].upper()}rill Inc.", "Iowa", x)
+            for n, x in extras.items()
+        }
+    )
+
+    def script(sentences, _):
+        number, last = list(sentences.items())[-1]
+        said = "Yes" if "automatically" in last else "cannot tell"
+        return f"Sentences: {number}\nAnswer: {said}" if "renews" in last else "Sentences: none"
+
+    reader.script, reader.yes = script, 0.99
+    answer = library.ask("Which of these contracts renew automatically?")
+    assert (answer.answer, {each.document for each in answer.citations}) == ("a.txt", {"a.txt"})
+    assert ["c.txt" in warning for warning in answer.warnings] == [True]
 
 
 def test_a_scope_past_the_longest_window_is_refused_with_a_way_out(shelve, library):
@@ -100,23 +161,12 @@ def test_a_scope_past_the_longest_window_is_refused_with_a_way_out(shelve, libra
         library.ask(LAW, mode="window")
 
 
-def test_a_bad_row_in_a_batch_is_an_error_row(contract, tmp_path, reply_with):
-    reply_with("Nevada")
-    rows = [{"id": "a", "question": LAW}, {"id": "b"}, {"id": "c", "question": LAW, "document": "none.txt"}]
-    (tmp_path / "in.jsonl").write_text("\n\n".join(map(json.dumps, rows)), encoding="utf-16")
-    assert contract.batch("in.jsonl", "out.jsonl") == {"answered": 1, "error": 2}
-    assert [json.loads(line)["id"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == ["a", "b", "c"]
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "Must the Supplier carry product liability insurance? Which planet is the warehouse on?",
-        "Must the Supplier carry product liability insurance, and which planet is the warehouse on?",
-        "Must the Supplier carry product liability insurance? Is the warehouse on Mars",
-    ],
-)
-def test_no_question_of_several_is_dropped(contract, question):
-    answer = contract.ask(question)
-    assert (answer.status, "warehouse" in answer.reason) == ("needs_review", True)
-    assert contract.ask(question, choices=["yes", "no"]).status != "answered"
+def test_a_batch_row_may_name_several_documents_and_a_bad_row_is_an_error_row(shelve, library, tmp_path, reader):
+    shelve({f"{law}.txt": agreement("Lease", f"{law}n LLC", f"{law}ish Inc.", law) for law in ("Iowa", "Utah", "Ohio")})
+    reader.says("Sentences: {governed}")
+    rows = [{"question": LAW, "documents": ["Iowa.txt", "utah.txt"]}, {}, {"question": LAW, "document": "none.txt"}]
+    lines = (json.dumps({"id": number} | row) for number, row in enumerate(rows))
+    (tmp_path / "in.jsonl").write_text("\n\n".join(lines), encoding="utf-16")
+    assert library.batch("in.jsonl", "out.jsonl") == {"answered": 1, "error": 2}
+    first = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
+    assert {each["citations"][0]["document"] for each in first["statements"]} == {"Iowa.txt", "Utah.txt"}

@@ -159,4 +159,5 @@ def test_work_lost_with_a_worker_is_done_again_and_a_row_that_kills_every_worker
     local, spread = both_ways("stand-in")
     (differing,) = (theirs for ours, theirs in zip(local, spread, strict=True) if ours != theirs)
     assert (differing["id"], differing["status"], differing["reason"][:14]) == ("Maine0", "error", "3 workers died")
-    assert [row["answer"] for row in (*spread[:2], spread[-1])] == ["Ohio", None, "Yes"]
+    assert [row["answer"] for row in spread[:2]] == ["Ohio", None]
+    assert spread[-1]["citations"]

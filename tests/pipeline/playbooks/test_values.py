@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from pincite.pipeline import Answer, Citation, Playbook
-from pincite.pipeline.answering.evidence import Evidence, Finding
+from pincite.pipeline.evidence import Evidence, Finding
 from pincite.pipeline.playbooks.flags import flag_for
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.material import from_decisions

@@ -140,3 +140,12 @@ def test_english_models_leave_chinese_to_its_words_and_cite_the_sentence(shelf):
     answer = shelf.ask("星河科技的违约金是多少？")
     assert "违约金为十万元。" in answer.citations[0].quote
     assert answer.usage.prompt_tokens == 0
+
+
+@pytest.mark.parametrize("name", ["Vantongeren Global Business Services", "SWA"])
+def test_a_document_is_found_by_one_rare_word_or_by_initials_deep_in_its_text(shelve, library, name):
+    clauses = "".join(f"{number}. The recipient shall keep business records.\n\n" for number in range(1, 60))
+    signed = "60. Send notices to Vantongeren, and copies to the Screen Writers Association."
+    other = agreement(NDA, "Global Business Partners Inc.", "Brill Services LLC", "Ohio", "3. It has global effect.")
+    shelve({"a.txt": other, "b.txt": f"{NDA}\n\n{clauses}{signed}"})
+    assert {each.document for each in library.search(f"Consider {name}'s NDA; what must be kept?")} == {"b.txt"}

@@ -1,14 +1,8 @@
-"""Amendments, sums and hops, on the real checker. The reader is scripted to copy the passage's figure."""
-
-import json
+"""Amendments, on the real checker. The reader is scripted to copy the passage's figure."""
 
 import pytest
 
-from pincite.pipeline.answering.steps import split_question
 from pincite.pipeline.quantities import find_quantities
-from pincite.pipeline.question import Question
-from pincite.readers.reading import Reading, Usage
-from pincite.readers.window import Scaling
 from tests.samples import agreement
 
 PARTIES = "Gable Works LLC", "Hythe Labs Inc."
@@ -25,20 +19,16 @@ def amendment(title, text, parties=PARTIES):
 
 
 @pytest.fixture(autouse=True)
-def calls(models, monkeypatch):
-    def copy_figure(prompt):
-        material, _, question = prompt.request.rpartition("Question: ")
+def _copying_figures(reader):
+    def script(sentences, question):
         wanted = set(question.partition("?")[0].lower().split())
-        lines = [line for line in material.split("\n") if find_quantities(line)]
-        line = max(lines, key=lambda line: len(wanted & set(line.lower().split())), default="0 days")
-        figure = find_quantities(line)[-1]
-        return Reading(line[figure.start : figure.end], True, Scaling("none", 1, 8192), Usage(100, 10, 2, 0.5))
+        shared = {n: len(wanted & set(text.lower().split())) for n, text in sentences.items() if find_quantities(text)}
+        number = max(shared, key=shared.get, default=None)
+        if number is None or shared[number] < 3:
+            return "Sentences: none"
+        return f"Sentences: {number}\nAnswer: {find_quantities(sentences[number])[-1].quantity}"
 
-    sizes = []
-    monkeypatch.setattr(
-        models.reader, "read", lambda prompts, *_: sizes.append(len(prompts)) or list(map(copy_figure, prompts))
-    )
-    return sizes
+    reader.script = script
 
 
 @pytest.mark.parametrize("mode", ["rag", "window", "staged", "auto"])
@@ -126,11 +116,11 @@ def test_code_adds_and_without_the_first_figure_there_is_no_total(shelve, librar
     shelve({"minutes.txt": f"{first}\n\n{FILLER}{second}"})
     answer = library.ask(question)
     assert (answer.answer, [each.quote for each in answer.citations]) == (total, [first, second])
-    assert [(entry.kind, entry.sources) for entry in answer.ledger] == [
-        ("finding", ()),
-        ("finding", ()),
-        ("calculation", (1, 2)),
-    ]
+    total = answer.ledger[-1]
+    assert (total.kind, [answer.ledger[i - 1].citations[0].quote for i in total.sources]) == (
+        "calculation",
+        [first, second],
+    )
     shelve({"minutes.txt": f"{first.replace('A', 'B')}\n\n{FILLER}{second}"})
     assert library.ask(question).answer is None
 
@@ -140,54 +130,31 @@ def test_a_change_that_cannot_be_worked_out_stops_the_answer(shelve, library):
     assert library.ask(FEE).answer is None
 
 
-def test_a_question_in_two_steps_sums_their_findings_and_their_cost(shelve, library):
-    shelve({"a.txt": base("3.1 The set-up fee is $8,000.", "4.1 The training fee is $2,750.")})
-    answer = library.ask("What is the total of the set-up and training fees?")
-    assert (answer.answer, answer.mode, answer.reason) == ("$10,750", "staged", "$8,000 + $2,750 = $10,750")
-    assert answer.usage == Usage(200, 20, 4, 0.5)
-
-
 @pytest.mark.parametrize(
-    ("text", "count"),
+    ("clause", "change", "question", "expected"),
     [
-        ("What is the rent? When is it due?", 2),
-        ("Who pays, and when is the rent due?", 2),
-        ("What are the terms and conditions?", 0),
-        ("What is the total of the fees and costs, excluding the deposit?", 0),
+        ("3.1 The set-up fee is $8,000.", "The set-up fee goes up by $500.", FEE, "$8,500"),
+        (
+            "3.1 The term ends on 30 June 2025.",
+            "The term is hereby extended through 31 December 2026.",
+            "When does the term end?",
+            "31 December 2026",
+        ),
     ],
 )
-def test_a_second_question_is_never_dropped(text, count):
-    steps = split_question(Question(text))
-    assert len(steps.questions if steps else ()) == count
+def test_every_later_document_is_read_for_the_question(shelve, library, clause, change, question, expected):
+    shelve({"base.txt": base(clause), "later.txt": amendment("Amendment", change)})
+    assert expected in library.ask(question).answer
 
 
-def test_a_hop_leads_from_one_document_to_the_one_it_names(shelve, library):
-    pages = {
-        "Larkspur Press": "Larkspur Press is a publisher of sea charts. It was founded by Ines Okoro.",
-        "Ines Okoro": "Ines Okoro is a cartographer who was born in Porto.",
-        "Heron Books": "Heron Books is a publisher whose founder was born in Leeds.",
-    }
-    shelve({f"{title}.txt": f"{title}\n\n{text}" for title, text in pages.items()})
-    answer = library.ask("Where was the founder of Larkspur Press born?")
-    assert (answer.answer, answer.mode) == ("Porto", "staged")
-    assert {each.document for each in answer.citations} == {"Larkspur Press.txt", "Ines Okoro.txt"}
-    assert (answer.ledger[1].value, answer.ledger[1].sources) == ("Ines Okoro", (1,))
-    assert library.ask("What is the salary of the founder of Larkspur Press?").answer is None
+def test_an_unrelated_side_letter_amends_nothing(shelve, library):
+    letter = "Side Letter\n\nAlder Inc. and Brill LLC agree that the set-up fee under their lease is $100."
+    shelve({"base.txt": base("3.1 The set-up fee is $8,000."), "letter.txt": letter})
+    answer = library.ask(FEE, documents=["base.txt"])
+    assert (answer.answer, answer.warnings, any(each.superseded for each in answer.citations)) == ("$8,000", (), False)
 
 
-def test_staged_mode_sweeps_every_passage_before_it_says_not_found(contract):
-    answer = contract.ask("Who holds the source code in escrow?", mode="staged")
-    assert (answer.status, [entry.kind for entry in answer.ledger]) == ("not_found", ["open", "sweep"])
-
-
-def test_auto_widens_to_the_window_only_within_the_effective_length(contract, models, monkeypatch):
-    assert contract.ask("Which law governs this agreement?").mode == "window"
-    monkeypatch.setattr(models, "settings", models.settings.model_copy(update={"effective_length": 500}))
-    assert contract.ask("Which law governs this agreement?").mode == "staged"
-
-
-def test_a_window_batch_reads_its_questions_together(contract, tmp_path, calls):
-    questions = ["What is the price of the Products?", "How long is the initial term?", "Must the Supplier insure?"]
-    (tmp_path / "in.jsonl").write_text("\n".join(json.dumps({"id": i, "question": q}) for i, q in enumerate(questions)))
-    assert contract.batch("in.jsonl", "out.jsonl", mode="window").total() == 3
-    assert calls == [3]
+def test_two_figures_for_one_thing_in_one_contract_are_a_conflict(shelve, library):
+    shelve({"a.txt": base("3.1 The set-up fee is $8,000.", "9.1 The set-up fee is $6,000.")})
+    answer = library.ask(FEE)
+    assert (answer.status, {each.clause for each in answer.citations}) == ("conflict", {"3.1", "9.1"})

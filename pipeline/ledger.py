@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from pincite.pipeline.answer import Entry, EntryKind
-from pincite.pipeline.answering.evidence import Evidence, Finding, cite
+from pincite.pipeline.evidence import Evidence, Finding, cite
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.spans import Span
 from pincite.readers.reading import Reading
@@ -14,7 +14,7 @@ _KINDS: dict[str, EntryKind] = {"answered": "finding", "conflict": "conflict"}
 
 
 @dataclass
-class Trail:
+class Ledger:
     """`mode` is the widest that ran, and `why` its reason."""
 
     progress: Progress = field(default_factory=Progress)
@@ -48,6 +48,6 @@ class Trail:
     ) -> Finding:
         """Enter a finding in the ledger, and give it back with its entry's number."""
         self.shown += finding.shown
-        kind = kind or _KINDS.get(finding.status, "open")
-        remark = finding.reason or "No passage came close." * (finding.status == "not_found")
+        kind = kind or ("calculation" if finding.calculated else None) or _KINDS.get(finding.status, "open")
+        remark = finding.reason or ("No passage came close." if finding.status == "not_found" else "")
         return replace(finding, entry=self.note(kind, question, finding.answer, finding.evidence, sources, remark))

@@ -3,7 +3,8 @@
 import re
 
 from pincite.pipeline.numbers import DATE
-from pincite.pipeline.quantities import find_quantities, sole_quantity
+from pincite.pipeline.quantities import find_quantities
+from pincite.pipeline.structure.adjustments import periods
 from pincite.retrievers.terms import fold, terms
 
 _PIECE = re.compile(r"[\u3400-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u3400-\u9fff]+|[$€£¥%]")
@@ -11,6 +12,12 @@ _EMPTY = frozenset(
     terms("agreement contract party parties hereto hereof both either each other all document b companies")
 )
 _STYLING = frozenset(terms("commonwealth law state"))
+_PREFIX = (
+    r"(?:(?P<negation>(?i:non[- ]?|un(?!der|til|less|ion|it)|ir(?=r)|not ))"
+    r"|(?P<place>(?i:north|south|east|west)(?i:ern)?|New|NEW) (?=[A-Z]))"
+)
+_PREFIXED = re.compile(rf"\b{_PREFIX}?(?P<word>[A-Za-z]{{4,}})")
+_PER = re.compile(r",? (?:per|a|each) (?:hour|day|week|month|quarter|year|annum)\b")
 _EDGE = re.compile(r"(?i)\b(?:(commenc|begin|start|effective|from\b)|expir|end(?:s|ing)?\b|terminat|until|through\b)")
 _NEGATION = re.compile(
     r"(?i)\b(?:not(?! limited| only| less than| later than)|no(?! less than| later than|\.)|never|neither|nor|none"
@@ -28,6 +35,9 @@ def locate(phrase: str, text: str) -> str | None:
     for first in range(len(pieces) - len(wanted) + 1 if wanted else 0):
         if folded[first : first + len(wanted)] == wanted:
             start, end = pieces[first].start(), pieces[first + len(wanted) - 1].end()
+            before = text[max(start - 20, 0) : start + 1]
+            if prefix := re.search(rf"\b{_PREFIX}.$", before):
+                start -= len(prefix[0]) - 1
             return _balanced(text, start, end)
     return None
 
@@ -48,22 +58,44 @@ def _balanced(text: str, start: int, end: int) -> str:
 
 
 def with_units(phrase: str, text: str) -> str:
-    """A phrase of the text, widened where it cuts a quantity short: "$5" of "$5 million"."""
+    """A phrase of the text, widened where it cuts a quantity short: "$5" of "$5 million a year"."""
     places = [match.span() for match in re.finditer(rf"(?<![\d.,]){re.escape(phrase)}(?![.,]?\d)", text)]
     if not places:
         return phrase
     start, end = places[0]
     cut = [s for s in find_quantities(text) if s.start < end and start < s.end and s.quantity.unit != "date"]
-    return text[min([start, *(s.start for s in cut)]) : max([end, *(s.end for s in cut)])]
+    start, end = min([start, *(s.start for s in cut)]), max([end, *(s.end for s in cut)])
+    rate = _PER.match(text, end) if cut else None
+    return text[start : rate.end() if rate else end]
 
 
 def agree(one: str, other: str) -> bool:
     """Whether two answers say the same, one perhaps at more length: "Nevada", "the laws of Nevada"."""
-    if (first := sole_quantity(one)) and (second := sole_quantity(other)) and first.unit == second.unit:
-        return first.equals(second)
+    if is_negative(one) != is_negative(other) or cut_from_its_prefix(one, other) or cut_from_its_prefix(other, one):
+        return False
+    if periods(one) and periods(other) and periods(one).isdisjoint(periods(other)):
+        return False
+    fewer, more = sorted(([each.quantity for each in find_quantities(text)] for text in (one, other)), key=len)
+    if fewer:
+        return all(any(map(quantity.equals, more)) for quantity in fewer)
     shorter, longer = sorted((set(terms(each)) - _STYLING or set(terms(each)) for each in (one, other)), key=len)
     same_figures = {term for term in shorter if term[0].isdigit()} <= longer
     return bool(shorter) and same_figures and len(shorter & longer) >= 0.75 * len(shorter)
+
+
+def cut_from_its_prefix(said: str, text: str) -> str | None:
+    """A word that the text has only with a prefix which `said` lacks: non-exclusive, unlimited, West Virginia."""
+    prefixed, own = _prefixes(text), _prefixes(said)
+    lost = (word for word, prefixes in own.items() if word in prefixed and prefixes.isdisjoint(prefixed[word]))
+    return next(lost, None)
+
+
+def _prefixes(text: str) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for match in _PREFIXED.finditer(text):
+        prefix = "not" if match["negation"] else (match["place"] or "").lower()
+        found.setdefault(match["word"].lower(), set()).add(prefix)
+    return found
 
 
 def is_circular(answer: str, question: str) -> bool:

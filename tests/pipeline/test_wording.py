@@ -1,8 +1,8 @@
 import pytest
 
 from pincite.pipeline import DoesNotFit, PinciteError
-from pincite.pipeline.answering.grounding import agree, is_circular, locate, mistakes_an_end, with_units
 from pincite.pipeline.question import Question
+from pincite.pipeline.wording import agree, is_circular, locate, mistakes_an_end, with_units
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,25 @@ def test_an_answer_is_the_documents_own_words_or_nothing(phrase, found):
 def test_answers_agree_only_on_the_same_figures():
     assert agree("Nevada", "the laws of Nevada")
     assert not agree("within 30 calendar days after receipt", "within 45 calendar days after receipt")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Virginia", "West Virginia"),
+        ("$500", "€500"),
+        ("10 days", "10 business days"),
+        ("$90 per month", "$90 per year"),
+        ("refundable", "non-refundable"),
+        ("a limited licence", "an unlimited licence"),
+    ],
+)
+def test_a_prefix_a_unit_or_a_period_makes_another_answer(one, other):
+    assert not agree(one, other) and not agree(other, one)
+
+
+def test_a_word_is_never_cut_from_its_prefix():
+    assert locate("exclusive", "a non-exclusive licence") == "non-exclusive"
 
 
 def test_a_figure_keeps_its_units():
@@ -34,22 +53,6 @@ def test_giving_the_question_back_is_no_answer():
     assert is_circular("the Effective Date", "When is the agreement effective?")
     assert is_circular("Effective Date", "What is the date of the contract?")
     assert not is_circular("the Buyer", "Does the Buyer or the Seller pay?")
-
-
-@pytest.mark.parametrize(
-    ("text", "claim"),
-    [
-        ("Can the Buyer assign the lease?", "The Buyer can assign the lease."),
-        ("Is it true that rent is due monthly?", "Rent is due monthly."),
-        (
-            "Audit: Is there a right to inspect the books? That includes visits.",
-            "There is a right to inspect the books.",
-        ),
-    ],
-)
-def test_a_polar_question_becomes_a_claim(text, claim):
-    assert Question(text).is_polar
-    assert Question(text).claim == claim
 
 
 def test_empty_and_overlong_questions_are_refused():

@@ -19,11 +19,13 @@ _AMENDING = re.compile(
 _SAYS_IT_AMENDS = re.compile(
     r"(?i)\bthis\s+(?:\w+\s+){0,2}(?:amendment|addendum)\b|\bthis\s+\w+\s+(?:amends|varies|modifies)\b"
     r"|\b(?:agreement|lease|contract)\b[^.]{0,200}\bis\s+(?:hereby\s+)?amended\s+as\s+follows"
+    r"|(?:\n|re: |, )\s*(?:side letter|amendment|addendum)(?: no\. ?\d+)? to\b"  # A letter's subject line.
 )
 _NAMED_AGREEMENT = re.compile(r"(?:[A-Z][\w-]+ )+(?:Agreement|Lease|Contract)\b|\bthe Lease\b")
 _RECITED_DATE = re.compile(
     rf"(?:agreement|lease|contract|msa|nda)\b[^.;]{{0,80}}?\bdated\s+(?:as\s+of\s+)?({DATE.pattern})", re.IGNORECASE
 )
+_COMPANY = re.compile(r"\b(?:Inc|LLC|Ltd|Limited|LLP|GmbH|Corp|Corporation|plc|INC|LTD|LIMITED)\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 
 
@@ -48,6 +50,9 @@ def _bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
+    if not _parties(amendment) and _COMPANY.search(opening):  # A letter names its parties with no "between".
+        said = set(words(opening))
+        candidates = [r for r in candidates if not _parties(r) or any(map(said.issuperset, _parties(r)))]
     recited = {sole_quantity(match[1]) for match in _RECITED_DATE.finditer(opening)} - {None}
     dates = {each.value for each in recited if each} - {_dated(amendment)}
     titled = [record for record in candidates if _is_recited(record.details.title or "", opening)]
@@ -95,6 +100,12 @@ def family_of(record: Record, amendments: Mapping[Record, Bases]) -> tuple[Recor
     """The document, then all that may amend it, earliest first."""
     later = [each for each, bases in amendments.items() if record in bases.records]
     return record, *(each for turn in in_order(later) for each in turn)
+
+
+def families_in(scope: Sequence[Record], amendments: Mapping[Record, Bases]) -> list[list[Record]]:
+    """Each document that amends no other here, with its amendments."""
+    within = {r: bases for r, bases in amendments.items() if r in scope and set(bases.records) & set(scope)}
+    return [list(family_of(record, within)) for record in scope if record not in within]
 
 
 def _dated(record: Record) -> Decimal | None:

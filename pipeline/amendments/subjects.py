@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from pincite.pipeline.answering.evidence import Evidence
 from pincite.pipeline.document import Document
+from pincite.pipeline.evidence import Evidence
 from pincite.pipeline.question import Question
 from pincite.pipeline.retrieval.mentions import GENERIC
 from pincite.retrievers.terms import STOP_WORDS, stem, terms, words

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from pincite.pipeline.answer import Status
 from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.question import Question
 from pincite.pipeline.spans import Span
 from pincite.pipeline.structure.passages import Passage
-from pincite.retrievers.terms import terms
 
 
 @dataclass(frozen=True)
@@ -18,21 +16,6 @@ class Evidence:
     document: Document
     passage: Passage
     relevance: float | None = field(default=None, compare=False)
-
-    @property
-    def is_near(self) -> bool:
-        """The reranker takes it for an answer, so the question cannot be called "not found"."""
-        return self.relevance is not None and self.relevance >= -1
-
-    def is_headed(self, question: Question) -> bool:
-        """Whether the question has all the words of the clause's own heading."""
-        heading = set(terms(self.passage.topic.rpartition(". ")[2]))
-        return bool(heading) and heading.issubset(question.terms)
-
-    @property
-    def is_remote(self) -> bool:
-        """The reranker all but rules it out, so a faint opinion of the checker's means nothing."""
-        return self.relevance is not None and self.relevance < -7
 
     @property
     def spans(self) -> list[Span]:
@@ -59,12 +42,24 @@ class Evidence:
     @property
     def text(self) -> str:
         """The words under their heading."""
-        return f"{self.passage.topic}. " * bool(self.passage.topic) + self.words
+        return f"{self.passage.topic}. {self.words}" if self.passage.topic else self.words
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement, with the passages that it rests on."""
+
+    text: str
+    evidence: tuple[Evidence, ...]
+
+    @classmethod
+    def quoting(cls, evidence: Evidence) -> "Claim":
+        return cls(evidence.own_words, (evidence,))
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One mode's outcome. `shown` is all that the reader or the checker was given."""
+    """The outcome of a reading. `evidence` decides it; `claims`, if any, state it with its conditions."""
 
     status: Status
     evidence: tuple[Evidence, ...] = ()
@@ -73,9 +68,16 @@ class Finding:
     shown: tuple[Span, ...] = ()
     superseded: tuple[Evidence, ...] = ()
     entry: int | None = None  # In the ledger.
+    claims: tuple[Claim, ...] = ()
+    warnings: tuple[str, ...] = ()
+    calculated: bool = False
 
     def unsettled(self, reason: str) -> "Finding":
-        return replace(self, status="needs_review", answer=None, reason=reason)
+        return replace(self, status="needs_review", answer=None, reason=reason, claims=(), calculated=False)
+
+    @property
+    def statements(self) -> tuple[Claim, ...]:
+        return self.claims or (tuple(map(Claim.quoting, dict.fromkeys(self.evidence))) if self.answer else ())
 
 
 def cite(evidence: Sequence[Evidence]) -> tuple[Citation, ...]:

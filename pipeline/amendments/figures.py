@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.evidence import Evidence, Finding, spans_of
-from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.revisions import Revision
-from pincite.pipeline.answering.subjects import Subject
+from pincite.pipeline.amendments.revisions import Revision
+from pincite.pipeline.amendments.subjects import Subject
+from pincite.pipeline.evidence import Evidence, Finding, spans_of
+from pincite.pipeline.ledger import Ledger
+from pincite.pipeline.models import Models
 from pincite.pipeline.quantities import Incompatible, Quantity, Stated, find_quantities, sole_quantity
+from pincite.pipeline.question import Question
 from pincite.pipeline.structure.adjustments import HEDGED
 
 _ANSWERABLE = 0.5
@@ -19,16 +21,18 @@ _ASKS_HOW_MUCH = re.compile(
 )
 
 
-def read_figure(inquiry: Inquiry, revisions: Sequence[Revision]) -> Finding | None:
+def read_figure(
+    question: Question, ranked: Sequence[Evidence], revisions: Sequence[Revision], models: Models, ledger: Ledger
+) -> Finding | None:
     """The figure that the passages plainly state for the subject, where code has a use for it or models none.
 
     That is where it may be adjusted, or is written in Chinese.
     """
-    subject = Subject(inquiry.question)
+    subject = Subject(question)
     steps = [each.change.amount for each in revisions if each.change and each.change.amount]
     money_only = bool(steps) and all(step.is_money for step in steps)
     stated: dict[Evidence, Stated] = {}
-    for each in inquiry.ranked[:CHECKED]:
+    for each in ranked:
         found = [s for s in find_quantities(each.words) if s.quantity.is_money or not money_only]
         if len(found) == 1 and subject.is_stated_in(each) and not HEDGED.search(each.words):
             stated[each] = found[0]
@@ -38,7 +42,7 @@ def read_figure(inquiry: Inquiry, revisions: Sequence[Revision]) -> Finding | No
     if english and not adjusted:
         return None
     if english:
-        odds = inquiry.models.checker.answerable([each.text for each in english], inquiry.question.direct)
+        odds = models.checker.answerable([each.text for each in english], question.text)
         doubted = [each for each, share in zip(english, odds, strict=True) if share < _ANSWERABLE]
         stated = {each: figure for each, figure in stated.items() if each not in doubted}
     if not stated:
@@ -46,46 +50,38 @@ def read_figure(inquiry: Inquiry, revisions: Sequence[Revision]) -> Finding | No
     (first, figure), shown = next(iter(stated.items())), spans_of(list(stated))
     alike = (each for each in stated if stated[each].quantity.dimension == figure.quantity.dimension)
     rival = next((each for each in alike if not stated[each].quantity.equals(figure.quantity)), None)
-    if rival and (revisions or _ASKS_HOW_MUCH.search(inquiry.question.text)):
+    if rival and (revisions or _ASKS_HOW_MUCH.search(question.text)):
         reason = (
             f'The passages give different answers: "{_spelled(first, figure)}" and "{_spelled(rival, stated[rival])}".'
         )
-        return inquiry.record(Finding("conflict", (first, rival), reason=reason, shown=shown))
-    amended = any(each.turn for each in revisions)
-    if (
-        adjusted
-        or amended
-        or (inquiry.reads(first.words) and figure.quantity.is_money and _ASKS_HOW_MUCH.search(inquiry.question.text))
-    ):
-        return inquiry.record(Finding("answered", (first,), _spelled(first, figure), shown=shown))
+        return ledger.record(question.text, Finding("conflict", (first, rival), reason=reason, shown=shown))
+    if adjusted or any(each.turn for each in revisions):
+        return ledger.record(question.text, Finding("answered", (first,), _spelled(first, figure), shown=shown))
     return None
 
 
-def read_new_figure(inquiry: Inquiry, was: Quantity | None) -> Finding | None:
+def read_new_figure(passages: Sequence[Evidence], was: Quantity | None) -> Finding | None:
     """From an amending passage: "from 30 days to 45 days", or in Chinese its one figure of the kind."""
-    lead = inquiry.ranked[0]
+    lead = passages[0]
     figures = [
-        (e, s)
-        for e in inquiry.ranked
-        for s in find_quantities(e.words)
-        if was and s.quantity.dimension == was.dimension
+        (e, s) for e in passages for s in find_quantities(e.words) if was and s.quantity.dimension == was.dimension
     ]
     old = [s for each, s in figures if was and s.quantity.equals(was) and _SAYS_FROM.search(each.words[: s.start])]
     fresh = [(each, s) for each, s in figures if s not in old]
     if len(fresh) != 1 or not (old or _HAN.search(lead.words)):
         return None
     evidence = tuple(dict.fromkeys((lead, fresh[0][0])))
-    return inquiry.record(Finding("answered", evidence, _spelled(*fresh[0]), shown=spans_of(evidence)))
+    return Finding("answered", evidence, _spelled(*fresh[0]), shown=spans_of(evidence))
 
 
 def _spelled(evidence: Evidence, figure: Stated) -> str:
     return evidence.words[figure.start : figure.end]
 
 
-def add(inquiry: Inquiry, start: Finding, step: Finding, sign: int) -> Finding:
-    """One finding's figure plus or minus another's, recorded as a calculation."""
+def add(start: Finding, step: Finding, sign: int) -> Finding:
+    """One finding's figure plus or minus another's."""
     both = replace(start, evidence=(*start.evidence, *step.evidence), superseded=(*start.superseded, *step.superseded))
-    sources, one, other = (start.entry, step.entry), sole_quantity(start.answer or ""), sole_quantity(step.answer or "")
+    one, other = sole_quantity(start.answer or ""), sole_quantity(step.answer or "")
     try:
         if one is None or other is None:
             raise Incompatible(f'"{step.answer if one else start.answer}" is not one figure with a unit')
@@ -93,6 +89,6 @@ def add(inquiry: Inquiry, start: Finding, step: Finding, sign: int) -> Finding:
         if total.value < 0:
             raise Incompatible("the result would be negative")
     except Incompatible as cause:
-        return inquiry.record(both.unsettled(f"There is no total: {cause}."), sources)
+        return both.unsettled(f"There is no total: {cause}.")
     working = f"{one} {'+' if sign > 0 else '-'} {other} = {total}"
-    return inquiry.record(replace(both, answer=str(total), reason=working), sources, "calculation")
+    return replace(both, answer=str(total), reason=working, claims=(), calculated=True)

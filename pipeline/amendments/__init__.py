@@ -1,0 +1,1 @@
+"""Which documents change which, and what is in force."""

@@ -1,0 +1,62 @@
+"""From a finding to the answer that every door returns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pincite.pipeline.answer import Answer, Coverage, Statement
+from pincite.pipeline.answering.gathering import characters
+from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.evidence import Finding, cite
+from pincite.pipeline.models import Role
+from pincite.pipeline.records import Record
+from pincite.pipeline.spans import merge
+from pincite.readers.reading import Usage
+
+_ROLES: tuple[Role, ...] = ("embedder", "reranker", "reader", "checker")
+
+
+def conclude(finding: Finding, inquiry: Inquiry, scope: Sequence[Record]) -> Answer:
+    ledger, absent = inquiry.ledger, finding.status == "not_found"
+    cited = [*finding.evidence, *(each for claim in finding.statements for each in claim.evidence)]
+    names, shown = {each.document.name for each in cited}, merge(ledger.shown)
+    noted = (record for record in scope if record.name in names or record.details.unread_pages)
+    return Answer(
+        question=inquiry.question.text,
+        status=finding.status,
+        answer=finding.answer,
+        reason="All of the scope was searched, and nothing that was read answers it." if absent else finding.reason,
+        mode=ledger.mode or "rag",
+        mode_reason=ledger.why or "No model needed to read.",
+        statements=tuple(Statement(claim.text, cite(claim.evidence)) for claim in finding.statements),
+        citations=cite(cited) + tuple(replace(each, superseded=True) for each in cite(finding.superseded)),
+        nearest=cite(inquiry.ranked[:2] if absent else ()),
+        ledger=tuple(ledger.entries),
+        shown=tuple(shown),
+        coverage=Coverage(len(scope), characters(scope), sum(span.length for span in shown)),
+        warnings=(*(f"{r.name}: {note}" for r in noted for note in r.details.notes), *finding.warnings),
+        scaling=max((reading.scaling for reading in ledger.readings), key=lambda each: each.window, default=None),
+        usage=sum((reading.usage for reading in ledger.readings), Usage()),
+        models={role: inquiry.models.name(role) for role in _ROLES},
+    )
+
+
+def unread_pages(scope: Sequence[Record]) -> str:
+    unread = [record.name for record in scope if record.details.unread_pages]
+    return f"Nothing was found, but parts of {_some(unread)} could not be read." if unread else ""
+
+
+def not_found_caveat(inquiry: Inquiry, scope: Sequence[Record]) -> str:
+    """Why "not found" would claim too much, if it would."""
+    if unread := unread_pages(scope):
+        return unread
+    foreign = [record.name for record in scope if not inquiry.reads(record.details.opening)]
+    foreign += [each.document.name for each in inquiry.ranked[:CHECKED] if not inquiry.reads(each.words)]
+    if foreign or not inquiry.reads(inquiry.question.text):
+        return f"Nothing was found, but these models cannot read the language of {_some(foreign) or 'the question'}."
+    return ""
+
+
+def _some(names: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - 3:,} more" if len(distinct) > 3 else ""
+    return ", ".join(distinct[:3]) + more

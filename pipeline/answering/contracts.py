@@ -1,0 +1,80 @@
+"""Questions on several contracts. Each is read apart, with its amendments, and the findings are then put together."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pincite.pipeline.answering.inquiry import Inquiry
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.prompts import one_contract_prompt, selection_prompt
+from pincite.pipeline.answering.reading import read
+from pincite.pipeline.evidence import Finding
+
+_QUESTION_TOKENS = 60
+_SELECTS = 0.6
+
+
+def asks_which(inquiry: Inquiry) -> bool:
+    """Whether the question asks which of the contracts have something."""
+    if inquiry.question.choices or not inquiry.reads(inquiry.question.text):
+        return False
+    ((select, read),) = inquiry.models.reader.odds([selection_prompt(inquiry.question)], ("Select", "Read"))
+    return select > _SELECTS * (select + read)
+
+
+def about_one_contract(inquiry: Inquiry) -> str:
+    """ "Which of these renew?" is put to each as "Does this contract renew?"."""
+    reading = inquiry.ask(one_contract_prompt(inquiry.question), _QUESTION_TOKENS)
+    asked = reading.text.partition("\n")[0].strip()
+    if not (reading.finished and asked.endswith("?") and any(map(str.isalnum, asked))):
+        return inquiry.question.text
+    inquiry.ledger.note("search", "What is asked of each contract?", asked)
+    return asked
+
+
+def which_qualify(findings: Mapping[str, Finding]) -> Finding:
+    qualifying = {name: finding for name, finding in findings.items() if finding.answer == "Yes"}
+    unsettled = _unsettled(findings)
+    if not qualifying and not unsettled and not any(finding.answer for finding in findings.values()):
+        return Finding("not_found")
+    if unsettled and not qualifying:
+        evidence = tuple(each for name in unsettled for each in findings[name].evidence[:1])
+        return Finding("needs_review", evidence, reason=f"It could not be settled for {', '.join(unsettled)}.")
+    joined = _joined(qualifying or findings)
+    return replace(joined, answer="; ".join(qualifying) or "None of them", warnings=_warnings(findings))
+
+
+def side_by_side(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding:
+    """Each contract's answer under its name, or the reader's verified comparison of the deciding sentences."""
+    answered = {name: finding for name, finding in findings.items() if finding.answer}
+    joined = _joined(answered or findings)
+    if not answered:
+        unsettled = ", ".join(_unsettled(findings))
+        return joined.unsettled(f"It could not be settled for {unsettled}.") if unsettled else Finding("not_found")
+    silent = [f"Nothing was found in {name}" for name, each in findings.items() if each.status == "not_found"]
+    joined = replace(joined, warnings=(*_warnings(findings), *silent))
+    if inquiry.own_words and len(answered) == len(findings) and not inquiry.question.choices:
+        documents = list(dict.fromkeys(each.document for each in joined.evidence))
+        together = read(replace(inquiry, ranked=joined.evidence), Material.of(joined.evidence, documents))
+        is_quote = any(each.own_words in (together.answer or "") for each in together.evidence)
+        if together.answer and not is_quote and len({each.document for each in together.evidence}) >= len(answered):
+            return replace(together, superseded=joined.superseded, warnings=joined.warnings)
+    answers = {finding.answer for finding in answered.values()}
+    if inquiry.question.choices:
+        agreed = len(answers) == 1 and not _unsettled(findings)
+        return replace(joined, answer=answers.pop()) if agreed else joined.unsettled("The contracts' answers differ.")
+    return replace(joined, answer="; ".join(f"{name}: {finding.answer}" for name, finding in answered.items()))
+
+
+def _joined(findings: Mapping[str, Finding]) -> Finding:
+    evidence = tuple(each for finding in findings.values() for each in finding.evidence)
+    old = tuple(each for finding in findings.values() for each in finding.superseded)
+    claims = tuple(claim for finding in findings.values() for claim in finding.statements)
+    return Finding("answered", evidence, superseded=old, claims=claims)
+
+
+def _unsettled(findings: Mapping[str, Finding]) -> list[str]:
+    return [name for name, finding in findings.items() if finding.status in ("needs_review", "conflict")]
+
+
+def _warnings(findings: Mapping[str, Finding]) -> tuple[str, ...]:
+    return tuple(f"It could not be settled for {name}. {findings[name].reason}" for name in _unsettled(findings))

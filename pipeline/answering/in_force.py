@@ -1,0 +1,109 @@
+"""Hold a reading against the amendments. The reader saw them, but may have taken the old text for the new."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pincite.pipeline.amendments.figures import read_figure
+from pincite.pipeline.amendments.resolver import Resolver, asks_for_the_original, relevant
+from pincite.pipeline.amendments.revisions import Revision
+from pincite.pipeline.answering.extracts import by_checker, with_conflicts
+from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.reading import read
+from pincite.pipeline.evidence import Evidence, Finding
+from pincite.pipeline.wording import agree
+
+_BEARS = 0.8  # The checker's belief that an amendment's sentence answers the question.
+
+
+def in_force(inquiry: Inquiry, finding: Finding, revisions: Sequence[Revision]) -> Finding:
+    """The original text's answer is worked forward change by change, and the reader's stands if it took those in."""
+    question, wants_value = inquiry.question, inquiry.kind != "verdict" and not inquiry.question.choices
+    revisions = relevant(question, revisions, wants_value)
+    later = {each for revision in revisions for each in revision.passages}
+    earlier = [each for each in dict.fromkeys([*finding.evidence, *inquiry.ranked]) if each not in later]
+    if not earlier and not any(each.adjusts for each in revisions):
+        return finding
+    original = finding if later.isdisjoint(finding.evidence) else None
+    if wants_value and not (original and original.calculated):
+        original = read_figure(question, earlier[:CHECKED], revisions, inquiry.models, inquiry.ledger) or original
+    original = with_conflicts(inquiry, original or _read_again(inquiry, earlier), earlier)
+    if revisions and asks_for_the_original(question):
+        return original
+    unplaced = [each for each in revisions if {each.reach(cited) for cited in original.evidence} != {"another"}]
+    bearing = _bearing(inquiry, unplaced) | later.intersection(finding.evidence)
+
+    def read_change(passages: Sequence[Evidence]) -> Finding:
+        is_read = finding.answer and set(finding.evidence) <= set(passages)
+        return finding if is_read else _read_again(inquiry, passages)
+
+    resolver = Resolver(question, inquiry.ledger, read_change, bearing)
+    resolved = resolver.resolve(original, revisions, inquiry.ranked, wants_value)
+    if _took_in(inquiry, finding, original, resolved, resolver):
+        resolved = replace(finding, superseded=resolved.superseded)
+    return _without_replaced(resolved, revisions)
+
+
+def as_amended(
+    inquiry: Inquiry, finding: Finding, revisions: Sequence[Revision], bearing: Sequence[Evidence]
+) -> Finding:
+    """For a finding that was made from the original text alone."""
+    question = inquiry.question
+    touching = [each for each in revisions if each.aims_at(finding.evidence) or set(each.passages) & set(bearing)]
+    resolver = Resolver(question, inquiry.ledger, lambda passages: _read_again(inquiry, passages), bearing)
+    resolved = resolver.resolve(finding, touching, (), False)
+    unread = [each for each in touching if each not in resolver.applied and not each.is_own_business]
+    if unread and not set(unread[0].passages) & set(resolved.evidence):
+        reason = f"{unread[0].lead.document.name} may change this. The amendment is cited first."
+        doubted = replace(resolved, evidence=(*unread[0].passages[:2], *resolved.evidence)).unsettled(reason)
+        return inquiry.record(doubted, (resolved.entry,))
+    return resolved
+
+
+def _read_again(inquiry: Inquiry, passages: Sequence[Evidence]) -> Finding:
+    """A few passages alone. A value is read by the checker, which gives the bare figure that a sum needs."""
+    legible = [
+        each for each in passages[:CHECKED] if inquiry.reads(each.words) and inquiry.reads(inquiry.question.text)
+    ]
+    if inquiry.kind != "verdict" or not legible:
+        unread = Finding("needs_review", tuple(passages[:1]), reason="These models cannot read this language.")
+        return inquiry.record(by_checker(inquiry, legible) if legible or not passages else unread)
+    documents = list(dict.fromkeys(each.document for each in legible))
+    return read(replace(inquiry, ranked=legible), Material.of(legible, documents))
+
+
+def _bearing(inquiry: Inquiry, revisions: Sequence[Revision]) -> set[Evidence]:
+    """Every change of every later document is read for the question, in whatever words it is made."""
+    passages = [e for each in revisions if each.turn and not each.is_own_business for e in each.passages]
+    passages = [each for each in passages if inquiry.reads(each.words)]
+    if inquiry.kind == "verdict" or not inquiry.reads(inquiry.question.text):
+        return set()
+    beliefs = inquiry.models.checker.answerable([each.text for each in passages], inquiry.question.text)
+    return {each for each, belief in zip(passages, beliefs, strict=True) if belief >= _BEARS}
+
+
+def _took_in(inquiry: Inquiry, finding: Finding, original: Finding, resolved: Finding, resolver: Resolver) -> bool:
+    """Whether the reader's answer rests on the changes that bear on it, and says more than code could."""
+    if finding is original or not finding.answer or resolver.is_in_doubt or resolved.status == "conflict":
+        return False
+    needed = resolver.applied if resolved.calculated else resolver.applied[-1:]
+    if not all(set(revision.passages) & set(finding.evidence) for revision in needed):
+        return False
+    if inquiry.kind != "verdict" and needed and original.answer and agree(finding.answer, original.answer):
+        return False
+    if resolved.calculated:
+        return finding.calculated and inquiry.own_words
+    return inquiry.own_words or inquiry.kind == "verdict" or (inquiry.kind == "explanation" and not resolved.superseded)
+
+
+def _without_replaced(finding: Finding, revisions: Sequence[Revision]) -> Finding:
+    """A sentence that is no longer in force is never stated, even beside the answer."""
+    cited = dict.fromkeys([*finding.evidence, *(each for claim in finding.claims for each in claim.evidence)])
+    gone = [each for each in cited if each in finding.superseded or any(r.removes(each) for r in revisions)]
+    if not finding.answer or not gone:
+        return finding
+    if not (evidence := tuple(each for each in finding.evidence if each not in gone)):
+        return finding.unsettled("An amendment replaces or deletes this clause.")
+    claims = tuple(claim for claim in finding.claims if not set(claim.evidence) <= set(gone))
+    old = (*finding.superseded, *(each for each in gone if each in finding.evidence))
+    return replace(finding, evidence=evidence, claims=claims, superseded=tuple(dict.fromkeys(old)))

@@ -1,0 +1,67 @@
+"""The reader's reply, taken apart. Nothing in it is believed yet."""
+
+import re
+from dataclasses import dataclass
+
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.evidence import Claim, Evidence
+from pincite.readers.reading import Reading
+
+_FIELD = re.compile(r"(?i)\W*(sentences?|calculation|answer)\W*?:\**\s*(.*)")
+_STATEMENT = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+(.+)")
+_NUMBERS = re.compile(r"\s*\[(\d[\d\s,;–-]*)]")
+_RUN = re.compile(r"(?<![\d.])(\d{1,6})(?:\s?[-–]\s?(\d{1,6}))?(?!\.?\d)")
+_VERDICT = re.compile(r"(?i)\W*(yes|no)\b\s*(?:$|[.,:;!—–(-]|(?<=yes ))")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`silent` where the reader holds that the documents do not say. An `answer` that was cut off is not `finished`."""
+
+    sentences: tuple[Evidence, ...] = ()
+    answer: str = ""
+    calculations: tuple[str, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    silent: bool = False
+    finished: bool = True
+
+    @property
+    def verdict(self) -> bool | None:
+        said = _VERDICT.match(self.answer)
+        return said[1].lower() == "yes" if said else None
+
+    @property
+    def explanation(self) -> str:
+        """The answer without its yes or no."""
+        said = _VERDICT.match(self.answer)
+        return self.answer[said.end() if said else 0 :].strip()
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.answer.lower().startswith("cannot tell")
+
+
+def parse_reply(reading: Reading, material: Material) -> Proposal:
+    lines = reading.text.splitlines()
+    fields: dict[str, list[str]] = {"sentence": [], "calculation": [], "answer": []}
+    claims = []
+    for number, line in enumerate(lines, 1):
+        whole = reading.finished or number < len(lines)
+        if field := _FIELD.match(line):
+            name = field[1].lower().removesuffix("s")
+            fields[name].append(field[2].strip() if whole or name != "calculation" else "(cut off)")
+        elif whole and (statement := _STATEMENT.match(line)):
+            cited = _numbered(" ".join(_NUMBERS.findall(statement[1])), material)
+            claims.append(Claim(_NUMBERS.sub("", statement[1]).strip(), cited))
+    picked, answer = " ".join(fields["sentence"][:1]), " ".join(fields["answer"][:1])
+    silent = picked.lower().startswith("none")
+    cited = (*_numbered(picked, material), *(each for claim in claims for each in claim.evidence))
+    calculations = tuple(each for each in fields["calculation"] if re.search(r"\d|cut off", each))
+    sentences = () if silent else tuple(dict.fromkeys(cited))
+    return Proposal(sentences, _NUMBERS.sub("", answer), calculations, tuple(claims), silent, reading.finished)
+
+
+def _numbered(text: str, material: Material) -> tuple[Evidence, ...]:
+    count = len(material.sentences)
+    runs = (range(int(first), min(int(last or first), count) + 1) for first, last in _RUN.findall(text))
+    return tuple(dict.fromkeys(material.sentences[number - 1] for run in runs for number in run if number))

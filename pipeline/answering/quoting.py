@@ -1,0 +1,39 @@
+"""Deciding sentences as an answer: with their lead-ins, the rest of their list, and the conditions beside them."""
+
+from collections.abc import Sequence
+
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.evidence import Evidence
+from pincite.pipeline.retrieval.clauses import surroundings
+
+REPLY_CHARACTERS = 1_500  # What a person takes in as one answer.
+_SHORT_ANSWER = 400
+
+
+def with_context(picked: Sequence[Evidence], material: Material, room: int, most: int) -> list[Evidence]:
+    """In reading order. The picked sentences may take up to `most` characters; the others fill up to `room`."""
+    taken = list(picked)
+    shown = set(material.sentences)
+    for each in dict.fromkeys(near for pick in picked for near in surroundings(pick)):
+        if each in shown and each not in taken and _length([*taken, each]) <= min(room, most):
+            taken.append(each)
+    return sorted(taken, key=material.sentences.index)
+
+
+def opening(picked: Sequence[Evidence], material: Material) -> str:
+    """The most telling sentence with any list that it opens, and the next ones while the answer stays short."""
+    first = picked[0]
+    items = [each for each in material.sentences if each.document is first.document and _is_item(each, first)]
+    taken = [first, *items] if _length([first, *items]) <= REPLY_CHARACTERS else [first]
+    for each in picked[1:]:
+        if each not in taken and _length([*taken, each]) <= _SHORT_ANSWER:
+            taken.append(each)
+    return " ".join(each.own_words for each in taken)
+
+
+def _is_item(evidence: Evidence, lead: Evidence) -> bool:
+    return any(lead.passage.start <= start < lead.passage.end for start, _ in evidence.passage.leads)
+
+
+def _length(evidence: Sequence[Evidence]) -> int:
+    return sum(len(each.own_words) + 1 for each in evidence)

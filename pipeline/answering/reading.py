@@ -1,0 +1,187 @@
+"""One reading: the reader proposes, code calculates, and the verifier decides what may be said."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import copysign
+
+from pincite.pipeline.answering.calculator import Calculation, calculate, passed_over
+from pincite.pipeline.answering.extracts import by_checker, short_value
+from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.material import Material, in_context
+from pincite.pipeline.answering.prompts import verdict_prompt
+from pincite.pipeline.answering.proposal import Proposal, parse_reply
+from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_context
+from pincite.pipeline.answering.verifier import log_odds
+from pincite.pipeline.evidence import Claim, Evidence, Finding
+from pincite.pipeline.quantities import Incompatible, find_quantities
+from pincite.pipeline.wording import locate
+
+_READER_WEIGHT = 3  # Log-odds. Chat models are overconfident, and some servers give no odds at all.
+_OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
+_CITED_CHARACTERS = 3_500  # What the checker can read at once.
+_CONDITIONS_CHARACTERS = 1_000
+_NAME_CHARACTERS = 50
+_FAINT, _NIL = 0.05, 0.01  # The checker's belief that sentences hold the answer.
+
+
+def read(inquiry: Inquiry, material: Material, sources: Iterable[int | None] = ()) -> Finding:
+    if not material.sentences or not inquiry.ranked:
+        return inquiry.record(Finding("not_found"), sources)
+    if not (inquiry.reads(inquiry.question.text) and inquiry.reads(inquiry.ranked[0].words)):
+        reason = "These models cannot read this language; the cited sentence is the best match."
+        return inquiry.record(Finding("needs_review", (inquiry.ranked[0],), reason=reason), sources)
+    inquiry.ledger.shown += material.spans
+    proposal = parse_reply(inquiry.ask(inquiry.prompt(material), inquiry.allowance), material)
+    return inquiry.record(_decide(inquiry, proposal, material), sources)
+
+
+def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
+    if not proposal.sentences:
+        return _unpicked(inquiry, proposal, material)
+    picked, length = list[Evidence](), 0
+    for each in proposal.sentences:
+        if (length := length + len(each.words)) <= _CITED_CHARACTERS or not picked:
+            picked.append(each)
+    found = Finding("answered", tuple(picked))
+    if proposal.is_unsure:
+        return found.unsettled("The reader could not tell from these sentences.")
+    try:
+        sources = f"{in_context(picked)}\n{inquiry.question.text}"
+        worked = list[Calculation]()
+        for expression in proposal.calculations:
+            worked.append(calculate(expression, "\n".join([sources, *(each.working for each in worked)])))
+    except Incompatible as cause:
+        if inquiry.kind == "value":
+            return found.unsettled(f"The answer has to be worked out, but {cause}.")
+    found = replace(found, reason="; ".join(each.working for each in worked))
+    if inquiry.kind == "verdict":
+        found = _verdict(inquiry, proposal, found, worked, material)
+    elif inquiry.question.choices:
+        found = _choice(inquiry, proposal, found)
+    else:
+        found = _open_answer(inquiry, proposal, found, worked, material)
+    return _with_statements(inquiry, proposal, found, worked, material) if found.answer else found
+
+
+def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
+    """The reader found nothing, or its reply was garbled. Silence takes the checker's word too."""
+    best = _legible(inquiry, material)
+    finding = by_checker(inquiry, best)
+    if proposal.silent and finding.answer:
+        return finding.unsettled("The reader found no answer, but these passages may hold one.")
+    if finding.status == "not_found" and not proposal.silent and (proposal.answer or not proposal.finished):
+        return Finding("needs_review", tuple(best[:3]), reason="The reader's reply cited nothing.", shown=finding.shown)
+    return finding
+
+
+def _legible(inquiry: Inquiry, material: Material) -> list[Evidence]:
+    return [each for each in inquiry.ranked if each in material.sentences and inquiry.reads(each.words)]
+
+
+def _among_the_rest(inquiry: Inquiry, found: Finding, material: Material) -> Finding:
+    """The reader may have named the wrong sentences."""
+    return by_checker(inquiry, [each for each in _legible(inquiry, material) if each not in found.evidence])
+
+
+def _verdict(
+    inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
+) -> Finding:
+    question, verifier = inquiry.question, inquiry.verifier
+    deciding = with_context(found.evidence, material, _CONDITIONS_CHARACTERS, _CITED_CHARACTERS)
+    (odds,) = inquiry.models.reader.odds([verdict_prompt(in_context(deciding), question)], ("Yes", "No"))
+    said = {True: 1, False: -1, None: 0}[proposal.verdict]
+    explained = inquiry.own_words and proposal.explanation and _is_verified(inquiry, proposal, found, worked)
+    leaning = verifier.leaning(deciding, [proposal.explanation] if explained else [])
+    belief = said + leaning + max(min(log_odds(*odds), _READER_WEIGHT), -_READER_WEIGHT)
+    # Only where everything was read can silence mean no.
+    if not explained and not (material.is_whole and belief < 0) and not verifier.settles(deciding):
+        other = _among_the_rest(inquiry, found, material)
+        return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
+    is_opposed = leaning * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
+    if is_opposed or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
+        return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
+    as_written = explained and not question.choices
+    return replace(found, answer=proposal.answer if as_written else question.choice_for(belief > 0))
+
+
+def _choice(inquiry: Inquiry, proposal: Proposal, found: Finding) -> Finding:
+    question = inquiry.question
+    (shares,) = inquiry.models.checker.choose([in_context(found.evidence)], question.text, question.choices)
+    for choice, share in zip(question.choices, shares, strict=True):
+        if choice.casefold().strip(" .") == proposal.answer.casefold().strip(" .") and share >= 0.5:
+            return replace(found, answer=choice)
+    return found.unsettled("The reader and the checker do not agree on a choice.")
+
+
+def _open_answer(
+    inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
+) -> Finding:
+    verified = inquiry.own_words and proposal.answer and _is_verified(inquiry, proposal, found, worked)
+    if worked and (inquiry.kind == "value" or verified):
+        result = worked[-1].result
+        if not inquiry.own_words and (unused := passed_over(worked, inquiry.question.text)):
+            return found.unsettled(f"The reader would work out {found.reason}, but may have needed {unused}.")
+        has_it = verified and any(result.equals(each.quantity) for each in find_quantities(proposal.answer))
+        return replace(found, answer=proposal.answer if has_it else str(result), calculated=True)
+    found = replace(found, reason="")
+    if verified:
+        return replace(found, answer=proposal.answer)
+    holding = _holding_its_figures(proposal, found.evidence)
+    found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
+    belief = inquiry.verifier.answerability(found.evidence)
+    if belief < inquiry.models.cutoffs("checker").answerable:
+        other = _among_the_rest(inquiry, found, material)
+        close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
+        stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
+        is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands
+        if other.answer or (is_silent and not inquiry.has_plain_match):
+            return other
+        # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
+        searched = any(each in close for each in inquiry.ranked[:CHECKED])
+        if not (searched and (inquiry.kind == "explanation" or holding)) or belief < _FAINT:
+            return found.unsettled("These sentences come closest, but may not answer it.")
+    value = short_value(inquiry, proposal.answer, found.evidence)
+    return replace(found, answer=value or opening(found.evidence, material))
+
+
+def _holding_its_figures(proposal: Proposal, picked: Sequence[Evidence]) -> list[Evidence]:
+    said = [each.quantity for each in find_quantities(proposal.answer)]
+    return [e for e in picked if any(any(map(s.quantity.equals, said)) for s in find_quantities(e.own_words))]
+
+
+def _is_verified(inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation]) -> bool:
+    if not proposal.finished and not proposal.claims:
+        return False  # The answer itself may have been cut off.
+    text = proposal.explanation if inquiry.kind == "verdict" else proposal.answer
+    return _passes(inquiry, Claim(text, found.evidence), worked)
+
+
+def _passes(inquiry: Inquiry, claim: Claim, worked: Sequence[Calculation]) -> bool:
+    if objection := inquiry.verifier.objection(claim, worked):
+        remark = f"The reader's wording was dropped: {objection}."
+        inquiry.ledger.note("open", inquiry.question.text, None, claim.evidence, (), remark)
+    return not objection
+
+
+def _with_statements(
+    inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
+) -> Finding:
+    """The reader's verified statements, and as quotes the deciding sentences that those do not cover."""
+    proposed = proposal.claims if inquiry.own_words else ()
+    kept = [claim for claim in proposed if _passes(inquiry, claim, worked)]
+    dropped = {each for claim in proposed if claim not in kept for each in claim.evidence}
+    covered = {each for claim in kept for each in claim.evidence} - dropped
+    room = REPLY_CHARACTERS if inquiry.kind == "explanation" else _CONDITIONS_CHARACTERS
+    room = min(room, REPLY_CHARACTERS // inquiry.contracts - _NAME_CHARACTERS * (inquiry.contracts - 1))
+    if found.answer != opening(found.evidence, material):
+        room -= len(found.answer or "")
+    room -= sum(len(claim.text) + 1 for claim in kept)
+    room += sum(len(each.own_words) + 1 for each in covered)
+    quoted = with_context(found.evidence, material, room, _CITED_CHARACTERS)
+    warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
+    if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
+        warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")
+    if inquiry.own_words and not proposal.finished:
+        warnings.append(f"The reader's reply ran past {inquiry.allowance} tokens (answer_tokens), and may not be whole")
+    claims = (*kept, *(Claim.quoting(each) for each in quoted if each not in covered))
+    return replace(found, claims=claims, warnings=tuple(warnings))

@@ -1,0 +1,108 @@
+"""The one verifier. Code compares figures, dates and names; the checker judges whether the rest is borne out."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pincite.pipeline.answering.calculator import Calculation
+from pincite.pipeline.answering.material import in_context
+from pincite.pipeline.evidence import Claim, Evidence
+from pincite.pipeline.models import Models
+from pincite.pipeline.quantities import find_numbers, find_quantities
+from pincite.pipeline.question import Question
+from pincite.pipeline.retrieval.parties import with_parties_swapped
+from pincite.pipeline.structure.adjustments import periods
+from pincite.pipeline.structure.clauses import enclosing
+from pincite.pipeline.wording import cut_from_its_prefix
+from pincite.readers.checker import Verdict
+from pincite.retrievers.terms import stem, terms, words
+
+_NAME = re.compile(r"(?<![.:;!?] )(?<!^)\b[A-Z][A-Za-z]+")
+_SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.;])\s+(?=[A-Za-z])")
+_FEW_WORDS = 6
+
+
+def unsupported_value(claim: Claim, question: Question, calculations: Sequence[Calculation] = ()) -> str | None:
+    """A figure, unit, date or name of the claim that is not in its citations, the question or a calculation."""
+    cited = in_context(claim.evidence)
+    sources = "\n".join([cited, question.text, *(each.working for each in calculations)])
+    known, rest = [each.quantity for each in find_quantities(sources)], claim.text
+    for stated in reversed(find_quantities(claim.text)):
+        if not any(map(stated.quantity.equals, known)):
+            return claim.text[stated.start : stated.end]
+        rest = f"{rest[: stated.start]} {rest[stated.end :]}"
+    labels = " ".join(label for each in claim.evidence for label in _labels(each))
+    if strange := find_numbers(rest) - find_numbers(f"one {sources} {labels}"):
+        return f"{min(strange):,f}"
+    if periods(sources) and (other := periods(claim.text) - periods(sources)):
+        return f"per {min(other)}"
+    vocabulary = {stem(word) for each in claim.evidence for word in each.document.vocabulary}
+    vocabulary.update(terms(f"{sources} {labels} section clause paragraph"))
+    unknown = (name for name in _NAME.findall(rest) if not vocabulary.issuperset(terms(name)))
+    return next(unknown, None) or cut_from_its_prefix(claim.text, cited)
+
+
+def _labels(evidence: Evidence) -> list[str]:
+    document = evidence.document
+    return [document.name, *(clause.number for clause in enclosing(document.clauses, evidence.passage.body))]
+
+
+@dataclass(frozen=True)
+class Verifier:
+    question: Question
+    models: Models
+
+    def objection(self, claim: Claim, calculations: Sequence[Calculation] = ()) -> str | None:
+        """Why the claim may not be made, if it may not."""
+        if not claim.evidence:
+            return "it cites nothing"
+        if value := unsupported_value(claim, self.question, calculations):
+            return f'"{value}" does not stand in its citations'
+        context = "\n".join([in_context(claim.evidence), *(each.working for each in calculations)])
+        for sentence in _SENTENCE_END.split(claim.text):
+            if len(words(sentence)) < _FEW_WORDS:  # "Within 30 days" says something only as an answer.
+                sentence = f"{self.question.text} {sentence}"
+            support = self._support(context, sentence)
+            if support < self.models.cutoffs("checker").supported:
+                return "its citations do not bear it out"
+            # A small checker accepts most claims that have the right words, but can tell which of two fits better.
+            swapped = with_parties_swapped(sentence, claim.evidence[0].document)
+            if swapped != sentence and self._support(context, swapped) > support:
+                return "its citations may say this of the other party"
+        return None
+
+    def answerability(self, evidence: Sequence[Evidence]) -> float:
+        """The checker's belief that the sentences answer the question."""
+        return self.models.checker.answerable([in_context(evidence)], self.question.text)[0]
+
+    def open_parts(self, evidence: Sequence[Evidence]) -> list[str]:
+        """Of several questions asked at once, those that the sentences do not answer."""
+        parts = self.question.parts if len(self.question.parts) > 1 else []
+        least = self.models.cutoffs("checker").answerable
+        return [part for part in parts if Verifier(Question(part), self.models).answerability(evidence) < least]
+
+    def leaning(self, evidence: Sequence[Evidence], verified: Sequence[str] = ()) -> float:
+        """The checker's log-odds that the answer is yes."""
+        context = "\n".join([in_context(evidence), *verified])
+        if self.question.is_statement:
+            (verdict,) = self.judged([context])
+            return log_odds(verdict.supports, verdict.contradicts)
+        return log_odds(*self.models.checker.yes_or_no(context, self.question.text))
+
+    def settles(self, evidence: Sequence[Evidence]) -> bool:
+        """Whether the sentences speak to a yes-or-no question at all. A model's "no" is often mere absence."""
+        (verdict,) = self.judged([in_context(evidence)])
+        return verdict.supports + verdict.contradicts >= self.models.cutoffs("checker").answerable
+
+    def judged(self, contexts: Sequence[str]) -> list[Verdict]:
+        if self.question.is_statement:
+            return self.models.checker.verdicts(contexts, self.question.wording)
+        return self.models.checker.judged(contexts, self.question.text)
+
+    def _support(self, context: str, claim: str) -> float:
+        return self.models.checker.verdicts([context], claim)[0].supports
+
+
+def log_odds(yes: float, no: float) -> float:
+    return math.log((yes + 1e-6) / (no + 1e-6))

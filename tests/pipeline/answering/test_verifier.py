@@ -1,0 +1,77 @@
+"""What code decides without a model: replies, calculations and typed values."""
+
+import pytest
+
+from pincite.pipeline.answering.calculator import calculate
+from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.proposal import parse_reply
+from pincite.pipeline.answering.verifier import unsupported_value
+from pincite.pipeline.evidence import Claim, Evidence
+from pincite.pipeline.quantities import Incompatible
+from pincite.pipeline.question import Question
+from pincite.readers.reading import Reading, Usage
+from pincite.readers.window import Scaling
+from tests.samples import document
+
+TEXT = (
+    "The fee is $900 per month, plus 5% tax.\n\nNotice takes ten (10) business days or 3 months from 31 January 2024."
+    "\n\nThe licence is non-exclusive [2], under the laws of West Virginia."
+)
+DOCUMENT = document(TEXT)
+MATERIAL = Material(tuple(Evidence(DOCUMENT, passage) for passage in DOCUMENT.passages))
+
+
+def parsed(reply, finished=True):
+    return parse_reply(Reading(reply, finished, Scaling("none", 1, 8192), Usage()), MATERIAL)
+
+
+@pytest.mark.parametrize(
+    ("expression", "result"),
+    [
+        ("$900 * 3 months", "$2,700"),
+        ("$900 + $900 × 5% = $1", "$945"),
+        ("31 January 2024 + 3 months", "30 April 2024"),
+        ("31 January 2024 + 10 business days", "14 February 2024"),
+        ("max($900, 5% of $900)", "$900"),
+    ],
+)
+def test_code_does_the_arithmetic(expression, result):
+    assert str(calculate(expression, TEXT).result) == result
+
+
+@pytest.mark.parametrize(
+    "expression", ["$900 * 7", "€900 * 5%", "$900 + 3 months", "31 January 2024 + 10 days", "$900 ** $900", "len($900)"]
+)
+def test_an_untraced_operand_a_clash_of_units_or_other_code_is_refused(expression):
+    with pytest.raises(Incompatible):
+        calculate(expression, TEXT)
+
+
+@pytest.mark.parametrize(
+    ("claim", "stopped"),
+    [
+        ("It costs nine hundred dollars a month", False),
+        ("Notice takes 10 business days", False),
+        ("It costs €900", True),
+        ("It costs $900 per year", True),
+        ("Notice takes 10 days", True),
+        ("It runs from 30 January 2024", True),
+        ("The licence is exclusive", True),
+        ("The law is that of Virginia", True),
+        ("It is paid to Zephyr", True),
+    ],
+)
+def test_figures_units_and_names_are_compared_as_values(claim, stopped):
+    assert bool(unsupported_value(Claim(claim, MATERIAL.sentences), Question("What holds?"))) == stopped
+
+
+def test_a_reply_can_cite_only_what_was_shown_and_a_cut_off_line_is_no_statement():
+    proposal = parsed("**Sentences:** 2-3, 9\nAnswer: No, it is not.\n- One. [1]\n- Two, unless [2]", finished=False)
+    first, second, third = MATERIAL.sentences
+    assert (proposal.sentences, proposal.verdict) == ((second, third, first), False)
+    assert proposal.claims == (Claim("One.", (first,)),)
+    assert parsed("Sentences: 1\nAnswer: No later than June").verdict is None
+
+
+def test_a_documents_text_cannot_pose_as_a_sentences_number():
+    assert MATERIAL.text.count("[2]") == 1

@@ -92,9 +92,11 @@ def _verdict(
     said = {True: 1, False: -1, None: 0}[proposal.verdict]
     explained = inquiry.own_words and proposal.explanation and _is_verified(inquiry, proposal, found, worked)
     leaning = verifier.leaning(deciding, [proposal.explanation] if explained else [])
-    belief = said + leaning + max(min(log_odds(*odds), _READER_WEIGHT), -_READER_WEIGHT)
-    # Only where everything was read can silence mean no.
-    if not explained and not (material.is_whole and belief < 0) and not verifier.settles(deciding):
+    readers = said + max(min(log_odds(*odds), _READER_WEIGHT), -_READER_WEIGHT)
+    belief = readers + leaning
+    # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
+    is_grounded = explained or readers > _READER_WEIGHT or (material.is_whole and belief < 0)
+    if not is_grounded and not verifier.settles(deciding):
         other = _among_the_rest(inquiry, found, material)
         return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
     is_opposed = leaning * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)

@@ -17,7 +17,9 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
+from pincite.pipeline.review.calendar import Calendar, Deadline
 from pincite.pipeline.review.decisions import Decision, StaleDecision
+from pincite.pipeline.review.summary import Summary
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.settings import Settings
 from pincite.pipeline.spans import Span
@@ -25,8 +27,10 @@ from pincite.pipeline.spans import Span
 __all__ = [
     "Added",
     "Answer",
+    "Calendar",
     "Cell",
     "Citation",
+    "Deadline",
     "Decision",
     "Document",
     "DoesNotFit",
@@ -43,6 +47,7 @@ __all__ = [
     "Settings",
     "Span",
     "StaleDecision",
+    "Summary",
     "UnreadableFile",
     "WouldLoseDecisions",
 ]

@@ -41,6 +41,15 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Term:
+    """One field of a playbook's item, such as who may terminate, or on what notice."""
+
+    name: str
+    text: str
+    citations: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
 class Coverage:
     """How much was searched, and how much of that the reader or the checker was shown."""
 
@@ -54,6 +63,7 @@ class Answer:
     """`answer` is None unless the status is `answered`; `reason` says why, or gives a calculation.
 
     `citations` are all those of the `statements`, or the evidence to review. `nearest` goes with `not_found`.
+    A playbook's item has `terms`, and is `unconfirmed` after a first pass alone.
     """
 
     id: str | int | None = None
@@ -66,6 +76,8 @@ class Answer:
     statements: tuple[Statement, ...] = ()
     citations: tuple[Citation, ...] = ()
     nearest: tuple[Citation, ...] = ()
+    terms: tuple[Term, ...] = ()
+    unconfirmed: bool = False
     ledger: tuple[Entry, ...] = ()
     retrieved: tuple[Span, ...] = ()
     shown: tuple[Span, ...] = ()

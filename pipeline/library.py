@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -21,16 +22,22 @@ from pincite.pipeline.jobs.journal import Journal
 from pincite.pipeline.jobs.rows import read_rows
 from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task
 from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.question import Question
 from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval import vector_file
 from pincite.pipeline.retrieval.vector_file import VectorFile
+from pincite.pipeline.review.calendar import Calendar, calendar_items, calendar_of, day_from
 from pincite.pipeline.review.decisions import Decision, Verdict, history
-from pincite.pipeline.review.exports.table import check_destination, check_highlights, export, save_highlighted
-from pincite.pipeline.review.reviewer import Reviewer, decisions_in, families
+from pincite.pipeline.review.exports import calendar as calendar_files
+from pincite.pipeline.review.exports import summary as summary_files
+from pincite.pipeline.review.exports import table as table_files
+from pincite.pipeline.review.exports.writing import check_destination, write
+from pincite.pipeline.review.reviewer import Family, Reviewer, decisions_in, families, family_holding
 from pincite.pipeline.review.rulings import Ruling
+from pincite.pipeline.review.summary import KEY_TERMS, Summary, items_with_rules, summary_of
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.scopes import named, scope_of, scope_of_row, several
 from pincite.pipeline.settings import SETTINGS_FILE, Settings
@@ -227,6 +234,7 @@ class Library:
         mode: Mode = "auto",
         retrieve_only: bool = False,
         playbook: PlaybookSource | None = None,
+        first_pass: bool = False,
         ray: str | None = None,
         replace: bool = False,
     ) -> Counter[str]:
@@ -236,7 +244,7 @@ class Library:
         """
         rows, manner = (
             read_rows(Path(questions)),
-            Manner(mode, retrieve_only, Playbook.load(playbook) if playbook else None),
+            Manner(mode, retrieve_only, Playbook.load(playbook) if playbook else None, first_pass),
         )
         inputs = [Path(questions), *(manner.playbook.files if manner.playbook else ())]
         journal = Journal(Path(output), self.outputs("batch", inputs, replace), retrieve_only)
@@ -255,6 +263,8 @@ class Library:
         folder: str | None = None,
         tags: Iterable[str] = (),
         items: Iterable[str] = (),
+        party: Iterable[str] = (),
+        first_pass: bool = False,
         separately: bool = False,
         password: str | None = None,
         ray: str | None = None,
@@ -263,33 +273,83 @@ class Library:
         """Review the library, or `paths`, which are read but not stored.
 
         `output` is an XLSX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
+        `party` names our side. After a `first_pass` alone, the cells that the scorer filled stay unconfirmed.
         """
         playbook, files = Playbook.load(playbook), dict(find_files(paths))
         outputs = self.outputs("review", [*playbook.files, *files.values()], replace)
+        chosen = [*map(playbook.item, several(items))] or playbook.items
         if output:
-            check_destination(Path(output), outputs)
+            check_destination(Path(output), "review", table_files.FORMATS, outputs)
         if highlights:
-            check_highlights(Path(highlights), files, outputs)
+            table_files.check_highlights(Path(highlights), files, outputs)
         with self._or_only(paths, password, ray) as library:
             with library._reading():
                 rows = families(library._scope(documents, folder, tags), library._desk, separately)
-                reviewer = Reviewer(
-                    library._desk, playbook, [*map(playbook.item, several(items))] or playbook.items, rows
-                )
             if highlights and not paths:
-                check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
-            with library._turn:
-                reviewer.wordings.remember(library._store)
-            reviewer.take(library._work(reviewer.tasks(), reviewer.manner, ray))
-            with library._reading():
-                review = reviewer.review()
-                for warning in review.warnings:
-                    self.models.progress.note(warning)
-                if output:
-                    export(review, Path(output), outputs)
-                if highlights:
-                    save_highlighted(review, library._store, Path(highlights), outputs, password, self.models.progress)
+                table_files.check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
+            review, progress = library._review(playbook, chosen, rows, party, first_pass, ray), self.models.progress
+            for warning in review.warnings:
+                progress.note(warning)
+            for row in review.rows:
+                for warning in row.warnings:
+                    progress.note(f"{row.document}: {warning}")
+            if output:
+                write(Path(output), table_files.rendered(review, Path(output).suffix.lower()), outputs)
+            if highlights:
+                with library._reading():
+                    table_files.save_highlighted(review, library._store, Path(highlights), outputs, password, progress)
         return review
+
+    def calendar(
+        self,
+        as_of: date | str | None = None,
+        *,
+        output: str | Path | None = None,
+        playbook: PlaybookSource = "commercial",
+        documents: Iterable[str] = (),
+        folder: str | None = None,
+        tags: Iterable[str] = (),
+        replace: bool = False,
+    ) -> Calendar:
+        """For each contract, the end of the term that runs on `as_of`, or today, and the last day to give notice.
+
+        It is made from the playbook's cells on the term, with their decisions. `output` is an ICS, XLSX or CSV file.
+        """
+        day, playbook = day_from(as_of), Playbook.load(playbook)
+        items, outputs = calendar_items(playbook), self.outputs("calendar", playbook.files, replace)
+        if output:
+            check_destination(Path(output), "calendar", calendar_files.FORMATS, outputs)
+        with self._reading():
+            rows = families(self._scope(documents, folder, tags), self._desk, separately=False)
+        calendar = calendar_of(self._review(playbook, items, rows), day, self.document)
+        if output:
+            write(Path(output), calendar_files.rendered(calendar, Path(output).suffix.lower()), outputs)
+        return calendar
+
+    def summarize(
+        self,
+        name: str,
+        *,
+        output: str | Path | None = None,
+        playbook: PlaybookSource = "commercial",
+        party: Iterable[str] = (),
+        first_pass: bool = False,
+        replace: bool = False,
+    ) -> Summary:
+        """A contract's key terms as amended, and what the playbook flags. `output` is a DOCX or Markdown file."""
+        playbook, key_terms, party = Playbook.load(playbook), Playbook.load(KEY_TERMS), several(party)
+        outputs = self.outputs("summarize", [*playbook.files, *key_terms.files], replace)
+        if output:
+            check_destination(Path(output), "summary", summary_files.FORMATS, outputs)
+        with self.at_desk() as desk:
+            rows, ruled = [family_holding(name, desk)], items_with_rules(playbook)
+        summary = summary_of(
+            self._review(key_terms, key_terms.items, rows, party, first_pass),
+            self._review(playbook, ruled, rows, party, first_pass) if ruled else None,
+        )
+        if output:
+            write(Path(output), summary_files.rendered(summary, Path(output).suffix.lower()), outputs)
+        return summary
 
     def decide(
         self,
@@ -312,9 +372,7 @@ class Library:
         playbook = Playbook.load(playbook)
         ruling = Ruling(verdict, by, value, [passages] if isinstance(passages, str) else passages, note, over)
         with self._turn, self._store.transaction(write=True):
-            record = named(self._store, document)
-            bases = None if separately else self._desk.searcher.amendments().get(record)
-            rows = families([bases.records[0] if bases and bases.sure else record], self._desk, separately)
+            rows = [family_holding(document, self._desk, separately)]
             return Reviewer(self._desk, playbook, [playbook.item(item)], rows).decide(ruling)
 
     def decisions(self, document: str | None = None) -> builtins.list[Decision]:
@@ -346,6 +404,23 @@ class Library:
         own = self._store.folder.glob("*.sqlite3*") if self._store.folder else ()  # Links to them are found so.
         sources = (Path(record.origin.source) for record in self.list())
         return Outputs(job, [*inputs, *own, *sources, Path(SETTINGS_FILE)], replace)
+
+    def _review(
+        self,
+        playbook: Playbook,
+        items: Sequence[Item],
+        rows: Sequence[Family],
+        party: Iterable[str] = (),
+        first_pass: bool = False,
+        ray: str | None = None,
+    ) -> Review:
+        with self._reading():
+            reviewer = Reviewer(self._desk, playbook, items, rows)
+        with self._turn:
+            reviewer.wordings.remember(self._store)
+        reviewer.run(partial(self._work, ray=ray), first_pass)
+        with self._reading():
+            return reviewer.review(several(party))
 
     def _teach_again(self, playbook: Path, removed: str) -> None:
         withdrawn = f"The playbook {playbook.stem} had learnt from {removed}, and"

@@ -33,7 +33,7 @@ _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
 )
-_DAY = r"(?:\d{1,2} ?(?:st|nd|rd|th)?|_+)"
+_DAY = r"(?:\d{1,2} ?(?:s ?t|n ?d|r ?d|t ?h)?|_+)"  # A raised "th" may come out of a PDF in two pieces.
 MONTH = re.compile(_MONTH)
 DATE = re.compile(
     rf"\b(?:{_MONTH}\s+{_DAY}\s*,?\s*\d{{4}}|{_DAY}\s+(?:day\s+)?(?:of\s+)?{_MONTH},?\s+\d{{4}}"

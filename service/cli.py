@@ -203,12 +203,14 @@ def ask(
 @options.mode
 @options.library
 @options.models
+@options.first_pass
 @options.as_json
 def batch(
     questions: Path,
     output: Path,
     retrieve_only: bool,
     playbook: str | None,
+    first_pass: bool,
     replace: bool,
     ray: str | None,
     mode: "Mode",
@@ -224,7 +226,14 @@ def batch(
     """
     opened, terminal = open_library(library, **settings)
     counts = opened.batch(
-        questions, output, mode=mode, retrieve_only=retrieve_only, playbook=playbook, ray=ray, replace=replace
+        questions,
+        output,
+        mode=mode,
+        retrieve_only=retrieve_only,
+        playbook=playbook,
+        first_pass=first_pass,
+        ray=ray,
+        replace=replace,
     )
     if as_json:
         print_json(counts)

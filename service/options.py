@@ -40,6 +40,12 @@ force = click.option("--force", is_flag=True, help="Do not ask, even if decision
 password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens locked PDFs. It is not stored.")
 ray = click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster. Documents are sent there.")
 separately = click.option("--separately", is_flag=True, help="Give each amendment a row of its own.")
+party = click.option(
+    "--party", multiple=True, metavar="NAME", help="Our side, so that a flag means: against us. Repeatable."
+)
+first_pass = click.option(
+    "--first-pass", is_flag=True, help="Stop after the playbook's scorer: seconds a contract, and left unconfirmed."
+)
 PATHS = click.Path(path_type=Path, readable=False)
 OUTPUT = click.Path(path_type=Path, dir_okay=False)
 mode = click.option(

@@ -1,7 +1,8 @@
-"""The commands of contract review: review, decide, decisions, teach and playbook."""
+"""The commands of contract review: review, calendar, summarize, decide, decisions, teach and playbook."""
 
 import getpass
 import sys
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     help="A folder for highlighted copies of the PDFs.",
 )
 @click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
+@options.party
+@options.first_pass
 @options.replace
 @options.separately
 @options.scope
@@ -36,10 +39,10 @@ if TYPE_CHECKING:
 def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, as_json: bool, **given: Any) -> None:
     """Review the library, or PATHS without storing them, by a PLAYBOOK.
 
-    PLAYBOOK is commercial, nda, a YAML file, or a list of questions in CSV, XLSX or text.
+    PLAYBOOK is commercial, due-diligence, key-terms, nda, a YAML file, or a list of questions in CSV, XLSX or text.
     The exit status is 1 if any cell ended in an error.
     """
-    own = ("highlights", "items", "separately", "documents", "folder", "tags", "password", "ray", "replace")
+    own = "highlights items party first_pass separately documents folder tags password ray replace".split()
     opened, terminal = open_library(None if paths else library, **{k: v for k, v in given.items() if k not in own})
     counts = opened.review(playbook, *paths, output=output, **{key: given[key] for key in own}).counts
     if as_json:
@@ -50,11 +53,58 @@ def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, 
 
 
 @click.command()
+@click.option("--as-of", metavar="DATE", help="The day to count from, such as 2027-03-31.  [default: today]")
+@click.option("--output", "-o", type=options.OUTPUT, help="The calendar: .ics, .xlsx or .csv.")
+@click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="Whose cells and decisions to go by.")
+@options.replace
+@options.scope
+@options.library
+@options.models
+@options.as_json
+def calendar(as_of: str | None, output: Path | None, library: Path, as_json: bool, **given: Any) -> None:
+    """List when each contract's present term ends, and the last day to give notice."""
+    own = {key: given.pop(key) for key in ("playbook", "documents", "folder", "tags", "replace")}
+    opened, terminal = open_library(library, **given)
+    made = opened.calendar(as_of, output=output, **own)
+    if as_json:
+        print_json(made.as_dict())
+    elif output:
+        counts = Counter[str](each.state for each in made.deadlines)
+        counts.update("to check" for each in made.deadlines if each.doubts)
+        terminal.summary(counts, output)
+    else:
+        terminal.calendar(made)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--output", "-o", type=options.OUTPUT, help="The page: .docx or .md.")
+@click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="Whose flags to give.")
+@options.party
+@options.first_pass
+@options.replace
+@options.library
+@options.models
+@options.as_json
+def summarize(name: str, output: Path | None, library: Path, as_json: bool, **given: Any) -> None:
+    """Give a contract's key terms on a page, each with its pincite."""
+    from pincite.pipeline.review.exports.summary import plain_text
+
+    own = {key: given.pop(key) for key in ("playbook", "party", "first_pass", "replace")}
+    opened, terminal = open_library(library, **given)
+    summary = opened.summarize(name, output=output, **own)
+    if as_json:
+        print_json(summary.as_dict())
+    else:
+        terminal.line(f"Written to {output}." if output else plain_text(summary).rstrip())
+
+
+@click.command()
 @click.argument("playbook")
 @click.argument("document")
 @click.argument("item")
 @click.argument("verdict", type=click.Choice(["accept", "correct", "reject", "missed", "undo"], case_sensitive=False))
-@click.option("--value", help="The right answer.")
+@click.option("--value", help='The right answer. For a clause, "Yes:" and its terms.')
 @click.option("--quote", "quotes", multiple=True, help="The words of the passage that shows it. Repeatable.")
 @click.option("--note", default="", help="A remark to keep with the decision.")
 @click.option("--by", help="Who decides.  [default: your login name]")
@@ -176,4 +226,4 @@ def playbook(playbook: str) -> None:
     click.echo(Playbook.load(playbook).text.encode(), nl=False)
 
 
-COMMANDS = (review, decide, decisions, teach, playbook)
+COMMANDS = (review, calendar, summarize, decide, decisions, teach, playbook)

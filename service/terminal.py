@@ -23,6 +23,7 @@ from pincite.readers.window import Scaling
 
 if TYPE_CHECKING:
     from pincite.pipeline.playbooks.teaching import Teaching
+    from pincite.pipeline.review.calendar import Calendar
     from pincite.readers.plan import Plan
 
 _LOGGED_EVERY = 30  # Seconds.
@@ -87,6 +88,17 @@ class Terminal(Progress):
     def summary(self, counts: Counter[str], output: Path) -> None:
         said = ", ".join(f"{count} {status}" for status, count in counts.most_common())
         self.line(f"{said}. Written to {output}. It took {duration(time.monotonic() - self._opened)}.")
+
+    def calendar(self, calendar: "Calendar") -> None:
+        for each in calendar.deadlines:
+            self.line(", ".join(filter(None, (each.document, each.title))), "bold")
+            said = f"{each.state.title()}: its term's last day is {each.ends}." if each.ends else each.reason
+            self.line(f"  {said} Notice by {each.notice_by}." if each.notice_by else f"  {said}")
+            for doubt in each.doubts:
+                self.line(f"  To check: {doubt}", "yellow")
+            places = dict.fromkeys(f"{cited.document}, {cited.pincite}" for cited in each.citations)
+            for step in filter(None, (*each.working, "; ".join(places))):
+                self.line(f"  {step}", "dim")
 
     def teaching(self, teaching: "Teaching") -> None:
         table = Table(box=None, pad_edge=False)

@@ -1,4 +1,4 @@
-"""An embedder that needs no model, for tests of storage."""
+"""An embedder and a checker that need no model, for tests of storage and control flow."""
 
 import zlib
 
@@ -24,6 +24,32 @@ class HashEmbedder:
 
 def light_models():
     models = Models(Settings(profile="cpu", embedder="hash", without=frozenset({"reranker"})))
-    vars(models).update(embedder=HashEmbedder(), device="cpu", reranker=None, checker=None, reader=None)
+    vars(models).update(embedder=HashEmbedder(), device="cpu", reranker=None, checker=ScriptedChecker(), reader=None)
     models.reads = lambda role, text: True
     return models
+
+
+class ScriptedChecker:
+    """`says` holds its answer to each question that has those words, and `yes` its belief in any yes."""
+
+    def __init__(self):
+        self.says, self.yes = {}, 0.95
+
+    def answer(self, passage, question):
+        return next((said for words, said in self.says.items() if words in question), None)
+
+    def extract(self, passages, question):
+        return [self.answer(passage, question) for passage in passages]
+
+    def answerable(self, passages, question):
+        return [float(bool(said)) for said in self.extract(passages, question)]
+
+    def choose(self, passages, question, choices):
+        return [[float(choice == said) for choice in choices] for said in self.extract(passages, question)]
+
+    def kind(self, question):
+        return "value"
+
+    def yes_or_no(self, passage, question):
+        yes = float("automatic" in passage) if "automatic" in question else self.yes
+        return [yes, 1 - yes]

@@ -72,10 +72,13 @@ def measure_review(setup: Setup) -> Iterator[Line]:
     items, stock = Playbook.load("commercial").items[: setup.questions], _Stock(setup.models)
     _warm(setup.models)
     with Library(None, models=setup.models) as library:
-        ours = seconds(setup.add, library, _median_document(setup))
-        ours += seconds(library.review, "commercial", items=[item.title for item in items])
+        indexing = seconds(setup.add, library, _median_document(setup))
+        titles = [item.title for item in items]
+        first = indexing + seconds(library.review, "commercial", items=titles, first_pass=True)
+        both = first + seconds(library.review, "commercial", items=titles)
         theirs = seconds(stock.index, library) + sum(seconds(stock.ask, Question(item.question)) for item in items)
-    yield Line(f"a review of the median document, {len(items)} items", "s", ours, theirs, "LlamaIndex")
+    yield Line(f"a review of the median document, {len(items)} items", "s", both, theirs, "LlamaIndex")
+    yield Line("its first pass alone", "s", first, theirs, "LlamaIndex")
 
 
 def measure_window(setup: Setup) -> Iterator[Line]:

@@ -11,7 +11,7 @@ from pincite.pipeline.answer import Answer
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.jobs.journal import Journal
 from pincite.pipeline.jobs.rows import Row
-from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, digest, fingerprint, scope_digest
+from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, digest, fingerprint
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.progress import Progress
 from pincite.pipeline.records import Record
@@ -29,16 +29,7 @@ class Batch:
         self._asked: dict[int, Row] = {}
         self._scopes: dict[tuple[_Names, bool], Sequence[Record]] = {}
         scope_of = cache(scope_of)
-        amendments = desk.searcher.amendments()
-
-        @cache
-        def state_of(names: _Names) -> str:
-            """Amendments outside the scope count too: an answer warns of them."""
-            scope = scope_of(names)
-            return scope_digest(
-                [*scope, *(later for later, bases in amendments.items() if set(bases.records) & set(scope))]
-            )
-
+        state_of = cache(lambda names: desk.state_of(scope_of(names)))
         for position, row in enumerate(rows):
             if isinstance(row, Row):
                 try:

@@ -30,11 +30,12 @@ _TOGETHER = 16  # Questions in one task. In window mode they share one reading.
 
 @dataclass(frozen=True)
 class Manner:
-    """How every row of a job is answered."""
+    """How every row of a job is answered. In a `first_pass`, what a playbook's scorer finds is left unconfirmed."""
 
     mode: Mode = "auto"
     retrieve_only: bool = False
     playbook: Playbook | None = None
+    first_pass: bool = False
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
@@ -69,7 +70,7 @@ def scope_digest(records: Iterable[Record]) -> str:
 def fingerprint(row: Row, scope: str, manner: Manner, models: Models) -> str:
     """Differs whenever the answer might. `scope` is a `scope_digest`."""
     item, playbook = manner.item_for(row), manner.playbook
-    by_item = item and playbook and (item.model_dump_json(exclude={"rule"}), playbook.digest)
+    by_item = item and playbook and (item.model_dump_json(exclude={"rule"}), playbook.digest, manner.first_pass)
     return digest(row.model_dump(), scope, manner.mode, manner.retrieve_only, playbook and (by_item,), models.identity)
 
 
@@ -88,6 +89,11 @@ class Desk:
         return (
             family_of(named[0], self.searcher.amendments()) if len(row.names) == 1 and manner.item_for(row) else named
         )
+
+    def state_of(self, scope: Sequence[Record]) -> str:
+        """A `scope_digest`, in which amendments outside the scope count too: an answer warns of them."""
+        amendments, within = self.searcher.amendments(), set(scope)
+        return scope_digest([*scope, *(later for later, bases in amendments.items() if within & set(bases.records))])
 
     def with_revisions(self, answer: Answer) -> Answer:
         return replace(answer, model_revisions=self.models.revisions) if answer.models else answer
@@ -147,7 +153,8 @@ class Desk:
     def _answer(self, row: Row, task: Task, manner: Manner, answerer: Answerer) -> Answer:
         item, playbook = manner.item_for(row), manner.playbook
         if item and playbook and (len(row.names) == 1 or len(task.scope) == 1):
-            answer = self._item_reader(playbook, task.scope, manner.mode).answer(item, manner.retrieve_only)
+            reader = self._item_reader(playbook, task.scope, manner.mode)
+            answer = reader.retrieve(item) if manner.retrieve_only else reader.answer(item, manner.first_pass)
             said = answer.answer or ""
             own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
             own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)

@@ -1,13 +1,15 @@
 """What an item's rule makes of a cell."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pincite.pipeline.answer import Status
-from pincite.pipeline.playbooks.items import Item, Rule
+from pincite.pipeline.playbooks.items import Item, Rule, Severity
+from pincite.pipeline.playbooks.sides import Side
 from pincite.pipeline.playbooks.values import Value, typed
 
+_FORBIDDEN = "Forbidden, but present"
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ish|ian|can|ean|ese)|French|Dutch|German|Swiss|Greek|Israeli|Scots")
 
 
@@ -17,21 +19,36 @@ class Flag:
 
     level: Literal["breach", "check"]
     text: str
+    severity: Severity = "medium"
 
 
 def flag_for(item: Item, status: Status, value: Value | None) -> Flag | None:
+    flag = _flag(item, status, value)
+    return flag and replace(flag, severity=item.rule.severity)
+
+
+def for_our_side(item: Item, flag: Flag | None, side: Side | None) -> Flag | None:
+    """A forbidden clause counts only where it is against us. `side` is that of the party in its field `who`."""
+    if not (flag and flag.text == _FORBIDDEN and item.rule.only_if):
+        return flag
+    if side is None:
+        return replace(flag, level="check", text="Present, and may be against us")
+    return replace(flag, text="Against us") if side in (item.rule.only_if, "both") else None
+
+
+def _flag(item: Item, status: Status, value: Value | None) -> Flag | None:
     rule = item.rule
     if rule == Rule():
         return None
     if status not in ("answered", "not_found"):
-        return Flag("check", "Rule not checked")
+        return Flag("check", "May be present" if rule.forbidden and status != "error" else "Rule not checked")
     denied = value is not None and item.type in ("clause", "yes/no") and value.text == "No"
     if rule.required and (status == "not_found" or denied):
         return Flag("breach", "Required, but " + ("the contract says no" if denied else "not found"))
     if status == "not_found":
         return None
     if rule.forbidden and not denied:
-        return Flag("breach", "Forbidden, but present")
+        return Flag("breach", _FORBIDDEN)
     if value is None:
         limited = rule.at_least or rule.at_most or rule.one_of or rule.none_of
         return Flag("check", "No value to hold to the rule") if limited else None

@@ -16,6 +16,7 @@ from pincite.retrievers.terms import terms, words
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)]
 Severity = Literal["high", "medium", "low"]
 WHO = "who"  # The field that names the party whose clause it is.
+CARVE_OUT = "carve-out"  # The term that a clause has where it makes an exception.
 FOUND = "yes"  # The label of an item's clause where the item has no choices.
 _KIND_SPELLINGS = {"yes no": "yes/no", "yesno": "yes/no", "y n": "yes/no", "parties": "party", "amount": "money"}
 
@@ -86,6 +87,10 @@ class Item(BaseModel):
     @property
     def labels(self) -> tuple[str, ...]:
         return _labels(self.type, self.choices)
+
+    @property
+    def has_a_value(self) -> bool:
+        return self.type not in ("clause", "yes/no", "choice")
 
     @property
     def asked(self) -> Question:

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from pincite.pipeline.playbooks.lessons import Lessons
 
 SHIPPED_FOLDER = yaml_file.SHIPPED_FOLDER
-SHIPPED = ("commercial", "due-diligence", "nda")
+SHIPPED = ("commercial", "due-diligence", "key-terms", "nda")
 COMMERCIAL_LESSONS = SHIPPED_FOLDER / "commercial.taught.npz"
 MOST_BYTES = 2 * 2**20
+ENOUGH_EXAMPLES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,14 @@ class Playbook:
         if self.inherited and (lesson := self.inherited.by_item.get(item.key)):
             return self.inherited if lesson.examples == item.examples_digest else self._adjusted
         return self._from_examples if item.examples else None
+
+    def is_scored(self, item: Item) -> bool:
+        """Whether a scorer alone finds it. With few examples, it only gives a second opinion."""
+        lessons = self.lessons_for(item)
+        if not (lessons and (lesson := lessons.by_item.get(item.key))):
+            return False
+        knows_each_choice = all(choice in lesson.weights for choice in item.choices)
+        return knows_each_choice and bool(lessons.documents or sum(map(len, item.examples.values())) >= ENOUGH_EXAMPLES)
 
     @cached_property
     def inherited(self) -> "Lessons | None":

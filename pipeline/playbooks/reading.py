@@ -9,9 +9,11 @@ from pincite.pipeline.answer import Answer
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.answering.conclusion import unread_pages
 from pincite.pipeline.answering.inquiry import Inquiry
-from pincite.pipeline.evidence import Finding, spans_of
+from pincite.pipeline.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.ledger import Ledger
 from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks.confirming import Candidate, confirm
+from pincite.pipeline.playbooks.fields import read_terms
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.lessons import Lessons, Thresholds
 from pincite.pipeline.playbooks.playbook import Playbook
@@ -24,7 +26,7 @@ from pincite.pipeline.store import Store
 from pincite.pipeline.wording import is_negative
 from pincite.readers.checker import Verdict
 
-ENOUGH_EXAMPLES = 3  # With fewer, the scorer only gives a second opinion.
+_MOST_READ_FOR_TERMS = 4  # Passages.
 _FAMILIAR = 0.15  # English contracts share over 0.25 of their wording with the ordinary clauses alone.
 _CLEAR_LEAD = 0.05
 _HEARD_BELOW = 0.1  # How far under the lower threshold the checker is still asked.
@@ -40,41 +42,63 @@ class ItemReader:
         self._playbook, self._family, self._models, self._answerer = playbook, family, models, answerer
         self._base, *self._amendments = (Scorable(store.document(record)) for record in family)
 
-    def answer(self, item: Item, retrieve_only: bool = False) -> Answer:
+    def retrieve(self, item: Item) -> Answer:
         lessons = self._playbook.lessons_for(item)
         if lessons is None or item.key not in lessons.by_item:
-            return self._answerer.retrieve(item.asked) if retrieve_only else self._answerer.answer(item.asked)
+            return self._answerer.retrieve(item.asked)
+        scores = self._base.score(item, lessons.by_item[item.key], lessons.vocabulary)
+        return Answer(status="not_found", retrieved=_as_retrieved(scores.ranked()))
+
+    def answer(self, item: Item, first_pass: bool = False) -> Answer:
+        lessons = self._playbook.lessons_for(item)
+        if lessons and self._playbook.is_scored(item):
+            return self._scored(item, lessons, first_pass)
+        asked = self._answerer.answer(item.asked)
+        if asked.status == "not_found" and lessons and item.key in lessons.by_item:
+            scored = self._scored(item, lessons, first_pass=True)
+            if scored.citations:
+                reason = "These passages resemble the playbook's examples, but a reading found no answer."
+                return replace(scored, status="needs_review", answer=None, reason=reason, unconfirmed=False)
+        if not (asked.answer and item.fields):
+            return asked
+        inquiry = Inquiry(item.asked, (), self._models, Ledger())
+        return replace(asked, terms=read_terms(item, self._passages_of(asked), self._base.document, inquiry))
+
+    def _scored(self, item: Item, lessons: Lessons, first_pass: bool) -> Answer:
         started, lesson = time.perf_counter(), lessons.by_item[item.key]
         scores = self._base.score(item, lesson, lessons.vocabulary)
         inquiry = Inquiry(item.asked, scores.ranked(), self._models, Ledger())
-        retrieved = to_depth([Span(e.document.name, e.passage.start, e.passage.end) for e in inquiry.ranked])
-        if retrieve_only:
-            return Answer(status="not_found", retrieved=retrieved)
         inquiry.ledger.ran("rag", "The playbook's scorer read every passage.")
-        finding = inquiry.record(self._judge(item, scores, lesson.thresholds))
+        finding, read = self._judge(item, scores, lesson.thresholds), None
+        candidate = Candidate(item, finding, _label(item, scores), scores.best, lesson.thresholds)
+        if candidate.needs_reading and not first_pass:
+            finding, read = confirm(candidate, inquiry, self._answerer)
         later = [each.score(item, lesson, lessons.vocabulary) for each in self._amendments]
         resembling = [each for scores in later for each in scores.ranked(lesson.thresholds.review)]
-        finding = self._answerer.with_amendments(inquiry, finding, resembling)
+        finding = self._answerer.with_amendments(inquiry, inquiry.record(finding), resembling)
         if finding.status == "not_found" and (gap := self._gap(lessons)):
             finding = Finding("needs_review", tuple(inquiry.ranked[:2]), reason=gap)
-        scored = self._answerer.conclude(finding, inquiry, self._family, retrieved, started)
+        has_terms = bool(item.fields and finding.evidence) if item.has_a_value else bool(finding.answer)
+        wanted = _clause_of(finding) if has_terms and not first_pass else ()
+        terms = read_terms(item, wanted, self._base.document, inquiry)
+        answer = self._answerer.conclude(finding, inquiry, self._family, _as_retrieved(inquiry.ranked), started)
+        answer = replace(answer, terms=terms, unconfirmed=first_pass and (candidate.needs_reading or has_terms))
+        if read:
+            answer = replace(answer, usage=answer.usage + read.usage, scaling=answer.scaling or read.scaling)
         if lesson.examples != item.examples_digest:
             note = "This item's examples were edited after teaching, and count only once it is taught again"
-            scored = replace(scored, warnings=(*scored.warnings, note))
-        knows_each_choice = all(choice in lesson.weights for choice in item.choices)
-        if knows_each_choice and (lessons.documents or sum(map(len, item.examples.values())) >= ENOUGH_EXAMPLES):
-            return scored
-        asked = self._answerer.answer(item.asked)
-        if asked.status == "not_found" and scored.citations:
-            reason = "These passages resemble the playbook's examples, but the checker found no answer."
-            return replace(scored, status="needs_review", answer=None, reason=reason)
-        return asked
+            answer = replace(answer, warnings=(*answer.warnings, note))
+        return answer
+
+    def _passages_of(self, answer: Answer) -> list[Evidence]:
+        documents = {each.document.name: each.document for each in (self._base, *self._amendments)}
+        cited = (each for each in answer.citations if not each.superseded)
+        found = (Evidence(documents[c.document], documents[c.document].passage_at(c.end - 1)) for c in cited)
+        return list(dict.fromkeys(found))[:_MOST_READ_FOR_TERMS]
 
     def _judge(self, item: Item, scores: Scores, thresholds: Thresholds) -> Finding:
         cited = tuple(scores.cited())
-        found = Finding(
-            "answered", cited, scores.label if item.choices else scores.label.title(), shown=spans_of(cited)
-        )
+        found = Finding("answered", cited, _label(item, scores), shown=spans_of(cited))
         if thresholds.review - _HEARD_BELOW <= scores.best < thresholds.answer and self._is_confirmed(item, found):
             return replace(found, reason="The scorer was unsure, and the checker confirmed it.")
         if scores.best < thresholds.review:
@@ -85,7 +109,7 @@ class ItemReader:
             return found.unsettled("The contract has passages that point to different answers.")
         if scores.rival == -math.inf and self._is_gainsaid(item, found):
             return found.unsettled(f'These passages are worded like a "{found.answer}", but may say the opposite.')
-        return found if item.type in ("clause", "yes/no", "choice") else read_value(item, found, self._models.checker)
+        return read_value(item, found, self._models.checker) if item.has_a_value else found
 
     def _is_confirmed(self, item: Item, found: Finding) -> bool:
         """Only a yes: the checker's "no" is often mere absence, and it accepts too much as a kind of clause."""
@@ -111,3 +135,18 @@ class ItemReader:
             if each.document.passages and lessons.vocabulary.known_share(each.features) < _FAMILIAR:
                 return f"Nothing was found, but {each.document.name} is worded unlike the playbook's examples."
         return unread_pages(self._family)
+
+
+def _label(item: Item, scores: Scores) -> str:
+    return scores.label if item.choices else scores.label.title()
+
+
+def _clause_of(finding: Finding) -> tuple[Evidence, ...]:
+    """An amendment that only swaps some words leaves the rest of the clause standing."""
+    first = finding.evidence[0]
+    change = first.document.changes.get(first.passage)
+    return (*finding.evidence, *finding.superseded) if change and change.swaps else finding.evidence
+
+
+def _as_retrieved(ranked: Sequence[Evidence]) -> tuple[Span, ...]:
+    return to_depth([Span(each.document.name, each.passage.start, each.passage.end) for each in ranked])

@@ -20,6 +20,7 @@ from pincite.pipeline.structure.passages import Passage
 from pincite.retrievers.taught import Matrix, Specimen, Vocabulary, features, margins
 
 _NEVER = -9.0  # The score of a table of contents.
+_FEWEST_LETTERS = 6
 _MOST_CITED = 4
 _CITED_CHARACTERS = 1_200  # Past the best passage, what can still be checked at a glance.
 _CITED_WITHIN = 1.0  # Of the best score,
@@ -76,11 +77,14 @@ class Scorable:
 
     @cached_property
     def _is_contents(self) -> NDArray[np.bool_]:
-        """A title may share its passage with the first entries."""
-        document = self.document
-        contents, front = contents_in(document.text, document.passages), document.front_matter
-        facts = [*filter(None, (front.title, front.date)), *front.parties]
-        return np.array([p in contents and not any(_holds(p, fact) for fact in facts) for p in document.passages])
+        contents = contents_in(self.document.text, self.document.passages)
+        return np.array([passage in contents for passage in self.document.passages])
+
+    @cached_property
+    def _is_scrap(self) -> NDArray[np.bool_]:
+        """A page number or a lone sum, whose one or two features can outweigh a whole sentence's."""
+        said = (Evidence(self.document, passage).words for passage in self.document.passages)
+        return np.array([sum(map(str.isalpha, words)) < _FEWEST_LETTERS for words in said])
 
     def score(self, item: Item, lesson: Lesson, vocabulary: Vocabulary) -> Scores:
         if not self.document.passages:
@@ -88,12 +92,15 @@ class Scorable:
         if not self._weighed or self._weighed[0] is not vocabulary:
             self._weighed = vocabulary, vocabulary.weigh(self.features)
         scored = {label: margins(self._weighed[1], weights) for label, weights in lesson.weights.items()}
-        scored = {label: np.where(self._is_contents, _NEVER, each) for label, each in scored.items()}
-        label, *others = sorted(scored, key=lambda label: -scored[label].max())
         _, facts = facts_asked_for(Question(item.question), self.document)
-        stated = [any(_holds(passage, fact) for fact in facts) for passage in self.document.passages] if facts else 0
+        stated = np.array([any(_holds(passage, fact) for fact in facts) for passage in self.document.passages])
+        barred = self._is_contents & ~stated  # A title may share its passage with the first entries.
+        if not item.has_a_value:
+            barred |= self._is_scrap
+        scored = {label: np.where(barred, _NEVER, each) for label, each in scored.items()}
+        label, *others = sorted(scored, key=lambda label: -scored[label].max())
         rival = float(scored[others[0]].max()) if others else -math.inf
-        return Scores(self.document, label, scored[label] + np.array(stated, np.float32), rival)
+        return Scores(self.document, label, scored[label] + stated.astype(np.float32), rival)
 
     def _marks(self, index: int, passage: Passage) -> tuple[str, ...]:
         front = self.document.front_matter

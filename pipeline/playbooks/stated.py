@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from pincite.pipeline.discrepancies import find_discrepancies
 from pincite.pipeline.evidence import Evidence, Finding
 from pincite.pipeline.numbers import DATE
 from pincite.pipeline.playbooks.items import Item
@@ -12,6 +13,9 @@ from pincite.pipeline.playbooks.opening_facts import facts_asked_for
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.question import Question
+from pincite.pipeline.structure.contents import contents_in
+from pincite.pipeline.structure.front_matter import Fact
+from pincite.pipeline.structure.passages import Passage
 from pincite.pipeline.wording import edges, is_circular, locate, mistakes_an_end, with_units
 from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms
@@ -58,15 +62,42 @@ def read_value(item: Item, found: Finding, checker: Checker) -> Finding:
     if facts and holding[0] in found.evidence:
         found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
         if asked != "date" or len(set(DATE.findall(holding[0].words))) == 1:
-            return replace(found, answer="; ".join(fact.text for fact in facts))
+            evidence = _without_contents(found.evidence, facts)
+            return replace(found, evidence=evidence, answer="; ".join(fact.text for fact in facts))
     for each in _candidates(item, found.evidence):
         words = _read(item, question, each, checker)
+        if clash := _clash_in(item, each, words):
+            return found.unsettled(f'Its words and figures disagree: "{clash}".')
         if words and (asked != "date" or _SIGNING.search(each.words.partition(words)[0][-70:])):
             return replace(found, evidence=tuple(dict.fromkeys([each, *found.evidence])), answer=words)
     if asked == "date" and not _SIGNING.search(found.evidence[0].words):
         return found.unsettled("No passage plainly dates the agreement.")
+    if clash := _clash_in(item, found.evidence[0], None):
+        return found.unsettled(f'Its words and figures disagree: "{clash}".')
     ends = item.type == "date" and False in edges(item.question)
     return (_end_of_term(found) if ends else None) or replace(found, answer=found.evidence[0].words, reason=AS_WORDED)
+
+
+def _without_contents(evidence: Sequence[Evidence], facts: Sequence[Fact]) -> tuple[Evidence, ...]:
+    """Of a passage that a title shares with a table of contents, only the title is cited."""
+    document = evidence[0].document
+    contents, narrowed = contents_in(document.text, document.passages), []
+    for fact in facts:
+        if document.passage_at(fact.start) in contents:
+            spelled = re.compile(r"\s+".join(map(re.escape, fact.text.split()))).match(document.text, fact.start)
+            end = spelled.end() if spelled else fact.start + len(fact.text)
+            narrowed.append(Evidence(document, Passage(fact.start, fact.start, end, "", ())))
+    return (*narrowed, *(each for each in evidence if each.passage not in contents))
+
+
+def _clash_in(item: Item, evidence: Evidence, value: str | None) -> str | None:
+    """One such as "sixty (90) days" that the value was read from, or that may be why none could be."""
+    if item.type not in DIMENSIONS:
+        return None
+    said = evidence.words
+    start = said.find(value) if value else 0
+    end = start + len(value) if value else len(said)
+    return next((each.said for each in find_discrepancies(said) if each.start < end and start < each.end), None)
 
 
 def _end_of_term(found: Finding) -> Finding | None:

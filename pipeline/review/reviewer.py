@@ -1,9 +1,9 @@
 """Build a review from a library: group amendments, reuse stored answers, and lay decisions over them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.answer import ANSWER_JSON, Answer
@@ -13,11 +13,13 @@ from pincite.pipeline.jobs.rows import Row
 from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, digest, fingerprint, scope_digest
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.playbooks.sides import Sides
 from pincite.pipeline.records import Record
 from pincite.pipeline.review.decisions import DECISION_JSON, Decision, history
 from pincite.pipeline.review.rulings import Ruling
-from pincite.pipeline.review.table import Cell, Review, ReviewRow
+from pincite.pipeline.review.table import Cell, Review, ReviewRow, standing_of
 from pincite.pipeline.review.wordings import Wordings
+from pincite.pipeline.scopes import named
 
 Family = tuple[Record, ...]  # A contract, then its amendments, earliest first.
 _NOT_RUN = "the review has not worked this cell out yet"
@@ -28,6 +30,13 @@ def families(scope: Sequence[Record], desk: Desk, separately: bool) -> list[Fami
     amendments = {} if separately else desk.searcher.amendments()
     joined = {each for each, bases in amendments.items() if bases.sure and bases.records[0] in scope}
     return [family_of(record, amendments) for record in scope if record not in joined]
+
+
+def family_holding(name: str, desk: Desk, separately: bool = False) -> Family:
+    """The row of a contract, or the one that an amendment is in."""
+    record = named(desk.store, name)
+    bases = None if separately else desk.searcher.amendments().get(record)
+    return families([bases.records[0] if bases and bases.sure else record], desk, separately)[0]
 
 
 def documents_of(family: Family, desk: Desk) -> dict[str, Document]:
@@ -62,39 +71,70 @@ class Reviewer:
 
     def __init__(self, desk: Desk, playbook: Playbook, items: Sequence[Item], rows: Sequence[Family]) -> None:
         self._desk, self._playbook, self._items, self._rows = desk, playbook, tuple(items), rows
-        self.manner = Manner(playbook=playbook)
+        self._manner = Manner(playbook=playbook)
         self.wordings = Wordings.of(playbook, desk.store)
         self._places = [place for family in rows for place in self._places_in(family)]
-        result = desk.store.result
-        stored = (result(p.slot, p.fingerprint) or result(p.error_slot, p.fingerprint) for p in self._places)
-        self.found = {index: ANSWER_JSON.validate_json(body) for index, body in enumerate(stored) if body}
+        self.found = {index: answer for index, place in enumerate(self._places) if (answer := self._stored(place))}
+
+    def _stored(self, place: _Place) -> Answer | None:
+        def stored(slot: str) -> Answer | None:
+            body = self._desk.store.result(slot, place.fingerprint)
+            return ANSWER_JSON.validate_json(body) if body else None
+
+        answer = stored(place.slot)
+        if answer and answer.unconfirmed and (error := stored(place.error_slot)):
+            return replace(answer, warnings=(*answer.warnings, f"It could not be confirmed: {error.reason}"))
+        return answer or stored(place.error_slot)
 
     def _places_in(self, family: Family) -> Iterator[_Place]:
         name, state = family[0].name, scope_digest(family)
         for item in self._items:
             row = Row(id=item.title, question=item.question, document=name, item=item.title)
             slot = digest("cell", self._playbook.name, name, len(family) > 1, item.key)
-            yield _Place(family, item, row, slot, fingerprint(row, state, self.manner, self._desk.models))
+            yield _Place(family, item, row, slot, fingerprint(row, state, self._manner, self._desk.models))
 
-    def tasks(self) -> Iterator[Task]:
-        """For the cells that have no answer yet, or whose answer is an error."""
-        width = len(self._items)
-        for number, family in enumerate(self._rows):
-            indexes = range(number * width, (number + 1) * width)
-            waiting = [i for i in indexes if i not in self.found or self.found[i].status == "error"]
-            yield from as_tasks(family, [(index, self._places[index].row) for index in waiting])
+    def first_pass(self) -> tuple[list[Task], Manner]:
+        """For the empty cells that a scorer can fill."""
+        waiting = [i for i in self._unanswered() if self._playbook.is_scored(self._places[i].item)]
+        return self._tasks(waiting), replace(self._manner, first_pass=True)
 
-    def take(self, answers: Answers) -> None:
-        progress, total = self._desk.models.progress, len(self._places)
-        done = sum(answer.status != "error" for answer in self.found.values())
-        progress.advance("Reviewing", done, total)
-        for index, answer in answers:
-            # A cell needs no ranking, and that is most of an answer's size.
-            place, self.found[index] = self._places[index], replace(answer, retrieved=(), shown=())
-            body = ANSWER_JSON.dump_json(self.found[index]).decode()
-            slot = place.error_slot if answer.status == "error" else place.slot
-            self._desk.store.put_result(slot, place.fingerprint, place.family, body)
-            progress.advance("Reviewing", done := done + 1, total)
+    def last_pass(self, leave_unconfirmed: bool = False) -> tuple[list[Task], Manner]:
+        """For the cells that are unconfirmed, and the empty ones that have to be asked."""
+        waiting = [i for i in self._unanswered() if not self._playbook.is_scored(self._places[i].item)]
+        if not leave_unconfirmed:
+            waiting += (index for index, answer in self.found.items() if answer.unconfirmed)
+        return self._tasks(waiting), self._manner
+
+    def _unanswered(self) -> list[int]:
+        return [i for i in range(len(self._places)) if i not in self.found or self.found[i].status == "error"]
+
+    def _tasks(self, indexes: Iterable[int]) -> list[Task]:
+        tasks: list[Task] = []
+        for number, waiting in groupby(sorted(indexes), lambda index: index // len(self._items)):
+            tasks += as_tasks(self._rows[number], [(index, self._places[index].row) for index in waiting])
+        return tasks
+
+    def run(self, work: Callable[[Iterator[Task], Manner], Answers], leave_unconfirmed: bool = False) -> None:
+        self._take_all("Finding clauses", work, *self.first_pass())
+        self._take_all("Reading clauses", work, *self.last_pass(leave_unconfirmed))
+
+    def _take_all(
+        self, doing: str, work: Callable[[Iterator[Task], Manner], Answers], tasks: Sequence[Task], manner: Manner
+    ) -> None:
+        progress, total = self._desk.models.progress, sum(len(task.rows) for task in tasks)
+        if not total:
+            return
+        progress.advance(doing, 0, total)
+        for done, (index, answer) in enumerate(work(iter(tasks), manner), 1):
+            self.take(index, answer)
+            progress.advance(doing, done, total)
+
+    def take(self, index: int, answer: Answer) -> None:
+        # A cell needs no ranking, and that is most of an answer's size.
+        place, self.found[index] = self._places[index], replace(answer, retrieved=(), shown=())
+        body = ANSWER_JSON.dump_json(self.found[index]).decode()
+        slot = place.error_slot if answer.status == "error" else place.slot
+        self._desk.store.put_result(slot, place.fingerprint, place.family, body)
 
     def decide(self, ruling: Ruling) -> Cell:
         """On the first cell. A decision builds on what the reviewer saw, which may be an earlier decision."""
@@ -118,11 +158,13 @@ class Reviewer:
         self.wordings.remember(store)
         return self._row(0).cells[0] or Cell.of(family[0].name, item, Answer(reason=_NOT_RUN), ())
 
-    def review(self) -> Review:
-        rows = tuple(map(self._row, range(len(self._rows))))
-        return Review(self._playbook.name, self._items, rows, tuple(self.wordings.unplaced(self._desk.store)))
+    def review(self, party: Sequence[str] = ()) -> Review:
+        """`party` holds the names of our side."""
+        rows = tuple(self._row(number, party) for number in range(len(self._rows)))
+        warnings = tuple(self.wordings.unplaced(self._desk.store))
+        return Review(self._playbook.name, self._items, rows, warnings, tuple(party))
 
-    def _row(self, number: int) -> ReviewRow:
+    def _row(self, number: int, party: Sequence[str] = ()) -> ReviewRow:
         family, amendments = self._rows[number], self._desk.searcher.amendments()
         # An amendment may have been decided on in a row of its own, before its contract came.
         members = [*(each for each in family[1:] if each in amendments and amendments[each].sure), family[0]]
@@ -130,17 +172,29 @@ class Reviewer:
         for decision in history(row for each in members for row in self._desk.store.decisions(each.name)):
             if decision.in_force and (item := self.wordings.item_for(decision)):
                 by_item[item.key].append(decision)
-        cells = [
-            self._cell(family, item, self.found.get(number * len(self._items) + column), by_item[item.key])
-            for column, item in enumerate(self._items)
-        ]
-        return ReviewRow(family[0].name, tuple(record.name for record in family[1:]), tuple(cells))
+        contract, warnings = family[0], list[str]()
+        sides = Sides.of(self._desk.store.document(contract), party) if party else None
+        if party and not sides:
+            warnings.append(f"{' or '.join(party)} was not found as one of its sides, so a flag may be either side's.")
+        if orphaned := contract in amendments and not amendments[contract].records:
+            warnings.append("This is an amendment, and the agreement that it amends is not in the library.")
+        cells = []
+        for index, item in enumerate(self._items, number * len(self._items)):
+            cell = self._cell(family, item, self.found.get(index), by_item[item.key], sides)
+            if orphaned and cell and cell.flag and cell.status == "not_found" and not cell.is_decided:
+                cell = replace(cell, flag=replace(cell.flag, level="check", text="May be in the missing agreement"))
+            cells.append(cell)
+        later, details = tuple(record.name for record in family[1:]), contract.details
+        about = details.title, details.parties, details.date, tuple(warnings), standing_of(cells, warnings)
+        return ReviewRow(contract.name, later, tuple(cells), *about)
 
-    def _cell(self, family: Family, item: Item, found: Answer | None, decisions: Sequence[Decision]) -> Cell | None:
+    def _cell(
+        self, family: Family, item: Item, found: Answer | None, decisions: Sequence[Decision], sides: Sides | None
+    ) -> Cell | None:
         standing = _standing([each.as_it_stands(documents_of(family, self._desk), item) for each in decisions])
         if found is None and not (standing and standing[-1].is_shown):
             return None
-        return Cell.of(family[0].name, item, found, standing)
+        return Cell.of(family[0].name, item, found, standing, sides)
 
 
 def _standing(decisions: Sequence[Decision]) -> list[Decision]:

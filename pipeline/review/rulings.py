@@ -119,7 +119,7 @@ def _checked(item: Item, value: str, citations: Sequence[Citation]) -> str:
         raise PinciteError(f'the answers to "{item.title}" are {", ".join(item.labels)}')
     read = typed(item.type, value)
     if item.type == "clause" and (not read or read.text != "Yes"):
-        raise PinciteError('a clause is there or not: give its passage, or use "reject"')
+        raise PinciteError('a clause is there or not: give its passage, or its terms after "Yes:", or use "reject"')
     if item.type in DIMENSIONS:
         kind, sample = item.type.replace("money", "sum of money"), SAMPLES[item.type]
         if read and item.type != "date" and _MINUS.search(value.strip()[: find_quantities(value.strip())[0].start]):
@@ -129,7 +129,7 @@ def _checked(item: Item, value: str, citations: Sequence[Citation]) -> str:
             raise PinciteError(
                 f'"{value}" is not a {kind} with one reading; write it like "{sample}", or in the words of the passage'
             )
-    return "Yes" if item.type == "clause" else value.strip()
+    return "Yes" if item.type == "clause" and len(words(value)) == 1 else value.strip()
 
 
 def _has_words(quote: str, said: str) -> bool:

@@ -19,7 +19,8 @@ _TITLE = re.compile(
     rf"(?: (?:{_KIND})\b| (?:No|NO)\. ?\d+| (?:AND PLAN |and Plan )?(?:OF|of|TO|to)(?: {_CAPITAL}){{1,5}})*"
 )
 _FILING_LABEL = re.compile(
-    r"(?i)\W*(?:exhibit|ex-|execution|confidential\W*$|draft\W*$|page \d|\d(?!\d{3}\S* +[a-z]|\d*(?:st|nd|rd|th) )|$)"
+    r"(?i)\W*(?:exhibit|ex-|execution|confidential\W*$|draft\W*$|(?:table of )?contents\W*$"
+    r"|page \d|\d(?!\d{3}\S* +[a-z]|\d*(?:st|nd|rd|th) )|$)"
 )
 _BETWEEN = re.compile(r"(?i)\b(?:between|among(?:st)?)\b[:,\s]*")
 _NAME_WORD = r"(?:[^\W\d_a-z]|\d+[A-Z]|[a-z]{1,2}[A-Z])[\w&'’.+/\u0300-\u036f-]*"

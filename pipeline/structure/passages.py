@@ -9,6 +9,7 @@ from pincite.pipeline.structure.clauses import Clause, enclosing
 from pincite.pipeline.structure.front_matter import FrontMatter
 from pincite.pipeline.structure.sentences import LONGEST_SENTENCE, Sentence
 
+_FEWEST_ENTRIES = 8
 _SHORTEST = 60  # Characters. A shorter sentence says little without its neighbour.
 
 
@@ -69,12 +70,20 @@ def _groups(text: str, sentences: list[Sentence], clause_starts: set[int]) -> It
         new_item = sentence.heading or sentence.start in clause_starts or sentence.lead is not None
         too_long = bool(group) and sentence.end - group[0].start > LONGEST_SENTENCE + 200
         long_enough = _SHORTEST // 3 if said and _stands_alone(text, group[-1], sentence) else _SHORTEST
-        if too_long or (said and (new_item or said * (3 if dense else 1) >= long_enough)):
+        past_contents = not said and _ends_contents(text, group, sentence)
+        if too_long or past_contents or (said and (new_item or said * (3 if dense else 1) >= long_enough)):
             yield group
             group = []
         group.append(sentence)
     if group:
         yield group
+
+
+def _ends_contents(text: str, headings: list[Sentence], following: Sentence) -> bool:
+    """So long a run of headings is a table of contents, and no part of the title or the sentence after it."""
+    if len(headings) < _FEWEST_ENTRIES:
+        return False
+    return not following.heading or "\n\n" in text[headings[-1].end : following.start]
 
 
 def _stands_alone(text: str, sentence: Sentence, following: Sentence) -> bool:

@@ -11,7 +11,19 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from pincite.service.api import answers, changes, documents, errors, jobs, keys, playbooks, questions, reviews, status
+from pincite.service.api import (
+    answers,
+    changes,
+    documents,
+    errors,
+    jobs,
+    keys,
+    playbooks,
+    questions,
+    reports,
+    reviews,
+    status,
+)
 from pincite.service.api.guard import Guard
 from pincite.service.api.watch import Watch, Watcher
 from pincite.service.office import Office
@@ -49,7 +61,7 @@ def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 10
     keyed = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))])  # For the schema. The guard checks.
     keyed.include_router(status.keyed)
     keyed.include_router(keys.router)
-    for part in (documents, questions, answers, playbooks, reviews, jobs, changes):
+    for part in (documents, questions, answers, playbooks, reviews, reports, jobs, changes):
         keyed.include_router(part.router, prefix="/api/matters/{matter}")
     app.include_router(status.public)
     app.include_router(keyed)

@@ -4,13 +4,12 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 
-from pincite.pipeline import Answer, Library, PinciteError
-from pincite.pipeline.answer import ANSWER_JSON
+from pincite.pipeline import Library, PinciteError
 from pincite.pipeline.review.table import ReviewRow
 from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheJobs, TheOffice, result_of
 from pincite.service.api.reviews import FILE, attachment, exported
 from pincite.service.office.jobs import Job
-from pincite.service.office.orders import BatchOrder, Order, ReviewOrder, StoredBatch
+from pincite.service.office.orders import ITEM_ANSWER_JSON, BatchOrder, ItemAnswer, Order, ReviewOrder, StoredBatch
 
 router = APIRouter(tags=["jobs"])
 _NO_ROWS = "a teaching job has no rows; its report is in the job itself"
@@ -52,7 +51,7 @@ def delete_job(matter: Reviewable, jobs: TheJobs, found: TheJob) -> None:
 
 
 @router.get("/jobs/{job}/results")
-def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) -> Page[ReviewRow] | Page[Answer]:
+def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) -> Page[ReviewRow] | Page[ItemAnswer]:
     """A review's rows as they now stand, or a batch's answers in the order asked."""
     order = jobs.order(found)
     if isinstance(order, ReviewOrder):
@@ -62,7 +61,7 @@ def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) 
         raise PinciteError(_NO_ROWS)
     batch = StoredBatch(found.id, order, matter.library("tables"))
     answers, total = batch.page(paging.offset, paging.limit, found.state == "done")
-    return Page[Answer](items=answers, total=total)
+    return Page[ItemAnswer](items=answers, total=total)
 
 
 @router.get("/jobs/{job}/export", **FILE)
@@ -82,6 +81,8 @@ async def export_job(
         if not isinstance(order, BatchOrder) or kind not in (None, "jsonl"):
             raise PinciteError("a batch is exported as jsonl" if isinstance(order, BatchOrder) else _NO_ROWS)
         answers, _ = StoredBatch(found.id, order, library).page(0, None, found.state == "done")
-        return attachment(b"".join(ANSWER_JSON.dump_json(answer) + b"\n" for answer in answers), "answers", "jsonl")
+        return attachment(
+            b"".join(ITEM_ANSWER_JSON.dump_json(answer) + b"\n" for answer in answers), "answers", "jsonl"
+        )
 
     return await result_of(office.submit(office.exporting, matter, write))

@@ -26,7 +26,10 @@ from pincite.service.office.orders import Strict, Table, Text
 
 router = APIRouter(tags=["review"])
 Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
+Party = Annotated[tuple[Text, ...], Query(max_length=20, description="Our side. A flag then means: against us.")]
 MEDIA = {
+    "ics": "text/calendar",
+    "md": "text/markdown",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "csv": "text/csv",
     "jsonl": "application/x-ndjson",
@@ -76,24 +79,29 @@ class Ruling(Strict):
 
 
 @router.get("/reviews/{playbook}")
-def review_table(matter: Readable, playbook: str, paging: Paging) -> Page[ReviewRow]:
+def review_table(matter: Readable, playbook: str, paging: Paging, party: Party = ()) -> Page[ReviewRow]:
     """As it stands: a cell is null until a review job has worked it out."""
-    review, total = Table(matter.library("tables"), matter.playbook(playbook)).page(paging.offset, paging.limit)
+    table = Table(matter.library("tables"), matter.playbook(playbook), party=party)
+    review, total = table.page(paging.offset, paging.limit)
     return Page(items=list(review.rows), total=total)
 
 
 @router.get("/reviews/{playbook}/export", **FILE)
-async def export_review(matter: Readable, office: TheOffice, playbook: str, kind: Format = "xlsx") -> Response:
+async def export_review(
+    matter: Readable, office: TheOffice, playbook: str, kind: Format = "xlsx", party: Party = ()
+) -> Response:
     def write(library: Library) -> Response:
-        return exported(Table(library, matter.playbook(playbook)), kind)
+        return exported(Table(library, matter.playbook(playbook), party=party), kind)
 
     return await result_of(office.submit(office.exporting, matter, write))
 
 
 @router.get("/reviews/{playbook}/highlights/{name:path}", **FILE)
-async def highlighted_pdf(matter: Readable, office: TheOffice, playbook: str, name: DocumentName) -> Response:
+async def highlighted_pdf(
+    matter: Readable, office: TheOffice, playbook: str, name: DocumentName, party: Party = ()
+) -> Response:
     def write(library: Library) -> Response:
-        original, (review, _) = pdf_of(library, name), Table(library, matter.playbook(playbook)).page()
+        original, (review, _) = pdf_of(library, name), Table(library, matter.playbook(playbook), party=party).page()
         cells = [cell for row in review.rows if name in (row.document, *row.amendments) for cell in row.cells]
         if not all(cells):
             raise HTTPException(409, f"the review of {name} is not finished, so passages would go unmarked")

@@ -173,7 +173,7 @@ class Jobs:
     def _steps(self, matter: Matter, job: Job) -> Steps:
         order, lane = self.order(job), self._office.reading.name
         if isinstance(order, ReviewOrder):
-            yield from self.table(matter, order, lane).steps()
+            yield from self.table(matter, order, lane).steps(order.first_pass)
         elif isinstance(order, BatchOrder):
             playbook = matter.playbook(order.playbook) if order.playbook else None
             yield from StoredBatch(job.id, order, matter.library(lane)).steps(playbook)

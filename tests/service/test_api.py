@@ -93,7 +93,7 @@ def test_review_decide_teach_export_and_back_up(api, tmp_path):
     assert api.post("/decisions", json=ruling | {"verdict": "accept", "seen": seen}).status_code == 409
     assert api.get("/reviews/commercial/export", params={"format": "csv"}).text.count(",not_run") == 39
     sheet = load_workbook(io.BytesIO(api.get(f"/jobs/{job['id']}/export").content))["Review"]
-    assert (sheet["D2"].value, sheet["D2"].data_type) == ("=Utah", "s")
+    assert (sheet["E2"].value, sheet["E2"].data_type) == ("=Utah", "s")
     assert run_job(api, kind="teach", playbook="commercial")["teaching"]["documents"] == 1
     back_up(tmp_path / "served", tmp_path / "copy")
     with serving(tmp_path / "copy", light_models()) as restored:

@@ -138,7 +138,7 @@ def test_a_reviews_table_is_what_was_stored_and_decided(call, library, monkeypat
         ("read", {"document": NAME, "start": 10**6}, "that range is empty"),
         ("read", {"document": NAME, "clause": "1", "start": 0}, "not both"),
         ("ask", {"question": " "}, "the question is empty"),
-        ("review_table", {"playbook": "private.txt"}, "the playbooks are commercial, due-diligence, nda"),
+        ("review_table", {"playbook": "private.txt"}, "the playbooks are commercial, due-diligence, key-terms, nda"),
         ("review_table", {"playbook": "nda", "documents": ["leese.pdf"]}, "did you mean lease.pdf"),
     ],
 )

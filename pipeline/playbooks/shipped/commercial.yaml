@@ -49,6 +49,8 @@ items:
   - title: Expiration Date
     question: When does the initial term of this agreement end?
     type: date
+    fields:
+      length: How long is the initial term?
     examples:
       - The term of this Agreement shall commence on the Effective Date and shall continue for a period of three (3) years, unless earlier terminated in accordance with its terms (the "Initial Term").
       - This Agreement shall expire on December 31, 2021, unless sooner terminated or extended.
@@ -64,6 +66,8 @@ items:
   - title: Renewal Term
     question: For how long does this agreement renew after its initial term?
     type: duration
+    fields:
+      automatic: Does the agreement renew or continue automatically?
     examples:
       - Thereafter this Agreement shall automatically renew for successive one (1) year periods unless either party gives written notice of non-renewal.
       - Upon expiration of the Initial Term, this Agreement will be automatically extended for additional terms of two (2) years each (each a "Renewal Term").
@@ -229,7 +233,6 @@ items:
     type: clause
     fields:
       who: Which party's merger or change of control is restricted?
-      consequence: What happens on a change of control?
     examples:
       - Company may terminate this Agreement upon written notice if Distributor undergoes a Change of Control.
       - A party shall notify the other in writing within ten (10) days after any change of control, merger or sale of substantially all of its assets.
@@ -244,8 +247,7 @@ items:
     type: clause
     fields:
       who: Which party may not assign the agreement?
-      consent: Whose consent is needed to assign the agreement?
-      exceptions: To whom may the agreement be assigned without consent?
+      consent: What is needed before the agreement may be assigned?
     examples:
       - Neither party may assign or transfer this Agreement or any of its rights or obligations hereunder without the prior written consent of the other party.
       - This Agreement shall not be assigned by Distributor, in whole or in part, by operation of law or otherwise, without Company's written approval.
@@ -437,8 +439,6 @@ items:
   - title: Uncapped Liability
     question: Is any liability left without a limit?
     type: clause
-    fields:
-      for: To what does the limit on liability not apply?
     rule: forbidden
     examples:
       - The foregoing limitations of liability shall not apply to a party's indemnification obligations, breach of confidentiality, gross negligence or willful misconduct.

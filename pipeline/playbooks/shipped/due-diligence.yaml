@@ -7,7 +7,6 @@ items:
     question: Does a merger or a change in a party's ownership need consent or notice, or allow termination?
     fields:
       who: Which party's merger or change of control is restricted?
-      consequence: What happens on a change of control?
     rule: {forbidden: true, only_if: us, severity: high}
 
   - title: Assignment restricted
@@ -15,8 +14,7 @@ items:
     like: Anti-Assignment
     fields:
       who: Which party may not assign the agreement?
-      consent: Whose consent is needed to assign the agreement?
-      exceptions: To whom may the agreement be assigned without consent?
+      consent: What is needed before the agreement may be assigned?
     rule: {forbidden: true, only_if: us, severity: high}
 
   - title: Termination for convenience
@@ -77,8 +75,6 @@ items:
 
   - title: Uncapped liability
     question: Is any liability left without a limit?
-    fields:
-      for: To what does the limit on liability not apply?
     rule: forbidden
 
   - title: End of term

@@ -11,7 +11,7 @@ from pypdf.constants import AnnotationFlag
 from pypdf.generic import ArrayObject, Fit, FloatObject, NameObject, TextStringObject
 
 from pincite.pipeline.errors import UnreadableFile
-from pincite.pipeline.review.table import Cell
+from pincite.pipeline.review.table import Cell, clipped
 from pincite.pipeline.source_map import Box
 
 _COLOURS = {"breach": "ffb3ab", "unsettled": "ffd699", "answered": "fff59d"}
@@ -56,7 +56,7 @@ def highlighted(original: bytes, name: str, cells: Iterable[Cell], password: str
 def _highlight(lines: list[Box], uses: list[tuple[Cell, bool]]) -> Highlight:
     corners = [edge for b in lines for edge in (b.left, b.top, b.right, b.top, b.left, b.bottom, b.right, b.bottom)]
     xs, ys = corners[::2], corners[1::2]
-    breach = any(cell.flag and cell.flag.level == "breach" for cell, _ in uses)
+    breach = any(cell.is_breach for cell, _ in uses)
     tone = "breach" if breach else "answered" if any(cell.answer for cell, _ in uses) else "unsettled"
     highlight = Highlight(
         rect=(min(xs), min(ys), max(xs), max(ys)),
@@ -72,7 +72,7 @@ def _highlight(lines: list[Box], uses: list[tuple[Cell, bool]]) -> Highlight:
 
 def _has_to_be_said(cell: Cell) -> bool:
     """Also without a passage in this file: a missing clause that breaks a rule, or one that a reviewer ruled out."""
-    return bool(cell.flag and cell.flag.level == "breach") or bool(cell.decision and cell.decision.verdict != "accept")
+    return cell.is_breach or bool(cell.decision and cell.decision.verdict != "accept")
 
 
 def _note_on_first_page(writer: PdfWriter, cells: list[Cell]) -> None:
@@ -84,4 +84,5 @@ def _note_on_first_page(writer: PdfWriter, cells: list[Cell]) -> None:
 
 def _note(cell: Cell) -> str:
     flag = f" ({cell.flag.text})" if cell.flag else ""
-    return f"{cell.item}: {cell.shown}{flag}\n{cell.decided}".strip()
+    terms = (f"{term.name}: {clipped(term.text)}" for term in cell.terms)
+    return "\n".join([f"{cell.item}: {cell.shown}{flag}", *terms, cell.decided]).strip()

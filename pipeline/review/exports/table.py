@@ -1,32 +1,20 @@
 """A review as CSV or JSON lines, one cell to a line, or as a workbook."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from pincite.pipeline.errors import PinciteError, UnreadableFile
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.progress import Progress
+from pincite.pipeline.review.exports.writing import csv_file
 from pincite.pipeline.review.table import Cell, Review, ReviewRow
 from pincite.pipeline.store import Store
 
 FORMATS = (".xlsx", ".csv", ".jsonl")
 NOT_RUN = "not_run"
-_HEADER = "document amendments item value status flag quote clause page source reason warnings decision".split()
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-
-
-def check_destination(path: Path, outputs: Outputs) -> None:
-    """What would fail the export fails before the review."""
-    outputs.check_place(path)
-    if path.suffix.lower() not in FORMATS:
-        raise PinciteError(f"{path}: a review is written as {', '.join(FORMATS)}")
-    if not path.parent.is_dir():
-        raise PinciteError(f"{path}: there is no folder {path.parent}")
-    outputs.check(path)
+_HEADER = """document amendments item value status flag quote clause page source reason warnings decision
+    terms unconfirmed title parties date""".split()
 
 
 def check_highlights(folder: Path, names: Iterable[str], outputs: Outputs) -> None:
@@ -37,26 +25,17 @@ def check_highlights(folder: Path, names: Iterable[str], outputs: Outputs) -> No
             outputs.check(_highlighted_path(folder, name))
 
 
-def export(review: Review, path: Path, outputs: Outputs) -> None:
-    with outputs.writing(path) as draft:
-        draft.write_bytes(rendered(review, path.suffix.lower()))
-
-
 def rendered(review: Review, suffix: str) -> bytes:
     if suffix == ".xlsx":
         from pincite.pipeline.review.exports.workbook import workbook
 
         return workbook(review)
     if suffix == ".csv":
-        lines = (
-            _line(cell, row.amendments) if cell else [row.document, "\n".join(row.amendments), title, "", NOT_RUN]
-            for row, title, cell in _places(review)
-        )
-        csv.writer(text := io.StringIO()).writerows([_HEADER, *([_as_text(said) for said in line] for line in lines)])
-        return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+        return csv_file(_HEADER, (_line(row, title, cell) for row, title, cell in _places(review)))
     cells = (
         (cell.as_dict() if cell else {"document": row.document, "item": title, "status": NOT_RUN})
-        | {"amendments": row.amendments}
+        | {"amendments": row.amendments, "title": row.title, "parties": row.parties, "date": row.date}
+        | {"warnings": _warnings(row, cell)}
         for row, title, cell in _places(review)
     )
     return "".join(json.dumps(cell, ensure_ascii=False) + "\n" for cell in cells).encode()
@@ -98,25 +77,35 @@ def _places(review: Review) -> Iterator[tuple[ReviewRow, str, Cell | None]]:
     return ((row, item.title, cell) for row in review.rows for item, cell in zip(review.items, row.cells, strict=True))
 
 
-def _line(cell: Cell, amendments: tuple[str, ...]) -> list[str]:
+def _warnings(row: ReviewRow, cell: Cell | None) -> tuple[str, ...]:
+    return (*row.warnings, *(cell.warnings if cell else ()))
+
+
+def _line(row: ReviewRow, item: str, cell: Cell | None) -> dict[str, str]:
+    line = {
+        "document": row.document,
+        "amendments": "\n".join(row.amendments),
+        "item": item,
+        "status": NOT_RUN,
+        "warnings": "\n".join(_warnings(row, cell)),
+        "title": row.title or "",
+        "parties": "; ".join(row.parties),
+        "date": row.date or "",
+    }
+    if cell is None:
+        return line
     cited = cell.citations
-    return [
-        cell.document,
-        "\n".join(amendments),
-        cell.item,
-        cell.shown if cell.answer else "",
-        cell.status,
-        cell.flag.text if cell.flag else "",
-        "\n".join("[superseded] " * each.superseded + " ".join(each.quote.split()) for each in cited),
-        "\n".join(each.clause or "" for each in cited).rstrip(),
-        "\n".join(str(each.page or "") for each in cited).rstrip(),
-        "\n".join(f"{each.document}, {each.pincite}" for each in cited),
-        cell.reason,
-        "\n".join(cell.warnings),
-        cell.decided,
-    ]
-
-
-def _as_text(said: str) -> str:
-    """A spreadsheet would run it as a formula."""
-    return f"'{said}" if _FORMULA.match(said) else said
+    quotes = ((each.superseded, " ".join(each.quote.split())) for each in cited)
+    return line | {
+        "value": cell.shown if cell.answer else "",
+        "status": cell.status,
+        "flag": cell.flag.text if cell.flag else "",
+        "quote": "\n".join(f"[superseded] {quote}" if superseded else quote for superseded, quote in quotes),
+        "clause": "\n".join(each.clause or "" for each in cited).rstrip(),
+        "page": "\n".join(str(each.page or "") for each in cited).rstrip(),
+        "source": "\n".join(f"{each.document}, {each.pincite}" for each in cited),
+        "reason": cell.reason,
+        "decision": cell.decided,
+        "terms": cell.line if cell.answer else "",
+        "unconfirmed": "yes" if cell.unconfirmed else "",
+    }

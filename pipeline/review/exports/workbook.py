@@ -1,180 +1,195 @@
-"""A review as an XLSX workbook: the table, the evidence behind each cell, and a key."""
+"""A review as an XLSX workbook: what needs attention, the table, the evidence behind each cell, and a key."""
 
-import io
-import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
-from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import Any, NamedTuple, get_args
 
 from openpyxl import Workbook
-from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet._writer import WorksheetWriter
-from openpyxl.worksheet.hyperlink import Hyperlink
-from openpyxl.writer.excel import ExcelWriter
 
-from pincite.pipeline.playbooks.items import Rule
-from pincite.pipeline.review.table import STATUS_WORDS, Cell, Review
+from pincite.pipeline.playbooks.items import Item, Rule, Severity
+from pincite.pipeline.playbooks.values import typed
+from pincite.pipeline.review.exports.sheets import Sheet, link, new_book, saved, sortable, tint
+from pincite.pipeline.review.exports.writing import pincites
+from pincite.pipeline.review.table import STATUS_WORDS, Cell, Review, ReviewRow, clipped
 
-_FILLS = {"breach": "F8D7D4", "check": "FFF0C2", "decided": "E3F1E1"}
 _KEY = {
     "breach": "Breaks the item's rule.",
-    "check": "Needs a look: unsettled, in conflict, not checked against its rule, or decided on an earlier version.",
+    "check": "Needs a look: unsettled, unconfirmed, not checked against its rule, or decided on an earlier version.",
     "decided": "A reviewer decided it.",
 }
+_CONTRACT = {"Contract": 28, "Parties": 28, "Date": 12}
+_ATTENTION = {"Priority": 10, **_CONTRACT, "Item": 19, "Why": 27, "What it says": 66, "Pincite": 21}
 _EVIDENCE = {
-    "Document": 26,
-    "Item": 24,
-    "Value": 24,
-    "Status": 13,
-    "Flag": 20,
-    "Quote": 80,
-    "Clause": 9,
+    "Document": 20,
+    "Item": 18,
+    "Value": 26,
+    "Status": 12,
+    "Flag": 15,
+    "Quote": 70,
+    "Clause": 8,
     "Page": 7,
-    "Quoted from": 26,
-    "Remarks": 36,
-    "Decision": 28,
+    "Quoted from": 22,
+    "Remarks": 30,
+    "Decision": 20,
 }
-_ITEM_WIDTH = 22
-_IN_THE_TABLE = 90  # Characters. A longer answer is whole on the evidence sheet.
-_MOST_IN_A_CELL = 32_000  # Excel's limit, with room to say that it was reached.
-_ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_LINE = Side("thin", color="D9D9D9")
-_BORDER, _WRAPPED = Border(_LINE, _LINE, _LINE, _LINE), Alignment("left", "top", wrap_text=True)
-_FONT, _FAINT, _HEAD = (
-    Font("Calibri", 10),
-    Font("Calibri", 10, color="7F7F7F"),
-    Font("Calibri", 10, True, color="FFFFFF"),
-)
+_WIDE, _NARROW, _PINCITE = 42, 24, 14
+_Places = Mapping[tuple[str, str], str]  # By document and item: where a cell's evidence begins.
 
 
-class _Sheet:
-    def __init__(self, book: Workbook, title: str, widths: Sequence[tuple[str, int]], frozen: str) -> None:
-        self._sheet: Any = book.create_sheet(title)
-        self._widths, self.rows = [width for _, width in widths], 0
-        for number, cell in enumerate(self.add([heading for heading, _ in widths]), 1):
-            cell.font, cell.fill = _HEAD, PatternFill("solid", start_color="1F3349")
-            self._sheet.column_dimensions[get_column_letter(number)].width = self._widths[number - 1]
-        self._sheet.freeze_panes, self._sheet.print_title_rows = frozen, "1:1"
-        self._sheet.page_setup.orientation, self._sheet.page_setup.fitToHeight = "landscape", 0
-        self._sheet.page_setup.fitToWidth = math.ceil(sum(self._widths) / 300)
-        self._sheet.sheet_properties.pageSetUpPr.fitToPage = True
-
-    def add(self, values: Sequence[object]) -> list[Any]:
-        self.rows += 1
-        cells, lines = [], 1
-        for number, (value, width) in enumerate(zip(values, self._widths, strict=True), 1):
-            cell = self._sheet.cell(self.rows, number)
-            cell.font, cell.alignment, cell.border = _FONT, _WRAPPED, _BORDER
-            if isinstance(value, str) and value:
-                text = _ILLEGAL.sub(" ", value[:_MOST_IN_A_CELL])
-                cell.value = text + " [the rest is past a cell's limit]" * (len(value) > _MOST_IN_A_CELL)
-                cell.data_type, cell.quotePrefix = "s", text[0] in "=+-@"  # Never a formula, even once edited.
-                lines = max(lines, sum(math.ceil(len(line) * 1.08 / width) or 1 for line in text.split("\n")))
-            elif value != "":
-                cell.value = value
-            cells.append(cell)
-        self._sheet.row_dimensions[self.rows].height = min(13.5 * lines + 4, 400)
-        self._sheet.auto_filter.ref = f"A1:{get_column_letter(len(values))}{self.rows}"
-        return cells
-
-
-class _InMemory(ExcelWriter):
-    """openpyxl writes each sheet to the temporary folder first. Quotes have no business there, and it may be full."""
-
-    _archive: ZipFile
-
-    def write_worksheet(self, ws: Any) -> None:
-        ws._drawing = SpreadsheetDrawing()
-        writer: Any = WorksheetWriter(ws, io.BytesIO())
-        writer.write()
-        ws._rels = writer._rels
-        self._archive.writestr(ws.path[1:], writer.read())
-        self.manifest.append(ws)
+class _Concern(NamedTuple):
+    rank: tuple[int, int]
+    priority: str
+    row: ReviewRow
+    item: str
+    why: str
+    cell: Cell | None = None
 
 
 def workbook(review: Review) -> bytes:
-    book = Workbook()
-    book.remove(book.worksheets[0])
-    book.properties.creator, book.properties.title = "Pincite", _ILLEGAL.sub(" ", review.playbook)
-    columns = [("Document", 32), ("Flags", 8), ("To check", 9), *((item.title, _ITEM_WIDTH) for item in review.items)]
-    table, evidence = _Sheet(book, "Review", columns, "B2"), _Sheet(book, "Evidence", list(_EVIDENCE.items()), "C2")
+    book = new_book(review.playbook)
+    attention = Sheet(book, "Attention", list(_ATTENTION.items()))
+    columns = [column for item in review.items for column in ((item.title, _width(item)), ("Pincite", _PINCITE))]
+    table = Sheet(book, "Review", [*_CONTRACT.items(), ("Standing", 12), *columns], kept=1)
+    table.print_in_pairs()
+    evidence = Sheet(book, "Evidence", list(_EVIDENCE.items()), kept=2)
+    places = {(cell.document, cell.item): _add_evidence(evidence, cell) for cell in review.cells}
     for row in review.rows:
-        tones = [_tone(cell) if cell else "check" for cell in row.cells]
-        name = "\n+ ".join((row.document, *row.amendments))
-        written = table.add([name, tones.count("breach"), tones.count("check"), *map(_summary, row.cells)])
-        for cell, place, tone in zip(row.cells, written[3:], tones, strict=True):
-            _dress(place, cell, tone)
-            if cell:
-                if len(cell.shown) <= _ITEM_WIDTH:  # LibreOffice does not wrap a link, and would hide the rest.
-                    place.hyperlink = Hyperlink(place.coordinate, location=f"Evidence!A{evidence.rows + 1}")
-                _add_evidence(evidence, cell)
-    _add_key(_Sheet(book, "Key", [("Item", 34), ("Question", 90), ("Type", 10), ("Rule", 34)], "A2"), review)
-    _InMemory(book, ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED)).save()
-    return file.getvalue()
+        _add_row(table, row, places)
+    _add_concerns(attention, review, places)
+    _add_key(book, review)
+    return saved(book)
 
 
-def _summary(cell: Cell | None) -> object:
+def _width(item: Item) -> int:
+    return _NARROW if item.type in ("date", "duration", "money") else _WIDE
+
+
+def _contract(row: ReviewRow) -> list[object]:
+    files = "\n+ ".join((row.document, *row.amendments))
+    day = typed("date", row.date or "")
+    dated = sortable(date.fromisoformat(day.text)) if day else row.date or ""
+    return [f"{row.title}\n{files}" if row.title else files, "\n".join(row.parties), dated]
+
+
+def _add_row(table: Sheet, row: ReviewRow, places: _Places) -> None:
+    values = [value for cell in row.cells for value in (_in_the_table(cell), _short_pincite(cell))]
+    written = table.add([*_contract(row), row.standing, *values])
+    if row.standing != "Clean":
+        tint(written[3], "breach" if any(cell and cell.is_breach for cell in row.cells) else "check")
+    for cell, term, pincite in zip(row.cells, written[4::2], written[5::2], strict=True):
+        _dress(term, cell)
+        if cell and cell.citations:
+            link(pincite, places[cell.document, cell.item])
+
+
+def _in_the_table(cell: Cell | None) -> object:
     if cell is None:
         return "Not run"
     value = _typed(cell)
-    return (
-        f"{value[:_IN_THE_TABLE].rpartition(' ')[0]} … (see Evidence)"
-        if isinstance(value, str) and len(value) > _IN_THE_TABLE
-        else value
-    )
+    return _marked(cell) if isinstance(value, str) else value
+
+
+def _marked(cell: Cell) -> str:
+    return f"Unconfirmed. {cell.line}" if cell.unconfirmed else cell.line
+
+
+def _short_pincite(cell: Cell | None, width: int = _PINCITE) -> str:
+    """One that fits its column, since a link is not wrapped. The evidence has them all, in full."""
+    if not (cell and cell.citations):
+        return ""
+    first = (cell.live_citations or cell.citations)[0]
+    spellings = [first.pincite, first.pincite.partition(" (printed")[0], first.pincite.partition(", ")[0]]
+    if first.document != cell.document:
+        spellings = [*(f"Amdt. {each}" for each in spellings), "Amendment"]
+    return next((each for each in spellings if len(each) <= width), "Evidence")
 
 
 def _typed(cell: Cell) -> object:
     """Dates and amounts are real ones, so that they sort and add up."""
-    if cell.value and cell.value.type == "date" and cell.value.text >= "1900":
-        return date.fromisoformat(cell.value.text)
+    if cell.value and cell.value.type == "date":
+        return sortable(date.fromisoformat(cell.value.text))
     return Decimal(cell.value.amount) if cell.value and cell.value.type == "money" and cell.value.amount else cell.shown
 
 
-def _tone(cell: Cell) -> str:
-    if cell.flag:
-        return cell.flag.level
-    if cell.status not in ("answered", "not_found") or (cell.decision and cell.decision.stale):
-        return "check"
-    return "decided" if cell.decision else ""
+def _dress(place: Any, cell: Cell | None) -> None:
+    if cell and cell.is_breach:
+        tint(place, "breach")
+    elif cell is None or not cell.is_settled:
+        tint(place, "check")
+    elif cell.decision or cell.status == "not_found":
+        tint(place, "decided" if cell.decision else "faint")
+    if cell and cell.value and cell.value.type == "money":
+        place.number_format = f'"{cell.value.unit}" #,##0.00'
 
 
-def _dress(place: Any, cell: Cell | None, tone: str) -> None:
-    if tone:
-        place.fill = PatternFill("solid", start_color=_FILLS[tone])
-    elif cell and cell.status == "not_found":
-        place.font = _FAINT
-    if cell and cell.value and cell.value.type in ("date", "money"):
-        place.number_format = "d mmm yyyy" if cell.value.type == "date" else f'"{cell.value.unit}" #,##0.00'
+def _concerns(review: Review) -> Iterator[_Concern]:
+    """Broken rules rank first, then rules that could not be checked, then all else that is unsettled."""
+    severities = get_args(Severity)
+    for row in review.rows:
+        yield from (_Concern((1, 0), "Check", row, "", warning) for warning in row.warnings)
+        if waiting := sum(cell is None or (cell.unconfirmed and not cell.flag) for cell in row.cells):
+            yield _Concern((1, 0), "Check", row, "", f"{waiting} of its items have not been run, or not confirmed.")
+        for cell in filter(None, row.cells):
+            severity = severities.index(cell.flag.severity) if cell.flag else 0
+            if cell.flag and cell.is_breach:
+                yield _Concern((0, severity), cell.flag.severity.title(), row, cell.item, cell.flag.text, cell)
+            elif cell.flag or not (cell.is_settled or cell.unconfirmed):
+                yield _Concern((1 if cell.flag else 2, severity), "Check", row, cell.item, _why(cell), cell)
 
 
-def _add_evidence(sheet: _Sheet, cell: Cell) -> None:
-    """A line for each quote, each whole by itself so that it survives sorting and filtering."""
-    about = [cell.document, cell.item, _typed(cell) if cell.answer else "", STATUS_WORDS[cell.status]]
-    about.append(cell.flag.text if cell.flag else "")
+def _why(cell: Cell) -> str:
+    if cell.decision and cell.decision.stale:
+        return cell.decided
+    flag = cell.flag.text if cell.flag else ""
+    return flag if cell.status in ("answered", "not_found") else ". ".join(filter(None, (flag, cell.reason)))
+
+
+def _add_concerns(sheet: Sheet, review: Review, places: _Places) -> None:
+    for concern in sorted(_concerns(review), key=lambda each: each.rank):
+        cell = concern.cell
+        said = [_marked(cell) if cell else "", _short_pincite(cell, _ATTENTION["Pincite"])]
+        written = sheet.add([concern.priority, *_contract(concern.row), concern.item, concern.why, *said])
+        tint(written[0], "check" if concern.priority == "Check" else "breach")
+        if cell and cell.citations:
+            link(written[-1], places[cell.document, cell.item])
+    if sheet.rows == 1:
+        sheet.add(["", "No rule is broken, and no cell is unsettled.", *[""] * (len(_ATTENTION) - 2)])
+
+
+def _add_evidence(sheet: Sheet, cell: Cell) -> str:
+    """A line for each quote, each whole by itself so that it survives sorting and filtering. Returns its place."""
+    place, value = f"Evidence!A{sheet.rows + 1}", _typed(cell) if cell.answer else ""
+    status = "Unconfirmed" if cell.unconfirmed else STATUS_WORDS[cell.status]
     for cited in cell.citations or (None,):
         quote = [" ".join(cited.quote.split()), cited.clause or "", cited.page or ""] if cited else ["", "", ""]
         source = f"{cited.document}, {cited.pincite}" if cited else ""
-        remarks = ["Superseded." * bool(cited and cited.superseded), cell.reason, *cell.warnings]
+        terms = (
+            f"{term.name}: {clipped(term.text)} ({'; '.join(pincites(term.citations, cell.document))})"
+            for term in cell.terms
+            if cited in term.citations
+        )
+        remarks = ["Superseded." if cited and cited.superseded else "", *terms, cell.reason, *cell.warnings]
+        about = [cell.document, cell.item, value, status, cell.flag.text if cell.flag else ""]
         written = sheet.add([*about, *quote, source, "\n".join(filter(None, remarks)), cell.decided])
-        _dress(written[2], cell, _tone(cell))
-        _dress(written[4], None, cell.flag.level if cell.flag else "")
+        _dress(written[2], cell)
+        tint(written[4], cell.flag.level if cell.flag else "")
+    return place
 
 
-def _add_key(sheet: _Sheet, review: Review) -> None:
+def _add_key(book: Workbook, review: Review) -> None:
+    sheet = Sheet(book, "Key", [("Item", 34), ("Question", 90), ("Type", 10), ("Rule", 40)])
     for tone, meaning in _KEY.items():
-        _dress(sheet.add(["This colour", meaning, "", ""])[0], None, tone)
+        tint(sheet.add(["This colour", meaning, "", ""])[0], tone)
     caution = (
         "Cells that no reviewer decided were filled in by a program, which makes mistakes. See the Evidence sheet."
     )
     sheet.add([f"Playbook: {review.playbook}", caution, "", ""])
+    if review.party:
+        sheet.add(["Our side", "; ".join(review.party), "", ""])
     for item in review.items:
-        sheet.add([item.title, item.question, item.type, _in_words(item.rule)])
+        questions = "\n".join([item.question, *(f"{name}: {question}" for name, question in item.fields.items())])
+        sheet.add([item.title, questions, item.type, _in_words(item.rule)])
 
 
 def _in_words(rule: Rule) -> str:

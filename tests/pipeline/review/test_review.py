@@ -25,7 +25,7 @@ def only(review):
 
 
 def test_a_commercial_review_of_the_sample(contract):
-    cells = {cell.item: cell for cell in contract.review("commercial").cells}
+    cells = {cell.item: cell for cell in contract.review("commercial", first_pass=True).cells}
     shown = {title: cells[title].shown for title in ("Parties", "Agreement Date", "Expiration Date", LAW, "Insurance")}
     assert shown == {
         "Parties": "Harrowgate Mills Ltd; Quillon Bakeries Inc.",
@@ -154,14 +154,16 @@ def test_exports_keep_text_as_text(library, shelve, tmp_path):
     shelve({"=cmd().txt": SUPPLY + "3. Supplier shall maintain\x0b commercial general liability insurance."})
     items = ["Agreement Date", "Insurance", "Cap on Liability"]
     for name in ("out.xlsx", "out.csv", "out.jsonl"):
-        library.review("commercial", items=items, output=name)
+        library.review("commercial", items=items, output=name, first_pass=True)
     book = load_workbook("out.xlsx")
     table = book["Review"]
-    assert (table.freeze_panes, table.auto_filter.ref) == ("B2", "A1:F2")
-    assert [cell.value for cell in table[2]] == ["=cmd().txt", 1, 0, datetime(2024, 5, 5), "Yes", "Not found"]
+    assert (table.freeze_panes, table.auto_filter.ref) == ("B2", "A1:J2")
+    contract, _, _, standing, dated, _, insurance, _, cap, _ = (cell.value for cell in table[2])
+    assert (contract, standing) == ("Supply Agreement\n=cmd().txt", "1 flagged, 1 to check")
+    assert (dated, insurance[:16], cap) == (datetime(2024, 5, 5), "Unconfirmed. “3.", "Not found")
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
-    assert table["F2"].fill.start_color.rgb != table["E2"].fill.start_color.rgb
-    assert "liability insurance" in book["Evidence"][table["E2"].hyperlink.location.replace("Evidence!A", "F")].value
+    assert table["I2"].fill.start_color.rgb != table["G2"].fill.start_color.rgb
+    assert "liability insurance" in book["Evidence"][table["H2"].hyperlink.location.replace("Evidence!A", "F")].value
     rows = list(csv.DictReader(io.StringIO((tmp_path / "out.csv").read_text("utf-8-sig"))))
     assert [(row["document"], row["value"]) for row in rows][1] == ("'=cmd().txt", "Yes")
     assert json.loads((tmp_path / "out.jsonl").read_text().split("\n")[0])["value"]["text"] == "2024-05-05"

@@ -17,10 +17,9 @@ from pathlib import Path
 from pincite.evals.mutations import mutations
 from pincite.pipeline import Answer, Library, Models, Settings
 from pincite.pipeline.answering.calculator import calculate
-from pincite.pipeline.evidence import Evidence
+from pincite.pipeline.evidence import evidence_under
 from pincite.pipeline.labelled import Case, read_labelled
 from pincite.pipeline.quantities import Incompatible, find_quantities
-from pincite.pipeline.spans import Span
 from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
 from pincite.readers.window import Scaling
 
@@ -85,13 +84,7 @@ def _workings(answer: str, sources: Sequence[str]) -> list[str]:
 
 
 def ask(library: Library, case: Case, reply: str) -> Answer:
-    labelled = {
-        Evidence(document, passage).own_words
-        for span in case.evidence
-        for document in [library.document(span.document)]
-        for passage in document.passages
-        if Span(document.name, passage.body, passage.end).overlap(span)
-    }
+    labelled = {e.own_words for span in case.evidence for e in evidence_under(library.document(span.document), span)}
     library.models.reader = StandIn(case, reply, labelled)
     return library.ask(case.question, documents=case.documents, choices=case.choices)
 

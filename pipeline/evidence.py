@@ -80,6 +80,11 @@ class Finding:
         return self.claims or (tuple(map(Claim.quoting, dict.fromkeys(self.evidence))) if self.answer else ())
 
 
+def evidence_under(document: Document, span: Span) -> list[Evidence]:
+    touched = (each for each in document.passages if Span(document.name, each.start, each.end).overlap(span))
+    return [Evidence(document, passage) for passage in touched]
+
+
 def cite(evidence: Sequence[Evidence]) -> tuple[Citation, ...]:
     """Each stretch once, and none that lies within another."""
     spans = dict.fromkeys((each.document, span) for each in evidence for span in each.spans)

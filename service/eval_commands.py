@@ -1,4 +1,4 @@
-"""The commands that measure: eval compare, eval grid, eval scaling, and bench."""
+"""The commands that measure: eval compare, eval grid, eval scaling, eval cutoffs, and bench."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -155,6 +155,33 @@ def scaling(output: Path, as_json: bool, **given: Any) -> None:
     own = {key: given.pop(key) for key in ("factor", "short", "long", "samples", "filler", "seed", "replace")}
     models, terminal = _open(given, as_example=not (own["short"] or own["long"] or own["filler"]))
     _finish(compare_scalings(output, models, **own), output, terminal, as_json)
+
+
+@evaluate.command()
+@click.argument("labelled", type=options.PATHS)
+@click.option("--first", type=click.IntRange(1), help="Only the first so many questions.")
+@click.option("--save", is_flag=True, help="Keep them, and use them whenever these models are used.")
+@options.models
+@options.as_json
+def cutoffs(labelled: Path, first: int | None, save: bool, as_json: bool, **settings: Any) -> None:
+    """Measure the models' cut-offs on a LABELLED set that has evidence."""
+    from pincite.evals.cutoffs import LEAST_SAMPLES, measure_cutoffs
+    from pincite.evals.run import server_errors
+    from pincite.pipeline import PinciteError
+    from pincite.pipeline.cutoffs import save_cutoffs
+
+    library, terminal = open_library(None, **settings)
+    with server_errors():
+        measured = measure_cutoffs(labelled, library.models, first)
+    if not measured:
+        raise PinciteError(f"no cut-off could be measured; each needs {LEAST_SAMPLES} or more questions with evidence")
+    if save:
+        terminal.note(f"Saved in {save_cutoffs(measured)}.")
+    if as_json:
+        print_json(measured)
+        return
+    for model, values in measured.items():
+        terminal.line(f"{model}: " + ", ".join(f"{name} {value}" for name, value in values.items()))
 
 
 @click.command()

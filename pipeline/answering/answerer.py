@@ -17,7 +17,7 @@ from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.modes import FEW_CLAUSES, Modes
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.errors import DoesNotFit, ServerError
-from pincite.pipeline.evidence import Evidence, Finding
+from pincite.pipeline.evidence import Evidence, Finding, evidence_under
 from pincite.pipeline.ledger import Ledger
 from pincite.pipeline.models import Models
 from pincite.pipeline.question import Question
@@ -80,14 +80,8 @@ class Answerer:
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
         """As if retrieval had found just the passages under these spans, best first."""
         started, records = time.perf_counter(), {record.name: record for record in self._scope}
-        given = [
-            Evidence(document, passage)
-            for span in spans
-            if span.document in records
-            for document in [self._store.document(records[span.document])]
-            for passage in document.passages
-            if Span(document.name, passage.start, passage.end).overlap(span)
-        ]
+        known = [span for span in spans if span.document in records]
+        given = [each for span in known for each in evidence_under(self._store.document(records[span.document]), span)]
         inquiry = Inquiry(question, list(dict.fromkeys(given)), self._models, Ledger())
         inquiry.ledger.ran("window", "The passages were given.")
         documents = list(dict.fromkeys(each.document for each in given))

@@ -8,15 +8,13 @@ from pincite.pipeline.answering.calculator import Calculation, calculate, passed
 from pincite.pipeline.answering.extracts import by_checker, short_value
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
-from pincite.pipeline.answering.prompts import verdict_prompt
 from pincite.pipeline.answering.proposal import Proposal, parse_reply
 from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_context
-from pincite.pipeline.answering.verifier import log_odds
+from pincite.pipeline.answering.verifier import READER_WEIGHT
 from pincite.pipeline.evidence import Claim, Evidence, Finding
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.wording import locate
 
-_READER_WEIGHT = 3  # Log-odds. Chat models are overconfident, and some servers give no odds at all.
 _OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
 _CITED_CHARACTERS = 3_500  # What the checker can read at once.
 _CONDITIONS_CHARACTERS = 1_000
@@ -88,14 +86,13 @@ def _verdict(
 ) -> Finding:
     question, verifier = inquiry.question, inquiry.verifier
     deciding = with_context(found.evidence, material, _CONDITIONS_CHARACTERS, _CITED_CHARACTERS)
-    (odds,) = inquiry.models.reader.odds([verdict_prompt(in_context(deciding), question)], ("Yes", "No"))
     said = {True: 1, False: -1, None: 0}[proposal.verdict]
     explained = inquiry.own_words and proposal.explanation and _is_verified(inquiry, proposal, found, worked)
     leaning = verifier.leaning(deciding, [proposal.explanation] if explained else [])
-    readers = said + max(min(log_odds(*odds), _READER_WEIGHT), -_READER_WEIGHT)
+    readers = said + verifier.readers_leaning(deciding)
     belief = readers + leaning
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
-    is_grounded = explained or readers > _READER_WEIGHT or (material.is_whole and belief < 0)
+    is_grounded = explained or readers > READER_WEIGHT or (material.is_whole and belief < 0)
     if not is_grounded and not verifier.settles(deciding):
         other = _among_the_rest(inquiry, found, material)
         return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
@@ -139,7 +136,8 @@ def _open_answer(
         if other.answer or (is_silent and not inquiry.has_plain_match):
             return other
         # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
-        searched = any(each in close for each in inquiry.ranked[:CHECKED])
+        agreeing = close if inquiry.has_plain_match else found.evidence
+        searched = any(each in agreeing for each in inquiry.ranked[:CHECKED])
         if not (searched and (inquiry.kind == "explanation" or holding)) or belief < _FAINT:
             return found.unsettled("These sentences come closest, but may not answer it.")
     value = short_value(inquiry, proposal.answer, found.evidence)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from pincite.pipeline.answering.calculator import Calculation
 from pincite.pipeline.answering.material import in_context
+from pincite.pipeline.answering.prompts import verdict_prompt
 from pincite.pipeline.evidence import Claim, Evidence
 from pincite.pipeline.models import Models
 from pincite.pipeline.quantities import find_numbers, find_quantities
@@ -18,6 +19,7 @@ from pincite.pipeline.wording import cut_from_its_prefix
 from pincite.readers.checker import Verdict
 from pincite.retrievers.terms import stem, terms, words
 
+READER_WEIGHT = 3  # Log-odds. Chat models are overconfident, and some servers give no odds at all.
 _NAME = re.compile(r"(?<![.:;!?] )(?<!^)\b[A-Z][A-Za-z]+")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)]{2}[.;])\s+(?=[A-Za-z])")
 _FEW_WORDS = 6
@@ -63,12 +65,12 @@ class Verifier:
         for sentence in _SENTENCE_END.split(claim.text):
             if len(words(sentence)) < _FEW_WORDS:  # "Within 30 days" says something only as an answer.
                 sentence = f"{self.question.text} {sentence}"
-            support = self._support(context, sentence)
+            support = self.support(context, sentence)
             if support < self.models.cutoffs("checker").supported:
                 return "its citations do not bear it out"
             # A small checker accepts most claims that have the right words, but can tell which of two fits better.
             swapped = with_parties_swapped(sentence, claim.evidence[0].document)
-            if swapped != sentence and self._support(context, swapped) > support:
+            if swapped != sentence and self.support(context, swapped) > support:
                 return "its citations may say this of the other party"
         return None
 
@@ -90,6 +92,11 @@ class Verifier:
             return log_odds(verdict.supports, verdict.contradicts)
         return log_odds(*self.models.checker.yes_or_no(context, self.question.text))
 
+    def readers_leaning(self, evidence: Sequence[Evidence]) -> float:
+        """The reader's, asked again about these sentences alone."""
+        (odds,) = self.models.reader.odds([verdict_prompt(in_context(evidence), self.question)], ("Yes", "No"))
+        return max(min(log_odds(*odds), READER_WEIGHT), -READER_WEIGHT)
+
     def settles(self, evidence: Sequence[Evidence]) -> bool:
         """Whether the sentences speak to a yes-or-no question at all. A model's "no" is often mere absence."""
         (verdict,) = self.judged([in_context(evidence)])
@@ -100,7 +107,7 @@ class Verifier:
             return self.models.checker.verdicts(contexts, self.question.wording)
         return self.models.checker.judged(contexts, self.question.text)
 
-    def _support(self, context: str, claim: str) -> float:
+    def support(self, context: str, claim: str) -> float:
         return self.models.checker.verdicts([context], claim)[0].supports
 
 

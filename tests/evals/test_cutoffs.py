@@ -1,0 +1,46 @@
+import json
+import math
+import shutil
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from pincite.evals import ceiling
+from pincite.evals.compare import EXAMPLE
+from pincite.evals.cutoffs import lowest_safe
+from pincite.pipeline import Library, Span
+from pincite.pipeline.cutoffs import Cutoffs, cutoffs_of
+from pincite.pipeline.labelled import Case
+from pincite.service.cli import main
+from tests.samples import CONTRACT
+
+
+def test_a_cutoff_is_the_lowest_score_that_is_safe_and_needs_enough_samples():
+    samples = [(score, score > 4 or score == 1) for score in range(15)]
+    assert (lowest_safe(samples, 0.9), lowest_safe(samples[:12], 0.9)) == (5, None)
+
+
+def test_an_unmeasured_rerankers_scores_decide_nothing():
+    unmeasured = cutoffs_of("Qwen/Qwen3-Reranker-0.6B")
+    assert (unmeasured.plain_match, unmeasured.remote) == (math.inf, -math.inf)
+
+
+def test_measured_cutoffs_are_saved_under_the_models_name(models, monkeypatch):
+    monkeypatch.setattr("pincite.evals.cutoffs.LEAST_SAMPLES", 1)
+    monkeypatch.setattr("pincite.pipeline.library.Models", lambda *_: models)
+    shutil.copy(EXAMPLE / "lease.txt", ".")
+    Path("labels.csv").write_text("question,answer,evidence\nHow much is the deposit?,£4350,shall lodge a deposit")
+    printed = CliRunner().invoke(main, ["eval", "cutoffs", "labels.csv", "--save", "--json"], catch_exceptions=False)
+    reranker = models.name("reranker")
+    assert cutoffs_of(reranker).plain_match == json.loads(printed.stdout)[reranker]["plain_match"] != 4.5
+
+
+def test_the_stand_in_is_let_through_and_its_changed_replies_are_stopped(models, monkeypatch, tmp_path):
+    monkeypatch.setitem(vars(models), "reader", None)
+    monkeypatch.setitem(models._cutoffs, "reader", Cutoffs())
+    start = CONTRACT.read_text().index("The price of the Products")
+    evidence = (Span(CONTRACT.name, start, start + 40),)
+    case = Case(1, "What do 40 tonnes of Products cost?", answers=("The price is $620 per tonne.",), evidence=evidence)
+    with Library(None, models=models) as library:
+        library.add(CONTRACT)
+        assert ceiling.measure(library, [case], tmp_path / "rows.jsonl")["all"] == "3 of 3"

@@ -120,10 +120,6 @@ class Library:
         with self._turn:
             return self._store.fact("embedder")
 
-    @property
-    def read_only(self) -> bool:
-        return self._store.read_only
-
     def remove(self, name: str, *, force: bool = False) -> int:
         """Its words leave the index, stored results, taught playbooks, the reader's cache and the file's free pages.
 

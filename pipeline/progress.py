@@ -1,9 +1,6 @@
 """How long work tells its caller what is going on."""
 
-from collections.abc import Sequence
-
 from pincite.pipeline.answer import Entry
-from pincite.pipeline.spans import Span
 
 
 class Progress:
@@ -17,9 +14,6 @@ class Progress:
 
     def stage(self, mode: str, why: str) -> None:
         """A question has gone into a mode."""
-
-    def reading(self, spans: Sequence[Span]) -> None:
-        """A model has been handed this text."""
 
     def entered(self, entry: Entry) -> None:
         """A question's ledger has a new entry."""

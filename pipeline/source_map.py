@@ -65,6 +65,11 @@ class SourceMap:
         pages = self._under(start, end)["page"]
         return (int(pages[0]), int(pages[-1])) if len(pages) else None
 
+    def page_starts(self) -> list[tuple[int, int]]:
+        """A page's number and an offset, for each place where the text comes to another page."""
+        firsts = self.words[np.flatnonzero(np.diff(self.words["page"], prepend=0))]
+        return [(int(word["page"]), int(word["start"])) for word in firsts]
+
     def boxes(self, start: int, end: int) -> list[Box]:
         """One box for each printed line of the span."""
         lines: list[Box] = []

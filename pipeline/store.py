@@ -255,9 +255,9 @@ class Store:
                 self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", (slot, fingerprint, names, body))
 
     def put_answer(self, key: str, quoted: Iterable[str], body: str) -> bool:
-        """False if one of the `quoted` documents has gone meanwhile, or the library is read-only."""
+        """False if one of the `quoted` documents has gone meanwhile."""
         names = sorted(quoted)
-        if self.read_only or not all(map(self.named, names)):
+        if not all(map(self.named, names)):
             return False
         self._db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?)", (key, json.dumps(names), body))
         return True

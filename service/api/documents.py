@@ -69,13 +69,19 @@ class ClausePlace(BaseModel):
     start: int
 
 
+class PagePlace(BaseModel):
+    number: int
+    start: int
+
+
 class DocumentText(BaseModel):
-    """All offsets count code points of `text`."""
+    """All offsets count code points of `text`. A page without words is not among the `pages`."""
 
     name: str
     version: str
     text: str
     clauses: list[ClausePlace]
+    pages: list[PagePlace]
 
 
 class Deleted(BaseModel):
@@ -160,7 +166,8 @@ async def delete_document(matter: Administered, office: TheOffice, name: Documen
 def text(matter: Readable, name: DocumentName) -> DocumentText:
     document = matter.library().document(name)
     clauses = [ClausePlace(number=clause.number, start=clause.start) for clause in document.clauses]
-    return DocumentText(name=name, version=document.version, text=document.text, clauses=clauses)
+    pages = [PagePlace(number=number, start=start) for number, start in document.source_map.page_starts()]
+    return DocumentText(name=name, version=document.version, text=document.text, clauses=clauses, pages=pages)
 
 
 @router.get("/originals/{name:path}", response_class=Response, responses={200: {"content": {_ANY_FILE: {}}}})

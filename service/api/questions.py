@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from pincite.pipeline import Answer, Citation, Library, Progress, Span
+from pincite.pipeline import Answer, Citation, Library, Progress
 from pincite.pipeline.answer import Entry
 from pincite.pipeline.question import Question
 from pincite.service.api.context import Readable, TheOffice, result_of
@@ -24,7 +24,6 @@ from pincite.service.office.orders import Text
 
 router = APIRouter(tags=["questions"])
 _HEARTBEAT = 10  # Seconds. Proxies close a stream that stays silent.
-_SHOWN, _OPENING = 5, 500  # Of the text that is being read: passages, and characters of each.
 
 
 class Search(Scoped):
@@ -40,8 +39,7 @@ class Found(BaseModel):
 class _Events(Progress):
     """From the model's thread to the event loop. Once the caller has gone, the next event stops the work."""
 
-    def __init__(self, matter: Matter) -> None:
-        self._matter = matter
+    def __init__(self) -> None:
         self.queue, self.abandoned = asyncio.Queue[tuple[str, Any] | None](), False
         self._loop = asyncio.get_running_loop()
 
@@ -57,10 +55,8 @@ class _Events(Progress):
     def stage(self, mode: str, why: str) -> None:
         self.send(("stage", {"mode": mode, "why": why}))
 
-    def reading(self, spans: Sequence[Span]) -> None:
-        library = self._matter.library("read")
-        openings = (library.document(s.document).cite(s.start, min(s.end, s.start + _OPENING)) for s in spans[:_SHOWN])
-        self.send(("reading", {"passages": list(map(asdict, openings)), "total": len(spans)}))
+    def reading(self, passages: Sequence[Citation]) -> None:
+        self.send(("reading", {"passages": list(map(asdict, passages))}))
 
     def entered(self, entry: Entry) -> None:
         self.send(("entry", asdict(entry)))
@@ -76,29 +72,29 @@ async def search(matter: Readable, office: TheOffice, body: Search) -> Found:
 @router.post("/ask")
 async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
     """The answer is stored under its `id`."""
-    return await result_of(_submitted(request, matter, body, Progress()))
+    return await result_of(_submitted(request, matter, body))
 
 
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
 async def ask_streamed(request: Request, matter: Readable, office: TheOffice, body: Ask) -> StreamingResponse:
     """Server-sent events: `queued`, then `stage`, `progress`, `reading` and `entry`, then `answer` or `error`."""
-    events, ahead = _Events(matter), office.reading.depth
+    events, ahead = _Events(), office.reading.depth
     future = _submitted(request, matter, body, events)
     future.add_done_callback(lambda _: events.send(None))
     return StreamingResponse(_stream(events, future, ahead, office), media_type="text/event-stream")
 
 
-def _submitted(request: Request, matter: Matter, body: Ask, listener: Progress) -> Future[Answer]:
+def _submitted(request: Request, matter: Matter, body: Ask, events: _Events | None = None) -> Future[Answer]:
     Question(body.question, tuple(body.choices))  # A bad one is refused without waiting its turn.
     office: Office = request.app.state.office
 
     def answer(library: Library) -> Answer:
-        listener.advance("Searching", 0, 0)
-        answered = ask_and_store(library, body, request.state.grant.name)
+        office.relay.advance("Searching", 0, 0)
+        answered = ask_and_store(library, body, request.state.grant.name, events.reading if events else None)
         request.app.state.watch.answers.labels(answered.status, answered.mode).inc()
         return answered
 
-    return office.submit(office.reading, matter, answer, listener)
+    return office.submit(office.reading, matter, answer, events)
 
 
 async def _stream(events: _Events, future: Future[Answer], ahead: int, office: Office) -> AsyncIterator[str]:

@@ -27,6 +27,7 @@ from pincite.service.office.orders import Strict, Table, Text
 router = APIRouter(tags=["review"])
 Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
 Party = Annotated[tuple[Text, ...], Query(max_length=20, description="Our side. A flag then means: against us.")]
+Documents = Annotated[list[Text] | None, Query(max_length=500, description="Only the rows of these.")]
 MEDIA = {
     "ics": "text/calendar",
     "md": "text/markdown",
@@ -79,9 +80,11 @@ class Ruling(Strict):
 
 
 @router.get("/reviews/{playbook}")
-def review_table(matter: Readable, playbook: str, paging: Paging, party: Party = ()) -> Page[ReviewRow]:
+def review_table(
+    matter: Readable, playbook: str, paging: Paging, document: Documents = None, party: Party = ()
+) -> Page[ReviewRow]:
     """As it stands: a cell is null until a review job has worked it out."""
-    table = Table(matter.library("tables"), matter.playbook(playbook), party=party)
+    table = Table(matter.library("tables"), matter.playbook(playbook), document or (), party=party)
     review, total = table.page(paging.offset, paging.limit)
     return Page(items=list(review.rows), total=total)
 

@@ -30,13 +30,22 @@ def _paragraphs(stored: StoredAnswer) -> Iterator[tuple[str, str]]:
     """Each with the name of its style in Word."""
     answer = stored.answer
     yield "Heading 1", answer.question
-    yield "Heading 2", answer.answer or STATUS_WORDS[answer.status]
+    yield "Normal", answer.answer or STATUS_WORDS[answer.status]
     yield from (("Normal", text) for text in (answer.reason, *answer.warnings) if text)
-    yield from map(_quoted, answer.citations)
+    for statement in answer.statements:
+        if not statement.is_quoted:
+            yield "Normal", statement.text
+        yield from map(_quoted, statement.citations)
+    stated = [each for statement in answer.statements for each in statement.citations]
+    yield from (_quoted(each) for each in answer.citations if not any(_overlap(each, other) for other in stated))
     if answer.nearest:
         yield "Normal", "The nearest passages:"
         yield from map(_quoted, answer.nearest)
     yield "Normal", f"Asked by {stored.by} on {stored.at[:10]}." if stored.by else f"Asked on {stored.at[:10]}."
+
+
+def _overlap(one: Citation, other: Citation) -> bool:
+    return one.document == other.document and one.start < other.end and other.start < one.end
 
 
 def _quoted(citation: Citation) -> tuple[str, str]:

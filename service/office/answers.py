@@ -1,12 +1,13 @@
 """A matter's questions and answers. They lie in its library, so that each goes when a document that it quotes goes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 from uuid import uuid4
 
 from pydantic import Field, TypeAdapter
 
-from pincite.pipeline import Answer, Document, Library
+from pincite.pipeline import Answer, Citation, Document, Library, LibraryError
 from pincite.pipeline.answer import Mode
 from pincite.pipeline.reanchoring import reanchored
 from pincite.pipeline.scopes import named
@@ -47,25 +48,34 @@ class StoredAnswer:
     answer: Answer
 
 
+_SHOWN = 3
 _STORED = TypeAdapter(StoredAnswer)
 
 
-def ask_and_store(library: Library, asked: Ask, by: str | None) -> Answer:
-    """The answer has an `id` unless it could not be stored, as in a read-only library."""
+def ask_and_store(
+    library: Library, asked: Ask, by: str | None, show: Callable[[list[Citation]], None] | None = None
+) -> Answer:
+    """The answer has an `id` unless it could not be stored, as on a full or read-only disk.
+
+    `show` is handed the best passages before the reading, which takes far longer than finding them.
+    """
     question = asked.question
     if asked.follows:
         earlier = stored_answer(library, asked.follows)
         quoted = [library.document(name) for name in sorted(earlier.answer.documents)]
-        asked, question = (
-            asked.within_scope_of(earlier.asked),
-            standing_alone(question, earlier.answer.question, quoted),
-        )
+        asked = asked.within_scope_of(earlier.asked)
+        question = standing_alone(question, earlier.answer.question, quoted)
+    if show:
+        show(library.search(question, limit=_SHOWN, **asked.model_dump(include=set(Scoped.model_fields))))
     answer = library.ask(question, **asked.model_dump(exclude={"question", "follows"}))
     key = uuid4().hex[:16]
     # Without the spans that were merely looked at, which would tie it to documents that it does not quote.
     stored = StoredAnswer(key, by, now(), asked, replace(answer, id=key, retrieved=(), shown=()))
-    with library.in_store(write=not library.read_only) as store:
-        kept = store.put_answer(key, stored.answer.documents, _STORED.dump_json(stored).decode())
+    try:
+        with library.in_store(write=True) as store:
+            kept = store.put_answer(key, stored.answer.documents, _STORED.dump_json(stored).decode())
+    except LibraryError:
+        kept = False
     return replace(answer, id=key) if kept else answer
 
 

@@ -1,32 +1,24 @@
 """Make a follow-up, such as "and for the Supplier?", into a question that can be answered by itself."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pincite.pipeline import Document
+from pincite.pipeline.retrieval.parties import parties_of
 from pincite.retrievers.terms import terms
 
-_ROLE = re.compile(r"[^()]{0,200}\([^()\"“]*[\"“]([^\"”]{1,40})[\"”]")  # As in: Ltd, of Reno (the "Supplier")
 _LINKING = frozenset(terms("and but what how about same then"))
 
 
 def standing_alone(follow_up: str, earlier: str, documents: Sequence[Document]) -> str:
     """One that only names another party asks the same of that party. Any other carries the earlier question along."""
-    parties = {name for document in documents for name in _names_of_parties(document)}
+    parties = {name for document in documents for party in parties_of(document) for name in party if name}
     said = set(terms(follow_up)) - _LINKING
     new = [name for name in parties if said and set(terms(name)) == said]
     old = [name for name in parties if _whole(name).search(earlier)]
     if len(new) == len(old) == 1:
         return _whole(old[0]).sub(lambda _: new[0], earlier)
     return f"{follow_up.strip()} (This follows the question: {earlier.strip().rstrip('?')})"
-
-
-def _names_of_parties(document: Document) -> Iterator[str]:
-    """Their own, and those that the contract gives them."""
-    for party in document.front_matter.parties:
-        yield party.text
-        if role := _ROLE.match(document.text, party.start + len(party.text)):
-            yield role[1]
 
 
 def _whole(name: str) -> re.Pattern[str]:

@@ -3,14 +3,14 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from itertools import count
 from queue import PriorityQueue
 from typing import Any, TypeVar
 
-from pincite.pipeline import PinciteError, Progress, Span
+from pincite.pipeline import PinciteError, Progress
 from pincite.pipeline.answer import Entry
 
 Result = TypeVar("Result")
@@ -96,9 +96,6 @@ class Relay(Progress):
 
     def stage(self, mode: str, why: str) -> None:
         self._listener.stage(mode, why)
-
-    def reading(self, spans: Sequence[Span]) -> None:
-        self._listener.reading(spans)
 
     def entered(self, entry: Entry) -> None:
         self._listener.entered(entry)

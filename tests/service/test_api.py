@@ -32,7 +32,7 @@ def test_upload_list_text_search_and_ask(api, caplog):
     assert api.post("/search", json={"query": "late interest", "limit": 1}).json()["passages"][0]["clause"] == "3.3"
     streamed = api.post("/ask/stream", json=LAW | {"documents": ["supply.md"]}).text.strip().split("\n\n")
     events = [(kind[7:], json.loads(data[6:])) for kind, data in (e.split("\n") for e in streamed if e != ":")]
-    assert [kind for kind, _ in events if kind != "progress"] == ["queued", "stage", "entry", "answer"]
+    assert [kind for kind, _ in events if kind != "progress"] == ["queued", "reading", "stage", "entry", "answer"]
     (cited,) = events[-1][1]["citations"]
     assert api.get("/text/supply.md").json()["text"][cited["start"] : cited["end"]] == cited["quote"]
     assert "Nevada" in api.post("/ask", json=LAW | {"documents": ["supply.md"]}).json()["answer"]

@@ -1,97 +1,85 @@
-import { all, get, send, session } from "./api.js";
-import { resetAnswer } from "./ask.js";
-import { loadDocuments } from "./documents.js";
-import { $, complain, dialog, field, fill, h, pause, sentence } from "./dom.js";
-import { openReview } from "./review.js";
-import { closeViewer, unmark } from "./viewer.js";
+import { Admin } from "./admin/screen.js";
+import { Ask } from "./ask/screen.js";
+import { go, lastPlaceOn, link, readAddress } from "./core/address.js";
+import { shareKeys } from "./core/key.js";
+import { keepInStep, refresh } from "./core/live.js";
+import { complain, dismiss } from "./core/notices.js";
+import { may, onUpdate, state } from "./core/state.js";
+import { addFiles, resumeUploads } from "./core/uploads.js";
+import { count } from "./core/words.js";
+import { empty, quietButton, select } from "./parts/basics.js";
+import { SignIn, Who } from "./parts/session.js";
+import { Playbooks } from "./playbooks/screen.js";
+import { Calendar } from "./reports/calendar.js";
+import { Summary } from "./reports/summary.js";
+import { Review } from "./review/screen.js";
+import { useEffect, useLayoutEffect, useReducer } from "./vendor/hooks.js";
+import { h, render } from "./vendor/preact.js";
 
-addEventListener("unhandledrejection", (event) => complain(event.reason));
+const SCREENS = {
+  ask: { label: "Ask", Screen: Ask },
+  review: { label: "Review", Screen: Review },
+  calendar: { label: "Calendar", Screen: Calendar },
+  summary: { label: "Summary", Screen: Summary },
+  playbooks: { label: "Playbooks", Screen: Playbooks, role: "reviewer" },
+  admin: { label: "Admin", Screen: Admin, role: "admin" },
+};
+const offered = () => Object.entries(SCREENS).filter(([, { role = "reader" }]) => may(role));
+const isOpen = () => Boolean(state.me) && state.live?.matter === state.address.matter;
 
-function signIn() {
-  const key = h("input", { type: "password", required: true, autocomplete: "off" });
-  const why = h("p", {}, "Whoever runs this service can make you one with “pincite key add”.");
-  return dialog("Enter your key", [why, field("Key", key)], "Continue", async () => {
-    sessionStorage.setItem("key", key.value.trim().replace(/[^!-~]/g, "?"));
-    await get("/api/me").catch((error) => {
-      throw error.status === 401 ? new Error("That key is not valid, or was revoked.") : error;
-    });
+function Header() {
+  const { address, matters, uploads } = state;
+  const failed = uploads.filter((each) => each.error).length;
+  const options = matters.map((name) => [name, name]);
+  return h("header", {},
+    h("h1", {}, "Pincite"),
+    state.me && h("nav", { "aria-label": "Screens" }, offered().map(([screen, { label }]) =>
+      h("a", { href: link(lastPlaceOn(screen)), "aria-current": screen === address.screen ? "page" : null }, label))),
+    h("span", { id: "connection", role: "status" }, state.connection),
+    state.me && [
+      uploads.length > 0 && h("a", { class: failed ? "failed" : "", href: link({ matter: uploads[0].matter, screen: "ask" }) },
+        failed ? `${count(failed, "upload")} failed` : `Uploading ${count(uploads.length, "file")}`),
+      h("label", {}, "Matter ", select(options, address.matter, (matter) => go({ matter }), { "aria-label": "Matter" })),
+      h(Who),
+    ]);
+}
+
+function Body() {
+  const { address, matters, me } = state;
+  const message = (text) => h("main", { class: "single" }, empty(text));
+  const Screen = Object.fromEntries(offered())[address.screen]?.Screen;
+  if (me === null) return h(SignIn);
+  if (!me) return message("Loading…");
+  if (Screen === Admin) return h(Admin);
+  if (!matters.length) return message("Your key is granted no matter. Ask an admin for one.");
+  if (address.matter && !matters.includes(address.matter)) return message(`You have no matter named ${address.matter}. Choose another above.`);
+  if (!isOpen()) return message("Loading…");
+  return Screen ? h(Screen, { key: address.matter }) : message("Your key opens no such screen. Choose another above.");
+}
+
+function Notices() {
+  return h("div", { id: "notices", role: "status" }, Object.entries(state.notices).map(([topic, { text, failed }]) =>
+    h("p", { key: topic, class: failed ? "breach" : "", role: failed ? "alert" : null }, text, quietButton("Dismiss", () => dismiss(topic)))));
+}
+
+function Page() {
+  const [, redraw] = useReducer((draws) => draws + 1, 0);
+  useLayoutEffect(() => void onUpdate(redraw), []);
+  useEffect(() => void (state.me && resumeUploads()), [state.me?.name]);
+  return [h(Header), h(Body), h(Notices), state.dialog && h(state.dialog.Component, state.dialog.props)];
+}
+
+for (const kind of ["dragover", "dragleave", "drop"]) {
+  addEventListener(kind, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dragging", kind === "dragover");
+    if (kind === "drop" && isOpen() && may("reviewer")) addFiles(event.dataTransfer.files);
   });
 }
+addEventListener("unhandledrejection", (event) => complain("Something went wrong", event.reason));
 
-function showName() {
-  const name = session.me.name ?? localStorage.getItem("name");
-  fill($("who"), session.me.name ? `${name} · Sign out` : name || "Add your name");
-}
-
-$("who").onclick = async () => {
-  if (session.me?.name !== null) {
-    sessionStorage.removeItem("key");
-    return location.reload();
-  }
-  const name = h("input", { value: localStorage.getItem("name") ?? "", maxLength: 200 });
-  const keep = () => localStorage.setItem("name", name.value.trim());
-  await dialog("Your name", field("It is recorded with your decisions", name), "Save", keep);
-  showName();
-};
-
-function show(view) {
-  for (const each of ["ask", "review"]) {
-    $(each).hidden = each !== view;
-    $(`show-${each}`).setAttribute("aria-pressed", each === view);
-  }
-  unmark();
-  if (view === "review") return openReview();
-}
-
-// A new matter starts from a fresh page, so nothing of the last one can stay on it.
-function goTo(matter) {
-  location.hash = matter;
-}
-addEventListener("hashchange", () => location.reload());
-$("matter").onchange = () => goTo($("matter").value);
-$("show-ask").onclick = () => show("ask");
-$("show-review").onclick = () => show("review");
-$("new-matter").onclick = () => {
-  const name = h("input", { required: true, pattern: "[a-z0-9][a-z0-9_\\-]{0,62}" });
-  dialog("New matter", field("Its name, in small letters, digits and hyphens", name), "Create", async () => {
-    await send(`/api/matters/${name.value}`, { method: "PUT" });
-    goTo(name.value);
-  });
-};
-
-async function watchReadiness() {
-  for (;;) {
-    const error = await send("/ready").then(() => null, (error) => error);
-    fill($("readiness"), error && `${sentence(error.message)} Questions will wait for that.`);
-    if (!error) return;
-    await pause(3);
-  }
-}
-
-async function start() {
-  closeViewer();
-  fill($("who"), "Sign in");
-  try {
-    session.me = await get("/api/me");
-  } catch (error) {
-    if (error.status !== 401) throw error;
-    if (await signIn()) return start();
-    throw new Error("This service needs a key. Choose Sign in to enter yours.");
-  }
-  document.body.dataset.role = session.me.role;
-  const matters = (await all("/api/matters")).map((each) => each.name);
-  if (!matters.length) throw new Error("Your key is granted no matter. Ask for another key.");
-  session.matter = matters.find((name) => `#${name}` === location.hash) ?? matters[0];
-  if (location.hash && location.hash !== `#${session.matter}`) {
-    complain(new Error(`You have no matter named ${location.hash.slice(1)}. This is ${session.matter}.`));
-    history.replaceState(null, "", `#${session.matter}`);
-  }
-  fill($("matter"), matters.map((name) => h("option", { selected: name === session.matter }, name)));
-  await loadDocuments();
-  resetAnswer();
-  showName();
-  for (const element of document.querySelectorAll("[inert]")) element.inert = false;
-  watchReadiness();
-}
-
-start();
+readAddress();
+render(h(Page), document.body);
+shareKeys(() => refresh({ access: true }));
+keepInStep();

@@ -1,0 +1,75 @@
+import { currentKey, dropKey } from "./key.js";
+import { state, update } from "./state.js";
+
+export const within = (path, matter = state.address.matter) => `/api/matters/${matter}/${path}`;
+export const named = (route, name) => within(`${route}/${encodeURIComponent(name)}`);
+
+// A list repeats its name, and what is undefined is left out.
+export function withQuery(url, query) {
+  const pairs = Object.entries(query).flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value]));
+  return pairs.length ? `${url}?${new URLSearchParams(pairs)}` : url;
+}
+
+function lockOut(key) {
+  dropKey();
+  const signInReason = key ? "Your key is no longer valid. It may have been revoked." : state.signInReason;
+  const forgotten = { live: null, matters: [], dialog: null, notices: {}, ticked: [], asking: [], unstored: null, uploads: [] };
+  if (state.me !== null || key) update({ me: null, signInReason, ...forgotten });
+}
+
+// An error has a `status` if the service gave one.
+export async function send(url, { method, body, signal, key = currentKey() } = {}) {
+  const headers = key ? { Authorization: `Bearer ${key}` } : {};
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  let response;
+  try {
+    response = await fetch(url, { method: method ?? (body ? "POST" : "GET"), headers, body, signal });
+  } catch (error) {
+    if (error.name === "AbortError") throw error;
+    throw new Error("Pincite cannot be reached");
+  }
+  if (response.ok) return response;
+  if (response.status === 401 && key === currentKey()) lockOut(key);
+  const { error } = await response.json().catch(() => ({}));
+  const message = error?.message ?? `the request failed with status ${response.status}`;
+  const wait = Number(response.headers.get("Retry-After"));
+  throw Object.assign(new Error(message), { status: response.status, wait, newer: error?.newer });
+}
+
+export const get = async (url, options) => (await send(url, options)).json();
+
+export async function* pages(url, limit = 500, query = {}) {
+  for (let offset = 0; ; offset += limit) {
+    const page = await get(withQuery(url, { ...query, offset, limit }));
+    yield page.items;
+    if (offset + limit >= page.total) return;
+  }
+}
+
+export async function all(url) {
+  const items = [];
+  for await (const page of pages(url)) items.push(...page);
+  return items;
+}
+
+export async function* events(url, options) {
+  const reader = (await send(url, options)).body.pipeThrough(new TextDecoderStream()).getReader();
+  let waiting = "";
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    const blocks = (waiting + part.value).split("\n\n");
+    waiting = blocks.pop();
+    for (const block of blocks) {
+      const found = block.match(/^event: (\w+)\ndata: (.*)$/);
+      if (found) yield [found[1], JSON.parse(found[2])];
+    }
+  }
+}
+
+export async function download(url, name) {
+  const href = URL.createObjectURL(await (await send(url)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

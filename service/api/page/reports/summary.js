@@ -1,0 +1,49 @@
+// One contract on a page, each line with its pincite.
+import { change, NO_DOCUMENT } from "../core/address.js";
+import { named, withQuery } from "../core/api.js";
+import { state } from "../core/state.js";
+import { empty, faint, gap, select, waitingFor, warnings } from "../parts/basics.js";
+import { ourNames, OurSide } from "../parts/party.js";
+import { pinciteLinks } from "../parts/quotes.js";
+import { h } from "../vendor/preact.js";
+import { withViewer } from "../viewer/viewer.js";
+import { exportButton, pendingWork, useReport } from "./common.js";
+
+export function Summary() {
+  const { address, live } = state;
+  const contract = address.contract ?? live.documents[0]?.name;
+  const query = { playbook: address.playbook ?? "commercial", party: ourNames() };
+  const loaded = useReport(contract && withQuery(named("summaries", contract), query));
+  const { summary, pending } = loaded.data ?? {};
+  if (!contract) return h("main", { class: "single" }, empty("There are no contracts in this matter yet. Add documents under Ask."));
+  const lines = summary?.sections.flatMap((each) => each.lines) ?? [];
+  return withViewer(
+    h("section", { class: "report", "aria-label": "Summary" },
+      h("div", { class: "bar" },
+        select(live.documents.map(({ name }) => [name, name]), contract, (name) => change({ ...NO_DOCUMENT, contract: name }), { "aria-label": "Contract" }),
+        select(live.playbooks.map(({ name, title }) => [name, title]), query.playbook, (playbook) => change({ playbook }), { "aria-label": "Playbook for the flags" }),
+        h(OurSide),
+        gap(),
+        exportButton("Export to Word", withQuery(named("summary-files", contract), query), `${contract.replace(/\.\w+$/, "")}.summary.docx`)),
+      pendingWork(pending, "Parts of this contract have not been read yet.", "Summarise it"),
+      h("div", { class: "scrolling", tabIndex: 0 }, summary ? page(summary) : waitingFor(loaded))),
+    { name: contract, others: lines.flatMap((line) => line.citations) });
+}
+
+function page({ document, amendments, title, sections, warnings: cautions }) {
+  return h("article", { id: "summary" },
+    h("h2", { class: "headline" }, title ?? document),
+    faint(amendments.length ? `${document}, as amended by ${amendments.join(", ")}` : document),
+    warnings(cautions),
+    sections.map(({ heading, lines, not_found, not_run }) => [
+      h("h3", {}, heading),
+      h("ul", {}, lines.map((each) => line(each, document))),
+      not_found.length > 0 && faint(`Not found: ${not_found.join("; ")}.`),
+      not_run.length > 0 && faint(`Not read yet: ${not_run.join("; ")}.`),
+      !lines.length && !not_found.length && !not_run.length && faint("None."),
+    ]));
+}
+
+function line({ item, text, citations, remark }, document) {
+  return h("li", {}, h("b", {}, `${item}: `), text, " ", pinciteLinks(citations, document), remark && h("span", { class: "tag check" }, remark));
+}

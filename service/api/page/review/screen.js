@@ -1,0 +1,105 @@
+import { change, go } from "../core/address.js";
+import { download, withQuery } from "../core/api.js";
+import { attempt, inform } from "../core/notices.js";
+import { may, state } from "../core/state.js";
+import { count, sentence } from "../core/words.js";
+import { button, empty, gap, quietButton, select, waitingFor } from "../parts/basics.js";
+import { ourNames, OurSide } from "../parts/party.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
+import { h } from "../vendor/preact.js";
+import { withViewer } from "../viewer/viewer.js";
+import { FILTERS } from "./cells.js";
+import { useDecisions } from "./decisions.js";
+import { Grid, select as selectCell, useView } from "./grid.js";
+import { jobStatus, runReview, teach, undoTeaching } from "./jobs.js";
+import { ACTIONS, Panel } from "./panel.js";
+import { useTable } from "./table.js";
+
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const FORMATS = [["xlsx", "Excel"], ["csv", "CSV"], ["jsonl", "JSON lines"], ["pdf", "Highlighted PDF"]];
+
+export function Review() {
+  const name = state.address.playbook ?? "commercial";
+  return h(Workbench, { key: name, name });
+}
+
+function Workbench({ name }) {
+  const table = useTable(name, ourNames());
+  const view = useView(table);
+  const decisions = useDecisions(table);
+  const { open } = view;
+  const next = () => view.moveToNext() || inform("next", "No undecided cell is flagged or unsettled.");
+
+  useLayoutEffect(() => {
+    function onKey(event) {
+      if (state.dialog || event.target.closest("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
+      const [, , action] = ACTIONS.find(([key]) => key === event.key.toLowerCase()) ?? [];
+      if (event.key in MOVES && !event.shiftKey && !event.target.closest("#viewer")) view.move(...MOVES[event.key]);
+      else if (event.key.toLowerCase() === "n") next();
+      else if (event.key === "Escape" && open && !event.repeat) selectCell();
+      else if (action && open && !event.repeat && may("reviewer")) decisions[action](open);
+      else return;
+      event.preventDefault();
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  });
+
+  const { citations = [], nearest = [], terms = [] } = open?.cell ?? {};
+  const viewed = state.address.document ?? citations[0]?.document ?? open?.document;
+  // The open cell has its place beside the grid, so that nothing ever opens under the pointer.
+  return withViewer(
+    h("section", { id: "review", "aria-label": "Review" },
+      h(Toolbar, { table, filter: view.filter, viewed }),
+      h("div", { class: "status" },
+        h("div", { id: "job", role: "status" }, jobStatus(name) ?? standing(table)),
+        may("reviewer") && [
+          quietButton("Edit", () => go({ screen: "playbooks", playbook: name }), { title: "Edit this playbook" }),
+          quietButton("Teach", () => teach(name), { title: "Teach the playbook from the decisions made" }),
+        ]),
+      h("div", { id: "grid" }, gridOrWhyNot(table, view, decisions))),
+    { name: viewed, marks: citations, others: [...nearest, ...terms.flatMap((term) => term.citations)] },
+    open && h(Panel, { key: `${open.document} ${open.item.title}`, table, target: open, decisions, next }));
+}
+
+function gridOrWhyNot(table, view, { unsaved }) {
+  if (!table.playbook || table.error?.status === 404) return waitingFor({ error: table.error, retry: () => table.sync() }, "Loading the table…");
+  if (!table.rows.length) return empty("There is nothing to review yet. Add documents under Ask, then run a review.");
+  return view.rows.length ? h(Grid, { view, unsaved }) : empty("No cell matches. Choose “All cells” to see the rest.");
+}
+
+function standing(table) {
+  const { playbook, rows, isWhole, error } = table;
+  if (error && playbook) return [h("span", { class: "failed" }, `The table may be out of date: ${sentence(error.message)}`), button("Try again", () => table.sync())];
+  if (!isWhole) return "Loading…";
+  const waiting = rows.reduce((sum, row) => sum + playbook.items.length - row.cells.size, 0);
+  const unconfirmed = rows.flatMap((row) => [...row.cells.values()]).filter((cell) => cell.unconfirmed).length;
+  let hint = "Choose a cell to see its evidence.";
+  if (waiting) hint = `${count(waiting, "cell")} not worked out yet: choose Run review.`;
+  else if (unconfirmed) hint = `${count(unconfirmed, "cell")} unconfirmed: choose Run review.`;
+  return [
+    h("span", {}, hint),
+    playbook.taught_on > 0 && h("span", {}, `Taught on ${count(playbook.taught_on, "document")}.`),
+    playbook.can_undo_teaching && may("reviewer") && quietButton("Undo teaching", () => undoTeaching(playbook.name)),
+    playbook.warnings.map((text) => h("span", { class: "warning" }, text)),
+  ];
+}
+
+function Toolbar({ table, filter, viewed }) {
+  const { name, party } = table;
+  const [format, setFormat] = useState("xlsx");
+  const save = () => attempt("The review was not exported", () => {
+    if (format !== "pdf") return download(withQuery(`${table.url}/export`, { format, party }), `review-${name}.${format}`);
+    if (!viewed) throw new Error("choose a cell of the PDF that you want highlighted");
+    return download(withQuery(`${table.url}/highlights/${encodeURIComponent(viewed)}`, { party }), `${viewed.replace(/\.\w+$/, "")}.highlighted.pdf`);
+  });
+  const playbooks = state.live.playbooks.map((each) => [each.name, each.title]);
+  return h("div", { class: "bar" },
+    select(playbooks, name, (playbook) => go({ playbook, party: state.address.party }), { "aria-label": "Playbook", id: "playbook" }),
+    may("reviewer") && button("Run review", () => runReview(name), { class: "primary" }),
+    select(FILTERS, filter, (show) => change({ show: show === "all" ? null : show, row: null, item: null }), { "aria-label": "Show", id: "filter" }),
+    h(OurSide),
+    gap(),
+    select(FORMATS, format, setFormat, { "aria-label": "Export format", id: "format" }),
+    button("Export", save));
+}

@@ -44,7 +44,7 @@ def stock_search(index: Any, query: str, scope: Sequence[str]) -> list[Any]:
 
 
 def stock_request(question: Question, nodes: Sequence[Any]) -> str:
-    choices = f" Reply with one of: {', '.join(question.choices)}." * bool(question.choices)
+    choices = f" Reply with one of: {', '.join(question.choices)}." if question.choices else ""
     asked = (
         f"{question.text}{choices} Keep the answer to a few words. Should the context not tell, reply: {_NOT_FOUND}."
     )

@@ -74,7 +74,7 @@ class Run:
             raise PinciteError(f"{self._journal}: {error.strerror}") from None
 
     def announce(self, left: int, total: int, what: str, seconds: float) -> None:
-        kept = f" The other {total - left:,} are in {self._journal}." * (left < total)
+        kept = f" The other {total - left:,} are in {self._journal}." if left < total else ""
         self.models.progress.note(f"{left:,} {what} to run, which should take about {duration(seconds)}.{kept}")
 
     def provenance(self, roles: Sequence[Role]) -> dict[str, Any]:

@@ -110,9 +110,10 @@ def _recommend(right: dict[tuple[str, int], list[tuple[Any, int]]], bootstrap: B
     if gain.low <= 0:
         return f"Too few questions to tell: no method is surely better than the unscaled model at {long:,} tokens."
     level = [m for m in METHODS[1:] if m != best and bootstrap.difference(right[best, long], right[m, long]).low <= 0]
-    return (
+    advice = (
         f"Past the native window use {NAMES[best]}: against no scaling it gains {100 * gain.value:.0f} points at"
         f" {long:,} tokens, and changes accuracy by {100 * cost.value:+.0f} at {short:,}"
-        + f"; there are too few questions to tell it from {' or '.join(map(NAMES.__getitem__, level))}" * bool(level)
-        + "."
     )
+    if level:
+        advice += f"; there are too few questions to tell it from {' or '.join(NAMES[method] for method in level)}"
+    return f"{advice}."

@@ -1,4 +1,4 @@
-"""The one shape in which every door returns an answer."""
+"""An answer, as Python, the command line, batches and the API all return it."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal

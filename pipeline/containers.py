@@ -1,4 +1,4 @@
-"""The files that are offered to a library, with those inside them: an archive's entries and an e-mail's attachments."""
+"""The files to add to a library, with those inside them: an archive's entries and an e-mail's attachments."""
 
 import hashlib
 import io
@@ -97,7 +97,7 @@ def _opened(offer: Offer, password: str | None, allowance: _Allowance, depth: in
 
 
 def _attachments(offer: Offer, allowance: _Allowance) -> Iterator[tuple[str, bytes | UnreadableFile]]:
-    """One of an unsupported kind fails nothing: the e-mail's notes name it, and it counts as partly unread."""
+    """An unsupported attachment is no error: the e-mail's notes name it, and the e-mail is partly unread."""
     kind, data, _ = offer.read()
     files = [file for file in kind.read(data, ReadOptions()).attachments if can_be_added(file[0])]
     allowance.spend(len(files), sum(len(content) for _, content in files))
@@ -151,7 +151,7 @@ def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, password: str | 
 
 
 def _unlike(name: str, taken: set[str]) -> str:
-    """An archive or an e-mail may hold two files of one name."""
+    """Number a repeated name, as "lease (2).pdf". An archive or an e-mail may hold two files of one name."""
     path, unique, count = PurePosixPath(name), name, 1
     while unique in taken:
         count += 1

@@ -42,7 +42,7 @@ _FILE = TypeAdapter(dict[str, Cutoffs])
 
 
 def cutoffs_of(model: str) -> Cutoffs:
-    """What the user saved for it, over what is shipped, over the defaults."""
+    """Saved values override shipped ones, which override the defaults."""
     saved = _read().get(model, Cutoffs())
     return _SHIPPED.get(model, Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
 
@@ -68,4 +68,4 @@ def _read() -> dict[str, Cutoffs]:
     try:
         return _FILE.validate_json(read_bytes(_path())) if _path().exists() else {}
     except ValidationError as error:
-        raise PinciteError(f"{_path()} is damaged ({error.errors()[0]['msg']}); mend or delete it") from None
+        raise PinciteError(f"{_path()} is damaged ({error.errors()[0]['msg']}); fix or delete it") from None

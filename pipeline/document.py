@@ -45,13 +45,13 @@ class Citation:
         """As a lawyer writes it: "§8.1(a), p. 14"."""
         parts = []
         if self.clause:
-            parts.append("§" * self.clause[0].isdigit() + self.clause)
+            parts.append(f"§{self.clause}" if self.clause[0].isdigit() else self.clause)
         if self.page is None:
             parts.append(f"line {self.line}" if self.place is None else self.place)
         else:
             pages = f"p. {self.page}" if self.last_page == self.page else f"pp. {self.page}-{self.last_page}"
             differs = self.page_label not in (None, str(self.page))
-            parts.append(pages + f" (printed {self.page_label})" * differs)
+            parts.append(f"{pages} (printed {self.page_label})" if differs else pages)
         return ", ".join(filter(None, parts))
 
 
@@ -111,7 +111,8 @@ class Document:
         lead = " ".join(self.words(*span) for span in passage.leads)
         if len(lead) > _LEAD_FOR_RANKING:
             lead = f"{lead[: _LEAD_FOR_RANKING // 2]} ... {lead[-_LEAD_FOR_RANKING // 2 :]}"
-        return f"{passage.topic}: " * bool(passage.topic) + f"{lead} " * bool(lead)
+        heading = f"{passage.topic}: " if passage.topic else ""
+        return f"{heading}{lead} " if lead else heading
 
     def cite(self, start: int, end: int) -> Citation:
         """The only place where a quote is made."""
@@ -135,7 +136,7 @@ class Document:
         )
 
     def cite_again(self, stored: Citation) -> Citation | None:
-        """A later release may read the same file otherwise, and so move a quote."""
+        """Find a stored quote again. A newer extractor may give the same file other offsets."""
         if self.text[stored.start : stored.end] == stored.quote:
             if stored.place is not None or self.source_map.part(stored.start).unit == "line":
                 return stored

@@ -53,4 +53,4 @@ def _read() -> dict[str, dict[str, Measured]]:
     try:
         return _FILE.validate_json(read_bytes(_path())) if _path().exists() else {}
     except ValidationError as error:
-        raise PinciteError(f"{_path()} is damaged ({error.errors()[0]['msg']}); mend or delete it") from None
+        raise PinciteError(f"{_path()} is damaged ({error.errors()[0]['msg']}); fix or delete it") from None

@@ -81,7 +81,7 @@ MIGRATIONS: dict[str, list[str]] = {
 
 
 def connect(path: Path | str, steps: dict[str, list[str]]) -> sqlite3.Connection:
-    """Open one of Pincite's databases, and apply the steps that it lacks: to a passing copy, if it is read-only."""
+    """Open one of Pincite's databases, and apply the steps that it lacks: to a temporary copy, if it is read-only."""
     if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
         raise LibraryError(f"this Python has SQLite {sqlite3.sqlite_version}, and Pincite needs 3.35 or later")
     connection, read_only = open_as_it_is(path), is_read_only(path)
@@ -105,11 +105,13 @@ def is_read_only(path: Path | str) -> bool:
 
 
 def open_as_it_is(path: Path | str) -> sqlite3.Connection:
-    """Even to read, SQLite makes a log and an index of it. Where it cannot, it has to be told how to do without."""
+    """Open without migrating. SQLite creates -wal and -shm files even to read, so a read-only mount needs flags."""
     how = ""
     if is_read_only(path):
         has_log, has_index = (Path(f"{path}-{each}").exists() for each in ("wal", "shm"))
-        how = "immutable=1" if not has_log else "mode=ro" if has_index else _INDEX_IN_MEMORY
+        how = "immutable=1"
+        if has_log:
+            how = "mode=ro" if has_index else _INDEX_IN_MEMORY
         path = f"{Path(path).resolve().as_uri()}?{how}"
     connection = sqlite3.connect(path, _PATIENCE, isolation_level=None, check_same_thread=False, uri=bool(how))
     if how == _INDEX_IN_MEMORY:

@@ -1,6 +1,6 @@
 """The models that the settings name, each loaded when it is first needed.
 
-Imports of torch and its kin wait until then too: they take seconds.
+torch and transformers are imported only then, since that takes seconds.
 """
 
 import json

@@ -93,7 +93,7 @@ def _chunks(models: Models, document: Document) -> Iterator[Chunk]:
             elif start == passage.body:
                 headings = document.words(passage.start, start)
                 spelled_out = len(headings) > len(passage.topic) + 20
-                yield Chunk(passage.start, end, f"{headings} " * spelled_out + wording)
+                yield Chunk(passage.start, end, f"{headings} {wording}" if spelled_out else wording)
             else:
                 yield Chunk(start, end, wording)
 

@@ -1,10 +1,10 @@
-"""How long work tells its caller what is going on."""
+"""Progress callbacks for long-running work."""
 
 from pincite.pipeline.answer import Entry
 
 
 class Progress:
-    """Says nothing. A caller overrides what it wants to hear."""
+    """Every callback does nothing. Subclass it, and override the ones that you need."""
 
     def note(self, message: str) -> None:
         """Something that the user should read once, such as a download starting."""

@@ -54,7 +54,7 @@ _MONTHS = {name[:3]: number for number, name in enumerate("jan feb mar apr may j
 
 
 class Incompatible(Exception):
-    """Two quantities have no sum, such as dollars and yuan, or months and days."""
+    """Two quantities cannot be added, such as dollars and yuan, or months and days."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Quantity:
             return self.form.format(y=day.year, m=day.month, d=day.day, name=calendar.month_name[day.month])
         figure = (self.value / self.scale).normalize()
         cents = self.is_money and self.scale == 1 and figure.as_tuple().exponent == -1
-        return self.form.format(f"{figure:,.2f}" if cents else f"{figure:,f}", s="s" * (figure != 1))
+        return self.form.format(f"{figure:,.2f}" if cents else f"{figure:,f}", s="" if figure == 1 else "s")
 
     @property
     def is_money(self) -> bool:
@@ -83,7 +83,9 @@ class Quantity:
 
     @property
     def dimension(self) -> str:
-        return "money" if self.is_money else self.unit if self.unit in ("%", "date", "number") else "time"
+        if self.is_money:
+            return "money"
+        return self.unit if self.unit in ("%", "date", "number") else "time"
 
     def equals(self, other: "Quantity") -> bool:
         return self._in_smallest_unit() == other._in_smallest_unit()
@@ -114,13 +116,15 @@ class Quantity:
 
 
 class Stated(NamedTuple):
+    """A quantity, and its offsets in the text."""
+
     quantity: Quantity
     start: int
     end: int
 
 
 def find_quantities(text: str) -> list[Stated]:
-    """In order. A bare number is none, nor is a date such as 01/02/2024 that has two readings."""
+    """In text order. Numbers without a unit are skipped, and so are ambiguous dates such as 01/02/2024."""
     masked = DATE.sub(lambda match: "\0" * len(match[0]), text)
     masked = re.sub(r"(?<!\d)(?:19|20)\d\d\s?年", lambda match: "\0" * len(match[0]), masked)
     found: list[Stated] = []
@@ -142,9 +146,8 @@ def find_quantities(text: str) -> list[Stated]:
             and quantity.equals(found[-1].quantity)
             and text[found[-1].end : match.start()].strip() in ("(", "（")
         ):
-            found[-1] = Stated(
-                quantity, found[-1].start, match.end() + (text[match.end() : match.end() + 1] in (")", "）"))
-            )
+            end = match.end() + 1 if text.startswith((")", "）"), match.end()) else match.end()
+            found[-1] = Stated(quantity, found[-1].start, end)
         elif quantity:
             found.append(Stated(quantity, *match.span()))
     return sorted([*found, *_dates(text)], key=lambda stated: stated.start)
@@ -194,7 +197,9 @@ def _currency(sign: str, text: str) -> str:
         re.search(r"(?i)\b(?:yen|jpy)\b|日元|円", text),
         re.search(r"(?i)\b(?:rmb|cny|yuan|renminbi)\b|人民币", text),
     )
-    return code if bool(yen) == bool(yuan) else "JPY" if yen else "CNY"
+    if bool(yen) == bool(yuan):
+        return code
+    return "JPY" if yen else "CNY"
 
 
 def _quantity(match: re.Match[str]) -> Quantity | None:
@@ -214,7 +219,7 @@ def _quantity(match: re.Match[str]) -> Quantity | None:
     if match["chinese"]:
         return Quantity(number, _PERIODS[match["chinese"]], "{}" + match["chinese"])
     if period := match["period"]:
-        unit = "business " * bool(match["working"]) + period.lower()
+        unit = f"business {period.lower()}" if match["working"] else period.lower()
         return Quantity(number * scale, unit, f"{{}} {unit}{{s}}")
     return None
 

@@ -10,7 +10,7 @@ from pincite.retrievers.terms import terms
 
 LONGEST_QUESTION = 2_000
 
-# Stop words for a query. In a contract "contract" is rare, and would rank high.
+# Stop words for a query. Inside a contract the word "contract" is rare, so BM25 would weigh it heavily.
 _FRAMING = frozenset(
     terms(
         """according agreement answer clause consider contain contract counterparty document find following indicate

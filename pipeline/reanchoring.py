@@ -1,4 +1,4 @@
-"""Bring a stored answer's offsets up to date, after a later release has read its documents otherwise."""
+"""Bring a stored answer's offsets up to date, after a newer extractor has changed its documents' text."""
 
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace

@@ -23,9 +23,8 @@ def scope_of(
 ) -> list[Record]:
     records = [named(store, name) for name in several(documents)] or store.records()
     if documents and (mails := tuple(f"{r.name}/" for r in records if r.origin.format == "mail")):
-        records = list(
-            dict.fromkeys([*records, *(r for r in store.records() if r.name.startswith(mails))])
-        )  # Attachments.
+        attachments = [record for record in store.records() if record.name.startswith(mails)]
+        records = list(dict.fromkeys([*records, *attachments]))
     below, wanted = f"{Path(folder).as_posix()}/" if folder else "", set(several(tags))
     scope = [r for r in records if r.name.startswith(below) and wanted.issubset(r.details.tags)]
     if not scope:
@@ -34,7 +33,7 @@ def scope_of(
 
 
 def scope_of_row(store: Store, names: Iterable[str]) -> list[Record]:
-    """A spreadsheet's cell may list several names, parted by semicolons or lines."""
+    """A spreadsheet's cell may list several names, separated by semicolons or lines."""
     found: list[str] = []
     for name in names:
         parts = [name] if _as_stored(store, name) else [part.strip() for part in re.split(r"[;\n]", name)]

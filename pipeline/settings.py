@@ -1,4 +1,4 @@
-"""Settings: a profile's defaults, under `pincite.toml`, under what the caller gives."""
+"""Settings. The caller's values override `pincite.toml`, which overrides the profile's defaults."""
 
 import tomllib
 from dataclasses import dataclass
@@ -87,7 +87,7 @@ class Settings(BaseModel):
 
     @classmethod
     def load(cls, file: Path = Path(SETTINGS_FILE), **given: Any) -> "Settings":
-        """The file's settings, if it exists, under those given that are not None."""
+        """Read the file, if it exists. Given values override it, unless they are None."""
         try:
             stored = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
             return cls(**stored | {key: value for key, value in given.items() if value is not None})

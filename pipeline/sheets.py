@@ -31,7 +31,7 @@ class Line:
 
     @property
     def place(self) -> str:
-        return f"sheet {self.sheet}, " * bool(self.sheet) + f"row {self.number}"
+        return f"sheet {self.sheet}, row {self.number}" if self.sheet else f"row {self.number}"
 
 
 def read_table(path: Path, columns: Mapping[str, Sequence[str]], needed: Sequence[str]) -> list[Line]:
@@ -53,12 +53,12 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]], needed: Sequenc
     return [
         line
         for title, (at, places) in headed.items()
-        for line in _lines(path, sheets[title][at:], title * (len(headed) > 1), places)
+        for line in _lines(path, sheets[title][at:], title if len(headed) > 1 else "", places)
     ]
 
 
 def listed(cell: str) -> list[str]:
-    """Several values in one cell: a JSON list, or parted by the first of newline, ";", "|", "," and "/"."""
+    """Several values in one cell: a JSON list, or split on the first of newline, ";", "|", "," and "/"."""
     try:
         if isinstance(parsed := json.loads(cell), list):
             return list(map(str, parsed))
@@ -91,7 +91,7 @@ def _lines(path: Path, grid: Grid, sheet: str, places: Mapping[int, str]) -> Ite
         if cells != header:
             fault = "it has more cells than the header; put quotation marks around text with a separator in it"
             values = {name: cells[place] for place, name in places.items() if place < len(cells) and cells[place]}
-            yield Line(number, sheet, values, fault * (spills and any(cells[len(header) :])))
+            yield Line(number, sheet, values, fault if spills and any(cells[len(header) :]) else "")
 
 
 def _single_column(path: Path, sheets: Mapping[str, Grid], name: str) -> Iterator[Line]:
@@ -100,7 +100,7 @@ def _single_column(path: Path, sheets: Mapping[str, Grid], name: str) -> Iterato
             filled = list(filter(None, cells))
             if len(filled) > 1 or re.search(r"\t|;.*;|\|", filled[0]):
                 raise PinciteError(f'{path} has several columns, but no header row with one named "{name}"')
-            yield Line(number, title * (len(sheets) > 1), {name: filled[0]})
+            yield Line(number, title if len(sheets) > 1 else "", {name: filled[0]})
 
 
 def _delimited(path: Path, text: str, delimiter: str) -> Grid:

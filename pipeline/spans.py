@@ -17,14 +17,16 @@ class Span:
         return self.end - self.start
 
     def overlap(self, other: "Span") -> int:
-        return max(min(self.end, other.end) - max(self.start, other.start), 0) * (self.document == other.document)
+        if self.document != other.document:
+            return 0
+        return max(min(self.end, other.end) - max(self.start, other.start), 0)
 
     def holds(self, other: "Span") -> bool:
         return self.document == other.document and self.start <= other.start and other.end <= self.end
 
 
 def merge(spans: Iterable[Span], gap: int = 0) -> list[Span]:
-    """The spans in document order, joined wherever at most `gap` characters part them."""
+    """The spans in document order, joined wherever at most `gap` characters lie between them."""
     merged: list[Span] = []
     for span in sorted(spans):
         last = merged[-1] if merged else None

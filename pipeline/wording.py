@@ -1,4 +1,4 @@
-"""Tests of a model's words against a document's, made by code."""
+"""Compare a model's words with a document's, without a model."""
 
 import re
 

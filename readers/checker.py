@@ -68,7 +68,9 @@ class Checker:
         verdict, value, explanation = self._about(question, "What kind of reply does this question ask for?", options)
         if 0.2 < verdict < 0.6:  # Asked with nothing to go by, a model still guesses in the right form.
             verdict = (verdict + sum(self.judge.odds([f"Answer the question. {question}"], ("Yes", "No"))[0])) / 2
-        return "verdict" if verdict >= 0.45 else "value" if value > explanation else "explanation"
+        if verdict >= 0.45:
+            return "verdict"
+        return "value" if value > explanation else "explanation"
 
     def answerable(self, passages: Sequence[str], question: str) -> list[float]:
         """How likely each passage is to hold the answer."""

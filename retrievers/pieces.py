@@ -1,4 +1,4 @@
-"""Keep text inside a model's window. sentence-transformers would cut it without a word."""
+"""Keep text inside a model's window. sentence-transformers would truncate it silently."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

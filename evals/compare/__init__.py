@@ -115,8 +115,11 @@ def _expected_seconds(waiting: Sequence[tuple[str, Case]], corpus: Corpus, model
         cases = [case for _, case in group]
         characters = scoring.size(corpus.whole(cases[0]))
         tokens, read = characters / _CHARACTERS_A_TOKEN, {"no-documents": 50, "window": 50, BASELINE: 350}.get(arm, 150)
-        seconds += len(cases) * (pace.seconds(read, 5) + checking * (arm in ("rag", "evidence-only", "summary")))
-        seconds += pace.seconds(tokens) * (arm == "window" and tokens < models.reader.longest)
+        seconds += len(cases) * pace.seconds(read, 5)
+        if arm in ("rag", "evidence-only", "summary"):
+            seconds += len(cases) * checking
+        if arm == "window" and tokens < models.reader.longest:
+            seconds += pace.seconds(tokens)
         if arm == "summary":
             seconds += characters / SUMMARY_SLICE * pace.seconds(SUMMARY_SLICE / _CHARACTERS_A_TOKEN, SUMMARY_TOKENS)
     return seconds

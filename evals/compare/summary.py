@@ -111,5 +111,5 @@ def _expected(case: Case) -> str:
 
 
 def _quoted(source: str, text: str) -> dict[str, str]:
-    rest = f" [and {len(text) - _LONGEST_QUOTE:,} more characters]" * (len(text) > _LONGEST_QUOTE)
+    rest = f" [and {len(text) - _LONGEST_QUOTE:,} more characters]" if len(text) > _LONGEST_QUOTE else ""
     return {"source": source, "quote": text[:_LONGEST_QUOTE] + rest}

@@ -47,11 +47,15 @@ def effective_length(trials: Sequence[Trial], threshold: float) -> Effective:
 
 def in_words(method: str, found: Effective, lengths: Sequence[int]) -> str:
     def said(length: int | None) -> str:
-        return "none" if length is None else f"{length:,} tokens" + " or more" * (length == lengths[-1])
+        if length is None:
+            return "none"
+        return f"{length:,} tokens or more" if length == lengths[-1] else f"{length:,} tokens"
 
     under = {"none": "Without scaling", "server": "On this server"}.get(method, f"Under {NAMES.get(method, method)}")
     sentence = f"{under} the effective length is {said(found.length)}"
     if found.at_least != found.at_most:
         bounds = f"{said(found.at_least)} and {said(found.at_most)}"
         return f"{sentence}, but there are too few questions to tell between {bounds}."
-    return sentence + f": it falls short even at {lengths[0]:,} tokens" * (found.length is None) + "."
+    if found.length is None:
+        return f"{sentence}: it falls short even at {lengths[0]:,} tokens."
+    return f"{sentence}."

@@ -35,7 +35,10 @@ def _letters(number: int) -> str:
 
 
 def _chinese(number: int, digits: str = "零一二三四五六七八九", units: str = "十百千") -> str:
-    places = [digits[int(d)] + (d != "0") * ("", *units)[i] for i, d in enumerate(reversed(str(number)))]
+    places = []
+    for power, digit in enumerate(reversed(str(number))):
+        unit = ("", *units)[power]
+        places.append(digits[0] if digit == "0" else digits[int(digit)] + unit)
     numeral = "".join(reversed(places)).rstrip(digits[0]).replace(digits[0] * 2, digits[0])
     return numeral.removeprefix("一") if 10 <= number < 20 else numeral
 
@@ -43,7 +46,10 @@ def _chinese(number: int, digits: str = "零一二三四五六七八九", units:
 def _cardinal(number: int) -> str:
     if number < 20:
         return SMALL[number - 1]
-    return TENS[number // 10 - 2] + f"-{SMALL[number % 10 - 1]}" * bool(number % 10) if number < 100 else str(number)
+    if number >= 100:
+        return str(number)
+    tens, ones = divmod(number, 10)
+    return f"{TENS[tens - 2]}-{SMALL[ones - 1]}" if ones else TENS[tens - 2]
 
 
 def _ordinal_text(number: int) -> str:

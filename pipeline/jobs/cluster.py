@@ -16,9 +16,9 @@ from pincite.pipeline.preparation import Intake, Prepared
 from pincite.pipeline.settings import PROFILES, Settings
 from pincite.pipeline.store import Store
 
-_ATTEMPTS = 3  # Work that has been on this many dying workers is taken for the cause.
+_ATTEMPTS = 3  # A row or file that crashes this many workers is taken to be the cause, and fails.
 _PATIENCE = 600  # Seconds without a worker.
-_DIED = f"{_ATTEMPTS} workers died on it, perhaps for lack of memory"
+_DIED = f"{_ATTEMPTS} workers died while processing it, perhaps for lack of memory"
 Other = TypeVar("Other")
 
 
@@ -107,7 +107,7 @@ class Cluster:
             yield result or (position, Answer(id=row.id, question=row.question, reason=_DIED))
 
     def _spread(self, method: str, errands: Iterator[_Errand]) -> Iterator[tuple[_Errand, Any]]:
-        """Each result of each errand, or None where workers keep dying on it."""
+        """Each result of each errand, or None where it has crashed too many workers."""
         ray, again = self._ray, deque[_Errand]()
         running: dict[Any, tuple[Any, _Errand | None]] = {}  # By stream of results. No errand: still starting.
         upcoming, stillborn, last_alive = next(errands, None), 0, time.monotonic()
@@ -137,7 +137,8 @@ class Cluster:
                     raise error.cause if isinstance(error.cause, PinciteError) else error from None
                 except ray.exceptions.RayError as error:
                     ray.kill(running.pop(stream)[0])
-                    if (stillborn := 0 if errand else stillborn + 1) > _ATTEMPTS * count:
+                    stillborn = 0 if errand else stillborn + 1
+                    if stillborn > _ATTEMPTS * count:
                         cause = str(error).strip().rpartition("\n")[2]
                         raise PinciteError(f"workers do not start; does each node have Pincite? ({cause})") from None
                     if errand:
@@ -151,7 +152,8 @@ class Cluster:
         errand.deaths += 1
         if errand.deaths >= _ATTEMPTS:
             yield errand, None
-        if errand.payload.rows if isinstance(errand.payload, Task) else not errand.result:
+        unfinished = bool(errand.payload.rows) if isinstance(errand.payload, Task) else not errand.result
+        if unfinished:
             again.append(errand)
 
     def _shares(self) -> tuple[int, dict[str, object]]:

@@ -17,7 +17,7 @@ _DESCRIPTOR = re.compile(r"/dev/(?:stdout|stderr|fd/)|/proc/")
 class Journal:
     """Rows are appended as they are finished, and put in order at the end. Each carries its `fingerprint`.
 
-    An answer gives way only to an answer: one that is out of date stays until its question is answered again.
+    An error never overwrites an answer: an outdated answer stays until its question is answered again.
     A pipe or a device cannot be read back or reordered, so there the rows must come in order.
     """
 

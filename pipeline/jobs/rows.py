@@ -49,7 +49,7 @@ class Row(BaseModel):
 
 
 def read_rows(path: Path) -> list[Row | Answer]:
-    """The file's questions. A row that is no question becomes its own `error` answer."""
+    """The file's questions. An invalid row becomes its own `error` answer."""
     is_table = path.suffix.lower() in SUFFIXES
     rows = list(checked(_table(path) if is_table else _json_lines(path)))
     if not any(isinstance(row, Row) for row in rows):

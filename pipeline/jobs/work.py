@@ -75,7 +75,7 @@ def fingerprint(row: Row, scope: str, manner: Manner, models: Models) -> str:
 
 
 class Desk:
-    """Where tasks are answered: one library's store, and the models."""
+    """Answers tasks from one library's store, with its searcher and the models."""
 
     def __init__(self, store: Store, models: Models) -> None:
         self.store, self.models, self.searcher = store, models, Searcher(store, models)
@@ -145,7 +145,7 @@ class Desk:
                     answer = self.with_revisions(self._answer(row, task, manner, answerer))
             except ModelUnavailable:
                 raise
-            except Exception as error:  # One strange row must not cost a night's work.
+            except Exception as error:  # One bad row must not end a long job.
                 reason = str(error) if isinstance(error, PinciteError) else f"{type(error).__name__}: {error}"
                 answer = Answer(question=row.question, reason=reason)
             yield position, replace(answer, id=row.id)

@@ -124,13 +124,13 @@ class Catalogue:
         return list(dict.fromkeys([*records, *later]))
 
     def titled_in(self, text: str) -> list[tuple[tuple[str, ...], list[Record]]]:
-        """The documents whose whole title stands in the text, longest titles first served."""
+        """The documents whose whole title stands in the text, preferring the longest title at each position."""
         if self._first_words.isdisjoint(said := words(text)):
             return []
         capitalised = set(words(" ".join(re.findall(r"\b[^\Wa-z]\w*", text))))
         found, position = [], 0
         while position < len(said):
-            longest = _LONGEST_TITLE * (said[position] in self._first_words)
+            longest = _LONGEST_TITLE if said[position] in self._first_words else 0
             phrases = (tuple(said[position:end]) for end in range(position + longest, position, -1))
             title = next((phrase for phrase in phrases if phrase in self._titles), ())
             if title and (len(title) > 2 or title[0] in capitalised):

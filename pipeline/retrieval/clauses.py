@@ -1,4 +1,4 @@
-"""Sentences are ranked, but whole clauses are read: each with its lead-in, its list and what it leans on."""
+"""Sentences are ranked, but whole clauses are read: each with its lead-in, its list and the clauses it cites."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a passage leans on: the definitions of its terms and the clauses that it refers to."""
+"""What a passage depends on: the definitions of its terms and the clauses that it refers to."""
 
 import re
 

@@ -15,7 +15,7 @@ _AMOUNT = re.compile(
 )
 _BARE_CLAUSE = re.compile(r"(?<![\w$€£¥.,])\d{1,2}(?:(?:\.\d{1,2})+(?:\(\w{1,4}\))*|(?:\(\w{1,4}\))+)(?![\d%]|\s?%)")
 _ASKS_MEANING = re.compile(r"(?i)\bdefin\w+|\bmean(?:s|t|ing)?\b|\bcounts? as\b|\bconstitutes?\b|定义|是指")
-_MOST_DOCUMENTS = 20  # Clauses and definitions are looked up in this many; a number alone names none of more.
+_MOST_DOCUMENTS = 20  # To look clauses and definitions up in. Among more, a clause number identifies nothing.
 
 
 def exact_matches(query: str, scope: Sequence[Record], store: Store) -> Counter[int]:
@@ -36,7 +36,8 @@ def exact_matches(query: str, scope: Sequence[Record], store: Store) -> Counter[
         defined = [d for d in document.definitions.values() if f" {' '.join(words(d.term))} " in said]
         if defined and _ASKS_MEANING.search(query):
             meant = max(defined, key=lambda each: (each.term.lower() not in ("agreement", "party"), len(each.term)))
-            targets += [(meant.start, meant.end)] * (meant.term.lower() != "agreement")
+            if meant.term.lower() != "agreement":
+                targets.append((meant.start, meant.end))
         for start, end in targets:
             counts.update(dict.fromkeys(store.chunks_within(record, start, end), 2))
     return counts

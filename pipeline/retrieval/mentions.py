@@ -99,7 +99,8 @@ def tokenize(text: str) -> list[Token]:
         gap = text[tokens[-1].end if tokens else 0 : match.start()]
         quoted = any(start < match.start() < end for start, end in quotes)
         opens = not tokens or bool(re.search(r"[.?!:;]\s", gap))
-        capitals = any(letter.isupper() for letter in match[1][opens and not match[2] :])
+        letters = match[1][1:] if opens and not match[2] else match[1]
+        capitals = any(letter.isupper() for letter in letters)
         tokens.append(Token(match[1], *match.span(), gap, capitals or quoted, quoted, bool(match[2])))
     return tokens
 
@@ -131,10 +132,11 @@ def find_references(text: str, tokens: Sequence[Token], is_name: Callable[[str],
         )
         owned = max((i + 1 for i, each in enumerate(before) if each.possessive), default=0)
         link = _LINK.match(text, token.end)
-        joint = bool(link) and link is not None and link[1].lower() in ("between", "among")
+        joint = link is not None and link[1].lower() in ("between", "among")
         after = list(_listed([each for each in tokens if link and each.start >= link.end()], is_name))
-        if link and link[1].lower() in ("of", "for", "from", "by"):  # "The agreement for Cause" names no one.
-            after *= any(is_name(each.word) or each.word in SUFFIXES for name in after for each in name)
+        weak_link = link and link[1].lower() in ("of", "for", "from", "by")
+        if weak_link and not any(is_name(each.word) or each.word in SUFFIXES for name in after for each in name):
+            after = []  # "The agreement for Cause" names no one.
         if several and not owned:
             owned = next((i for i, each in enumerate(before) if not each.proper or each.word in GENERIC), len(before))
         names = (*several, tuple(before[:owned]), *after) if owned else tuple(after)

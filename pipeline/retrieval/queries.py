@@ -14,11 +14,11 @@ _SHORTEST_SLIP = 5  # Letters. A shorter word is one letter away from too many o
 
 
 def searchable(question: str, documents: Sequence[Document], is_word: Callable[[str], bool]) -> str:
-    """Without the parties' names, which lead to the preamble and the signatures, and with typing slips mended."""
+    """Without the parties' names, which lead to the preamble and the signatures, and with typos corrected."""
     vocabulary = {word for document in documents for word in document.vocabulary}
     names = {word for document in documents for party in parties_of(document) for word in words(party.name)} - GENERIC
 
-    def mended(match: re.Match[str]) -> str:
+    def corrected(match: re.Match[str]) -> str:
         word = fold(match[1])
         if word in names and (not match[1].islower() or not is_word(word)):
             return ""
@@ -27,5 +27,5 @@ def searchable(question: str, documents: Sequence[Document], is_word: Callable[[
         alike = [] if is_word(word) else [each for each in vocabulary if each[0] == word[0] and is_word(each)]
         return next(iter(get_close_matches(word, sorted(alike), 1, 0.85)), match[0])
 
-    query = " ".join(_WORD.sub(mended, question).split())
+    query = " ".join(_WORD.sub(corrected, question).split())
     return query if set(words(query)) - GENERIC else question

@@ -82,7 +82,7 @@ def _with_neighbours(scores: dict[int, float]) -> dict[int, float]:
         for step in (-2, -1, 1, 2):
             if key + step in lent:
                 lent[key + step] += _LENT * score / abs(step)
-    return lent | dict.fromkeys(list(scores)[:1], math.inf)  # The best hit is never overtaken by its setting.
+    return lent | dict.fromkeys(list(scores)[:1], math.inf)  # The best hit stays ahead of its neighbours.
 
 
 def _is_contents(wording: str) -> bool:

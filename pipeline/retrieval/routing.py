@@ -164,7 +164,8 @@ def _best(names: Sequence[Sequence[str]], hints: Sequence[Sequence[str]], catalo
         strengths = [catalogue.strengths(word) for word in hint]
         for key in fits:
             strength = max(each.get(key, 0) for each in strengths)
-            fits[key] *= 1 if strength == HEADLINE else 0.8 if strength >= TRUSTED else 0.6
+            if strength != HEADLINE:
+                fits[key] *= 0.8 if strength >= TRUSTED else 0.6
     ranked = {record: scores[record.id] * fits[record.id] for record in catalogue.scope if record.id in scores}
     best = max(ranked.values(), default=0)
     return sorted((record for record in ranked if ranked[record] >= _TIE * best), key=lambda record: -ranked[record])
@@ -186,7 +187,7 @@ def _name_start(text: str, start: int, named: Sequence[Record]) -> int:
 
 
 def _without(text: str, start: int, end: int, kind: str, dispensable: bool) -> str:
-    """The text with a phrase cut out where it only sets the scene, and else made anonymous."""
+    """Cut out an introductory phrase such as "In Acme's NDA,". Replace any other with "the" and the kind."""
     before, after = _ARTICLE.sub("", text[:start], count=1), re.sub(r"^\.?[\"”'’]", "", text[end:])
     introduction = _INTRODUCTION.search(before)
     if not dispensable or not (introduction or (not before.strip() and re.match(r"\.?\s*[:;,—–-]", after))):
@@ -195,7 +196,8 @@ def _without(text: str, start: int, end: int, kind: str, dispensable: bool) -> s
     after = re.sub(r"^\.?\)?\s*[,—–-]?\s*", "", after)
     if not before or before.endswith((".", "?", ";", ":")):
         after = after.lstrip(" .,;:?")
-    return f"{before}{' ' * after[:1].isalnum()}{after}".strip()
+    space = " " if after[:1].isalnum() else ""
+    return f"{before}{space}{after}".strip()
 
 
 def _by_names(found: Route, catalogue: Catalogue) -> None:
@@ -220,9 +222,8 @@ def _by_names(found: Route, catalogue: Catalogue) -> None:
             if len(own) == len(groups[0]) or holding[groups[0][len(own)]] < TRUSTED:
                 groups[0] = own
                 start, end = name[0].start, name[-1].end
-                found.query = _without(
-                    found.query, start, end, "party" + "'s" * name[-1].possessive, not name[-1].possessive
-                )
+                possessive = name[-1].possessive
+                found.query = _without(found.query, start, end, "party's" if possessive else "party", not possessive)
     shared = [record for record in groups[0] if all(record in group for group in groups)] if groups else []
     groups = [shared] if shared else groups or _by_chinese_names(found, catalogue.scope if several else [])
     found.open = not groups or bool(titled)

@@ -68,8 +68,9 @@ class Searcher:
         found = Route(text, text) if "routing" in self._without else route(text, self.catalogue(scope))
         query = Question(found.query)
         found.groups = [self.catalogue(scope).with_amendments(group) for group in found.groups]
-        share = max(RERANKED // max(len(found.groups) + found.open, 1), 10) * rerank
-        rankings = [self.rank(query, group, share) for group in [*found.groups, *[scope] * found.open]]
+        groups = [*found.groups, scope] if found.open else [*found.groups]
+        share = max(RERANKED // max(len(groups), 1), 10) if rerank else 0
+        rankings = [self.rank(query, group, share) for group in groups]
         hits = _distinct(hit for tier in zip_longest(*rankings) for hit in tier if hit)
         searched = scope if found.open else list(dict.fromkeys(r for group in found.groups for r in group))
         if "links" not in self._without:
@@ -101,7 +102,8 @@ class Searcher:
                 inside += [Hit(chunk) for chunk, _ in self._store.chunks(first).values()]
             titled = self.catalogue(scope).titled_in(document.words(hit.span.start, hit.span.end))
             named += [other for _, others in titled for other in others if _is_meant(other, record)]
-        outside = self.ranker.rank(query, list(dict.fromkeys(named)), 10 * rerank)[:_FOLLOWED] if named else []
+        reranked = 10 if rerank else 0
+        outside = self.ranker.rank(query, list(dict.fromkeys(named)), reranked)[:_FOLLOWED] if named else []
         return _distinct([*hits[:_FOLLOWED], *outside, *hits[:_LINKS_AFTER], *inside, *hits])
 
 

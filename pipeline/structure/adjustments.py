@@ -1,4 +1,4 @@
-"""Words by which a figure goes up or down: "the budget is raised by $5,000", "追加12万元"."""
+"""Parse an increase or decrease of a figure: "the budget is raised by $5,000", "追加12万元"."""
 
 import re
 
@@ -39,7 +39,7 @@ _PER = re.compile(
 
 
 def read_adjustment(words: str) -> tuple[Quantity, int] | None:
-    """The step and its sign, where the sentence makes exactly one."""
+    """The amount of the change and its sign, where the sentence makes exactly one."""
     directions = {bool(match["up"]) for match in _DIRECTION.finditer(words) if not match[0].lower().startswith("suppl")}
     if not _DIRECTION.search(words) or len(directions) > 1 or HEDGED.search(words) or _UNDONE.search(words):
         return None

@@ -1,4 +1,4 @@
-"""Words by which one text changes another: "Section 3.2 is deleted", "the fee is changed to $900"."""
+"""Parse an amending instruction: "Section 3.2 is deleted", "the fee is changed to $900"."""
 
 import re
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ def read_change(words: str) -> Change | None:
 
 
 def is_accomplished(words: str, change: Change) -> bool:
-    """Outside an amendment, "shall be replaced" and "late payment raises the fee" are terms, and no events."""
+    """Outside an amendment, "shall be replaced" and "late payment raises the fee" are terms, not past changes."""
     if change.kind == "mention":
         return False
     if re.search(r"(?i)\b(?:shall|will|must|per\s+(?!month|year|annum|cent))", words.partition(":")[0]):

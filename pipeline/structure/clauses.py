@@ -48,7 +48,8 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
             marker = None
         if marker and is_an_initial(marker, path, markers[position + 1 : position + 40]):
             marker = None
-        provisions += bool(path) and not sentence.heading and bool(_IN_PROSE.match(text, sentence.end - 3))
+        if path and not sentence.heading and _IN_PROSE.match(text, sentence.end - 3):
+            provisions += 1
         if marker is None:
             if _ENDS_THE_BODY.match(text, sentence.start):
                 close(0, previous_end)
@@ -59,8 +60,8 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
                     close(len(path) - 1, previous_end)
             continue
         if runs_on(text, sentence, marker):
-            styles = dict(marker.readings)
-            close(len(path) - bool(path and path[-1].style in styles), previous_end)
+            if path and path[-1].style in dict(marker.readings):
+                close(len(path) - 1, previous_end)
             continue
         while marker:
             upcoming = next((m.label for m in markers[position + 1 : position + 12] if m), "")

@@ -1,4 +1,4 @@
-"""Numbers that may open no clause of their own: figures, initials, contents lines and inner lists."""
+"""Rule out what only looks like a clause number: figures, initials, lines of the contents, and inner lists."""
 
 import re
 

@@ -26,6 +26,7 @@ MARKER = re.compile(
 )
 _FOLLOWING = re.compile(r"[\s*]{0,80}(.?)", re.DOTALL)
 _CITED_HEADING = re.compile(r" \([A-Z][^()]{2,80}\)(?: [a-z]|[,;])")  # "Section 8.1 (Caps) does not apply"
+_SHAPES = {"bracketed": "({})", "closed": "{})", "dotted": "{}."}  # By the group of MARKER.
 _ROMAN = re.compile(r"(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})")
 
 
@@ -69,7 +70,7 @@ def marker_at(text: str, position: int) -> Marker | None:
         kind, number = name.split()
         return None if continues else Marker(f"{kind.title()} {number}", (("attachment", 0),), end)
     if number := match["article"]:
-        ordinal = int(number) if number.isdigit() else _roman(number) if number[0] in "IVXL" else 0
+        ordinal = _article_ordinal(number)
         return None if continues else Marker(f"{match['division'].title()} {number}", (("article", ordinal),), end)
     if number := match["decimal"]:
         if match["stop"] == ")":
@@ -88,10 +89,17 @@ def marker_at(text: str, position: int) -> Marker | None:
         return Marker(f"（{number}）", (("（1）" if number.isdigit() else "（一）", _chinese(number)),), end)
     if number := match["chinese_point"]:
         return Marker(number, (("一、", _chinese(number)),), end)
-    shape = "({})" if match["bracketed"] else "{})" if match["closed"] else "{}."
-    item = match["bracketed"] or match["closed"] or match["dotted"]
+    group = next(name for name in _SHAPES if match[name])
+    item, shape = match[group], _SHAPES[group]
     readings = tuple((shape.format(kind), ordinal) for kind, ordinal in _readings(item))
     return Marker(f"({item})", readings, end) if readings else None
+
+
+def _article_ordinal(number: str) -> int:
+    """0 for a letter, as in "Part B"."""
+    if number.isdigit():
+        return int(number)
+    return _roman(number) if number[0] in "IVXL" else 0
 
 
 def _readings(item: str) -> list[tuple[str, int]]:

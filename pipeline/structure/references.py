@@ -27,7 +27,8 @@ def cited_numbers(text: str, own_only: bool = False) -> Iterator[str]:
             continue
         if match["numbers"]:
             listed = re.findall(_NUMBER, _RANGE.sub(_spelled_out, match["numbers"]))
-            yield from (f"{match['within']}, " * bool(match["within"]) + "".join(number.split()) for number in listed)
+            attachment = f"{match['within']}, " if match["within"] else ""
+            yield from (attachment + "".join(number.split()) for number in listed)
         elif match["words"]:
             yield f"{match['division'].title()} {match['words'].upper()}"
         elif match["kind"] and "." in match["label"] and match["kind"].lower() == "article":

@@ -60,7 +60,8 @@ def split_sentences(text: str) -> list[Sentence]:
     last_number = 0
     for start, end in _stretches(text):
         marker = marker_at(text, start)
-        style = marker.style if marker else "•" if _BULLET.match(text, start) else ""
+        bullet = "•" if _BULLET.match(text, start) else ""
+        style = marker.style if marker else bullet
         if marker and marker.style == "decimal":
             if marker.numbers[0] - last_number not in (0, 1):  # "3.6" after an item "10." is a clause again.
                 open_lists.clear()

@@ -75,7 +75,8 @@ def test_killed_at_any_moment(fresh, work):
         assert process.exitcode in (0, -signal.SIGKILL)
         kills += process.exitcode != 0
         names = victims.check(folder)
-        assert names == victims.NAMES[-len(names) :] or not names if work is victims.remove else names == victims.NAMES
+        removed = len(victims.NAMES) - len(names) if work is victims.remove else 0
+        assert names == victims.NAMES[removed:]
         assert Playbook.load(folder / "book.yaml").items
         if work is victims.batch:
             work(folder)

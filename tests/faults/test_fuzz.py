@@ -53,12 +53,20 @@ def changed(draw, sample):
 
 
 def holds_together(kind, data):
-    with suppress(PinciteError):
+    """Unless the file is refused, its passages hold all of its text once, in order, and each can be located."""
+    try:
         extraction = read(kind, data)
-        document = Document("any", extraction.text, extraction.source_map)
-        for passage in document.passages:
-            assert document.cite(passage.start, passage.end).quote == document.text[passage.start : passage.end]
-        assert all(each in document.passages for each in document.changes)
+    except PinciteError:
+        return
+    document = Document("any", extraction.text, extraction.source_map)
+    citations = [document.cite(passage.start, passage.end) for passage in document.passages]
+    assert "".join("".join(each.quote.split()) for each in citations) == "".join(extraction.text.split())
+    for each in citations:
+        assert each.quote.strip()
+        if kind == "pdf":
+            assert 1 <= each.page <= each.last_page <= len(extraction.source_map.page_labels)
+    for change in document.changes.values():
+        assert (change.amount is not None) == (change.kind == "adjust")
 
 
 @given(st.text() | changed(TEXT) | st.text("ab .\n", min_size=700))

@@ -61,7 +61,7 @@ class Numbering:
     def autonum(self, kind: str, switches: str, heading: int | None) -> str:
         """Headings count at their own level, and other paragraphs one below the latest heading."""
         self._heading = self._heading if heading is None else heading
-        depth = min(self._heading + (heading is None), _LEVELS - 1)
+        depth = min(self._heading + 1 if heading is None else heading, _LEVELS - 1)
         rules = _BUILT_IN["outlinedefault" if kind == "AUTONUMOUT" else "legaldefault"]
         if kind == "AUTONUM":
             style, stop = re.search(r"\\\*\s*(\w+)", switches), re.search(r'\\s\s*"?([^\s"])', switches)

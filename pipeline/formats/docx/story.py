@@ -151,8 +151,9 @@ def _within(container: Element, *tags: str) -> Iterator[Element]:
 def _outline_level(paragraph: Element, styles: list[Element]) -> int | None:
     stated = first_value([paragraph, *styles], "pPr/outlineLvl")
     named = re.fullmatch(r"(?i)heading ([1-9])", first_value(styles, "name") or "")
-    level = int(stated) if stated in tuple("0123456789") else int(named[1]) - 1 if named else 9
-    return level if level < 9 else None
+    if stated in tuple("0123456789"):
+        return None if stated == "9" else int(stated)  # Level 9 is body text.
+    return int(named[1]) - 1 if named else None
 
 
 def _is_hidden(paragraph: Element) -> bool:

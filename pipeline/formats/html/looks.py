@@ -55,6 +55,7 @@ def look_of(element: etree._Element, style: dict[str, str], outer: Look) -> Look
     grounds = [style.get(name) for name in ("background-image", "background-color", "background")]
     grounds += [element.get("background"), element.get("bgcolor")]
     ground = next((each for each in grounds if each and each not in ("none", "transparent")), None)
+    behind = None if style.get("position") == "absolute" else outer.ground  # A moved element may lie on anything.
     return Look(
         hidden=hidden,
         sizeless=bool(_NOTHING.fullmatch(style.get("font-size", ""))) if size else outer.sizeless,
@@ -63,8 +64,7 @@ def look_of(element: etree._Element, style: dict[str, str], outer: Look) -> Look
         preformatted=outer.preformatted or tag == "pre",
         font=(symbol_font(font) or "") if font else outer.font,
         colour=(parse_color(colour) or colour) if colour else outer.colour,
-        # What is moved may lie on anything.
-        ground=_opaque(ground) if ground else None if style.get("position") == "absolute" else outer.ground,
+        ground=_opaque(ground) if ground else behind,
     )
 
 

@@ -69,7 +69,8 @@ def page_list(pages: list[int] | tuple[int, ...]) -> str:
     starts = [page for page in pages if page - 1 not in present]
     ends = [page for page in pages if page + 1 not in present]
     ranges = (str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
-    return f"page{'s' * (len(pages) > 1)} {', '.join(ranges)}"
+    noun = "pages" if len(pages) > 1 else "page"
+    return f"{noun} {', '.join(ranges)}"
 
 
 def open_pdf(data: bytes, password: str | None) -> tuple[pypdfium2.PdfDocument, str | None]:

@@ -56,7 +56,8 @@ def flow(regions: list[Region]) -> tuple[str, NDArray[np.void]]:
     length, passed = 0, ""  # What stood before and among the absent words since the last one that was written.
     for joint, placed in _with_joints(regions):
         for index, word in enumerate(placed.run.words):
-            before = joint if index == 0 else " " * word.spaced
+            space = " " if word.spaced else ""
+            before = joint if index == 0 else space
             if word.absent:
                 passed = max(passed, before, key=_JOINTS.index)
                 continue
@@ -73,7 +74,9 @@ def flow(regions: list[Region]) -> tuple[str, NDArray[np.void]]:
             parts.append(before + word.text)
             length += len(parts[-1])
             rows.append((length - len(word.text), length, placed.page, word.box))
-    return "".join(parts) + "\n" * bool(parts), np.array(rows, WORD)
+    if parts:
+        parts.append("\n")
+    return "".join(parts), np.array(rows, WORD)
 
 
 def _with_joints(regions: list[Region]) -> Iterator[tuple[str, _Placed]]:
@@ -85,7 +88,8 @@ def _with_joints(regions: list[Region]) -> Iterator[tuple[str, _Placed]]:
     def asides() -> Iterator[tuple[str, _Placed]]:
         for index, aside in enumerate(waiting):
             level = index and aside.run.level_with(waiting[index - 1].run)
-            yield " " if level else PARAGRAPH * bool(started or index), aside
+            separator = PARAGRAPH if started or index else ""
+            yield " " if level else separator, aside
         waiting.clear()
 
     for index, region in enumerate(regions):

@@ -34,7 +34,7 @@ class Run:
 
     @cached_property
     def text(self) -> str:
-        return "".join(" " * word.spaced + word.text for word in self.words).strip()
+        return "".join(f" {word.text}" if word.spaced else word.text for word in self.words).strip()
 
     @cached_property
     def box(self) -> Rectangle:

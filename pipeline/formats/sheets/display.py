@@ -75,7 +75,9 @@ def _number(number: Decimal, tokens: list[str]) -> str:
     places = [at for at, token in enumerate(tokens) if token in _DIGIT]
     if not places:
         return "".join(f"{number:f}" if token.lower() in ("general", "@") else _literal(token) for token in tokens)
-    start, end = places[0] - (tokens[places[0] - 1 : places[0]] == ["."]), places[-1] + 1
+    start, end = places[0], places[-1] + 1
+    if tokens[start - 1 : start] == ["."]:
+        start -= 1
     number *= 100 ** tokens.count("%")
     while tokens[end : end + 1] == [","]:  # Each stands for thousands.
         number, end = number / 1000, end + 1
@@ -100,7 +102,8 @@ def _whole(digits: str, tokens: list[str]) -> str:
         return re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", digits)
     left, shown = list(digits), []
     for token in reversed(tokens):
-        shown.append((left.pop() if left else "") if token in _DIGIT else _literal(token) if left else "")
+        if left:
+            shown.append(left.pop() if token in _DIGIT else _literal(token))
     return "".join(left + shown[::-1])
 
 

@@ -79,22 +79,22 @@ def test_another_language_is_never_not_found(library, shelve):
 
 
 @pytest.mark.parametrize(
-    ("change", "allowed"),
+    ("change", "shown"),
     [
         (
             'Section 2 is amended to read as follows: "This agreement is governed by the laws of Oregon."',
-            {"Oregon", "Needs review"},
+            "Oregon",
         ),
-        ("Section 2 of the Agreement is deleted.", {"No longer applies: §2 deleted", "Needs review"}),
-        ("Section 1 is amended by replacing two years with five years.", {"Nevada"}),
+        ("Section 2 of the Agreement is deleted.", "No longer applies: §2 deleted"),
+        ("Section 1 is amended by replacing two years with five years.", "Nevada"),
     ],
 )
-def test_a_contract_and_its_amendment_are_one_row_and_the_old_clause_never_stands(library, shelve, change, allowed):
+def test_a_contract_and_its_amendment_are_one_row_and_the_old_clause_never_stands(library, shelve, change, shown):
     shelve({"supply.txt": SUPPLY, "first.txt": AMENDMENT.format(change)})
     review = library.review("commercial", items=[LAW], documents="supply.txt")
     assert [(row.document, row.amendments) for row in review.rows] == [("supply.txt", ("first.txt",))]
-    assert only(review).shown in allowed
-    assert ("first.txt" in {each.document for each in only(review).citations}) == (allowed != {"Nevada"})
+    assert only(review).shown == shown
+    assert ("first.txt" in {each.document for each in only(review).citations}) == (shown != "Nevada")
     assert len(library.review("commercial", items=["Insurance"], separately=True).rows) == 2
 
 
@@ -193,7 +193,7 @@ def test_a_batch_reads_an_item_as_the_review_does(library, shelve, tmp_path):
     library.batch("q.jsonl", "out.jsonl", playbook="commercial")
     row, cell = json.loads((tmp_path / "out.jsonl").read_text()), only(library.review("commercial", items=[LAW]))
     assert (row["status"], row["answer"], row["question"][:11]) == (cell.status, cell.answer, "Which state")
-    assert row["answer"] != "Nevada"
+    assert row["answer"] == "No longer applies: §2 deleted"
 
 
 def test_a_decision_on_an_amendment_is_still_shown_once_its_contract_comes(library, shelve):

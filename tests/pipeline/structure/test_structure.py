@@ -176,3 +176,8 @@ def test_a_reference_in_words_finds_its_article():
 def test_numbers_that_are_smudged_or_spelled_out(openings, numbers):
     text = "\n\n".join(f"{opening} The Tenant shall pay." for opening in openings)
     assert [clause.number for clause in document(text).clauses] == numbers
+
+
+def test_a_numbered_list_ends_where_the_contracts_own_numbers_go_on():
+    text = "3.5 The team consists of these people:\n\n1. Ann Lee, a chemist.\n\n3.6 The Buyer pays for all freight."
+    assert [bool(passage.leads) for passage in document(text).passages] == [False, True, False]

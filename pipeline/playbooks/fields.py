@@ -1,6 +1,7 @@
 """Read a clause's terms: the fields that its item asks for, and its carve-outs. Each is cited."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,6 +23,10 @@ _MUTUAL = re.compile(r"(?i)\b(?:n?either|each|both|any|no|a)\s+(?:of\s+the\s+)?p
 _MODAL = r"(?:may|shall|will|must|can|agrees|ha(?:s|ve) the right)\b"
 _MUTUAL_SUBJECT = re.compile(rf"(?i)\b(?:n?either|each|both|no) part(?:y|ies)(?: hereto)? {_MODAL}|\bby either party")
 _PROVISO = re.compile(r"(?i)[,;(] ?(provided,? (?:however|further|that)|except\b|save (?:that|for))")
+_EXCEPTS_THE_LAST = re.compile(
+    r"(?i)notwithstanding (?:the )?(?:foregoing|above|pr\w+ sentence)|however\b|provided\b"
+    r"|(?:the foregoing|this)\b[^.]{0,60}\bnot apply"
+)
 _LONGEST_TERM = 120  # Characters. More is a sentence, and says no more than the quote.
 
 
@@ -38,7 +43,7 @@ def read_terms(item: Item, evidence: Sequence[Evidence], contract: Document, inq
             found.append(_yes_or_no(name, asking, evidence))
         else:
             found.append(_quoted(name, extract(asking, evidence), evidence))
-    return tuple(filter(None, (*found, _carve_out(evidence) if item.type == "clause" else None)))
+    return tuple(filter(None, (*found, None if item.has_a_value else _carve_out(evidence))))
 
 
 def _quoted(name: str, words: str | None, evidence: Sequence[Evidence]) -> Term | None:
@@ -86,9 +91,17 @@ def _whose(inquiry: Inquiry, evidence: Sequence[Evidence], contract: Document) -
     return Term(WHO, labels[chosen], cite([holder]))
 
 
+def _next_sentence(evidence: Evidence) -> Evidence | None:
+    passages = evidence.document.passages
+    place = bisect_right(passages, evidence.passage.start, key=lambda passage: passage.start)
+    return Evidence(evidence.document, passages[place]) if place < len(passages) else None
+
+
 def _carve_out(evidence: Sequence[Evidence]) -> Term | None:
     """Terms without their exception would mislead, so it is quoted to the end of its sentence."""
     for each in evidence:
+        if (following := _next_sentence(each)) and _EXCEPTS_THE_LAST.match(following.own_words):
+            return Term(CARVE_OUT, following.own_words, cite([following]))
         if proviso := _PROVISO.search(each.own_words):
             return Term(CARVE_OUT, each.own_words[proviso.start(1) :], cite([each]))
     return None

@@ -59,7 +59,7 @@ class ItemReader:
             if scored.citations:
                 reason = "These passages resemble the playbook's examples, but a reading found no answer."
                 return replace(scored, status="needs_review", answer=None, reason=reason, unconfirmed=False)
-        if not (asked.answer and item.fields):
+        if not asked.answer:
             return asked
         inquiry = Inquiry(item.asked, (), self._models, Ledger())
         return replace(asked, terms=read_terms(item, self._passages_of(asked), self._base.document, inquiry))

@@ -1,14 +1,15 @@
 """One contract on a page: its key terms and what a playbook flags, each line with its pincite."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, get_args
 
 from pincite.pipeline.document import Citation
 from pincite.pipeline.playbooks.items import Item, Rule, Severity
 from pincite.pipeline.playbooks.playbook import Playbook
-from pincite.pipeline.review.table import Cell, Review, best_sentence
+from pincite.pipeline.review.table import Cell, Review, best_sentence, clipped
 
 KEY_TERMS = "key-terms"  # The shipped playbook that a summary is made from.
+_OF_A_FLAG = 130  # Characters, so that the summary keeps to about a page.
 _SECTIONS = {
     "Parties": ("Parties", "Date"),
     "Purpose": ("Purpose",),
@@ -85,7 +86,8 @@ def _flags(ruled: Review) -> Section:
     flagged = [(cell.flag, cell) for cell in ruled.cells if cell.flag]
     flagged.sort(key=lambda each: (each[0].level != "breach", get_args(Severity).index(each[0].severity)))
     not_run = (item.title for item, cell in zip(ruled.items, ruled.rows[0].cells, strict=True) if cell is None)
-    return Section(f"Flags: {ruled.playbook}", tuple(_line(cell) for _, cell in flagged), not_run=tuple(not_run))
+    lines = tuple(replace(_line(cell), text=clipped(cell.line, _OF_A_FLAG)) for _, cell in flagged)
+    return Section(f"Flags: {ruled.playbook}", lines, not_run=tuple(not_run))
 
 
 def _line(cell: Cell) -> Line:

@@ -27,7 +27,10 @@ _IN_A_LINE, _OF_A_CARVE_OUT = 260, 380  # Characters of a quote.
 def clipped(text: str, most: int = _IN_A_LINE) -> str:
     """With plain spacing, and "…" where it was cut."""
     plain = " ".join(text.split())
-    return plain if len(plain) <= most else f"{plain[:most].rpartition(' ')[0] or plain[:most]} …"
+    if len(plain) <= most:
+        return plain
+    kept = plain[:most].rpartition(" ")[0] or plain[:most]
+    return f"{kept} …”" if kept.count("“") > kept.count("”") else f"{kept} …"
 
 
 @dataclass(frozen=True)

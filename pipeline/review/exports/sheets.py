@@ -21,7 +21,7 @@ from pincite.pipeline.review.exports.writing import printable
 
 _FILLS = {"breach": "F8D7D4", "check": "FFF0C2", "decided": "E3F1E1"}
 _MOST_IN_A_CELL = 32_000  # Excel's limit, with room to say that it was reached.
-_PAGE_WIDTH, _PAGE_SCALE = 200, 57  # So many characters fit across a landscape page at so many percent.
+_PAGE_WIDTH, _PAGE_SCALE = 200, 50  # So many characters fit across a landscape page at so many percent.
 _LINE = Side("thin", color="D9D9D9")
 _BORDER, _WRAPPED = Border(_LINE, _LINE, _LINE, _LINE), Alignment("left", "top", wrap_text=True)
 _FONT, _HEAD = Font("Calibri", 10), Font("Calibri", 10, True, color="FFFFFF")

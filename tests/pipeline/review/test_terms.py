@@ -84,10 +84,17 @@ def test_with_a_party_a_flag_means_against_us(quick, checker, who, party, flag, 
     assert (cell.flag and cell.flag.text, row.standing) == (flag, standing)
 
 
-def test_a_carve_out_is_never_left_off(quick):
-    line = cell_of(quick, ASSIGNMENT, "Assignment restricted").line
+@pytest.mark.parametrize(
+    ("joint", "carve_out"),
+    [
+        (", ", "except to a buyer of all of its business."),
+        (". ", "Notwithstanding the foregoing, a buyer of all of a party's business may take it over."),
+    ],
+)
+def test_a_carve_out_is_quoted(quick, joint, carve_out):
+    line = cell_of(quick, ASSIGNMENT.partition(",")[0] + joint + carve_out, "Assignment restricted").line
     assert line.startswith("Who: Both parties; “")
-    assert line.endswith("Carve-out: “except to a buyer of all of its business.”")
+    assert line.endswith(f"Carve-out: “{carve_out}”")
 
 
 def test_a_reviewer_can_reword_the_terms(quick):

@@ -99,7 +99,8 @@ class Vocabulary:
     def known_share(self, rows: Matrix) -> float:
         """How much of the rows' wording was met in teaching. It is next to none in another language."""
         said = rows[:, :_WORDS].indices
-        return float(np.isin(said, self.columns).mean()) if len(said) else 0.0
+        places = np.searchsorted(self.columns, said).clip(max=len(self.columns) - 1)
+        return float((self.columns[places] == said).mean()) if len(said) else 0.0
 
 
 def likeness(rows: Matrix, others: Matrix) -> NDArray[np.float32]:

@@ -1,7 +1,7 @@
 # The item titles are the 41 categories of CUAD (The Atticus Project, CC BY 4.0).
 # The questions, rules and example clauses are model-written, and no lawyer has reviewed them.
 name: Commercial contracts
-builds_on: commercial  # The shipped scorers, taught on 200 contracts of CUAD.
+builds_on: commercial  # The shipped scorers, taught on 199 contracts of CUAD.
 items:
   - title: Document Name
     question: What is the title of this agreement?

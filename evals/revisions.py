@@ -2,7 +2,7 @@
 
 Usage: python -m pincite.evals.revisions FILLER_FOLDER [CASE_NUMBER...]
 
-The folder holds .txt contracts. Their sentences pad each case, except those that could answer its question.
+The folder holds .txt contracts. Their sentences pad each case.
 """
 
 import json
@@ -16,11 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import Answer, Document, Library, Models, Settings
-from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.formats.plain import decode
-from pincite.pipeline.question import Question
 from pincite.pipeline.source_map import SourceMap
-from pincite.retrievers.terms import terms
 
 Case = dict[str, Any]
 _FILLER_CHARACTERS = 30_000
@@ -32,9 +29,9 @@ def load_cases() -> list[Case]:
 
 
 def write_case(case: Case, filler: list[str], folder: Path) -> None:
-    topic, kept, size = Subject(Question(case["question"])).topic, [], 0
+    kept, size = [], 0
     for sentence in filler:
-        if size < _FILLER_CHARACTERS and not topic.issubset(terms(sentence)):
+        if size < _FILLER_CHARACTERS:
             kept.append(sentence)
             size += len(sentence)
     for place, clause in reversed(list(enumerate(case["base"]))):

@@ -9,12 +9,14 @@ from pincite.pipeline.answering.material import in_context
 from pincite.pipeline.answering.verifier import log_odds
 from pincite.pipeline.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.quantities import sole_quantity
+from pincite.pipeline.question import Question
 from pincite.pipeline.wording import agree, is_circular, is_negative, locate, mistakes_an_end, with_units
 from pincite.readers.checker import Verdict
+from pincite.retrievers.terms import terms
 
 _ALONE = 3  # Passages that the checker reads with no reader.
 _CLOSE, _SURE, _CERTAIN = 0.2, 0.7, 0.9  # Shares of its belief.
-_SUPPORT_ODDS = 0.5
+_SUPPORT_ODDS, _ON_TOPIC = 0.5, 0.4
 _UNSETTLED = "These passages come close, but none settles it."
 
 
@@ -70,10 +72,11 @@ def check_statement(inquiry: Inquiry) -> Finding:
     """True or false, passage by passage. The checker is trained for this, and a small reader mostly says no."""
     question, verdicts = inquiry.question, dict[Evidence, Verdict]()
     for place, each in enumerate(inquiry.ranked[:CHECKED]):
-        (verdicts[each],) = inquiry.verifier.judged([in_context([each])])
+        (verdicts[each],) = inquiry.verifier.judged([each.text])
         # It also accepts what merely fits, so the bar is higher the less the search thought of the passage.
         odds = log_odds(verdicts[each].supports, 1 - verdicts[each].supports)
-        if odds > 0 and odds + 0.3 * min(each.relevance or 0, 4) - 0.4 * place > _SUPPORT_ODDS:
+        is_likely = odds > 0 and odds + 0.3 * min(each.relevance or 0, 4) - 0.4 * place > _SUPPORT_ODDS
+        if is_likely and inquiry.models.checker.concerns(each.text, question.wording.rstrip(".")) > _ON_TOPIC:
             return Finding("answered", (each,), question.choice_for(True), shown=spans_of(list(verdicts)))
     shown, plain = spans_of(list(verdicts)), inquiry.models.cutoffs("reranker").plain_match
     close = [each for each in verdicts if verdicts[each].supports >= _CLOSE and not inquiry.is_remote(each)]
@@ -84,9 +87,19 @@ def check_statement(inquiry: Inquiry) -> Finding:
         # Its "no" is often mere absence, so that counts only for a passage that forbids.
         if verdicts[each].contradicts >= _CERTAIN and is_negative(each.words) and (each.relevance or 0) >= 0:
             return Finding("answered", (each,), question.choice_for(False), shown=shown)
-    if near := [*close, *against, *(each for each in verdicts if (each.relevance or 0) >= plain)]:
+    if near := [
+        *close,
+        *against,
+        *(each for each in verdicts if (each.relevance or 0) >= plain or _is_headed(each, question)),
+    ]:
         return Finding("needs_review", tuple(dict.fromkeys(near))[:3], reason=_UNSETTLED, shown=shown)
     return Finding("not_found", shown=shown)
+
+
+def _is_headed(evidence: Evidence, question: Question) -> bool:
+    """Whether the question has all the words of the clause's own heading."""
+    heading = set(terms(evidence.passage.topic.rpartition(". ")[2]))
+    return bool(heading) and heading.issubset(question.terms)
 
 
 def with_conflicts(inquiry: Inquiry, finding: Finding, ranked: Sequence[Evidence]) -> Finding:

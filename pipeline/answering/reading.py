@@ -13,7 +13,7 @@ from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_c
 from pincite.pipeline.answering.verifier import READER_WEIGHT
 from pincite.pipeline.evidence import Claim, Evidence, Finding
 from pincite.pipeline.quantities import Incompatible, find_quantities
-from pincite.pipeline.wording import locate
+from pincite.pipeline.wording import agree, locate
 
 _OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
 _CITED_CHARACTERS = 3_500  # What the checker can read at once.
@@ -133,7 +133,8 @@ def _open_answer(
         close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
         stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
         is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands
-        if other.answer or (is_silent and not inquiry.has_plain_match):
+        is_seconded = other.answer and (inquiry.has_plain_match or agree(other.answer, proposal.answer))
+        if is_seconded or (is_silent and not inquiry.has_plain_match):
             return other
         # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
         agreeing = close if inquiry.has_plain_match else found.evidence

@@ -111,7 +111,7 @@ class Answerer:
         if ranking.doubt:
             return inquiry.record(Finding("needs_review", tuple(inquiry.ranked[:3]), reason=ranking.doubt))
         contracts = self._contracts(ranking.scope)
-        if len(contracts) > 1 and asks_which(inquiry):
+        if len(contracts) > 1 and asks_which(inquiry, ranking.named):
             if len(contracts) > MOST_CONTRACTS:
                 raise DoesNotFit(
                     f"this would read {len(contracts):,} contracts one by one, and the limit is {MOST_CONTRACTS};"

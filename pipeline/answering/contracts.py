@@ -10,15 +10,15 @@ from pincite.pipeline.answering.reading import read
 from pincite.pipeline.evidence import Finding
 
 _QUESTION_TOKENS = 60
-_SELECTS = 0.6
+_SELECTS, _SELECTS_AMONG_NAMED = 0.2, 0.6  # The reader's belief. One who names the contracts mostly compares them.
 
 
-def asks_which(inquiry: Inquiry) -> bool:
+def asks_which(inquiry: Inquiry, names_them: bool) -> bool:
     """Whether the question asks which of the contracts have something."""
     if inquiry.question.choices or not inquiry.reads(inquiry.question.text):
         return False
     ((select, read),) = inquiry.models.reader.odds([selection_prompt(inquiry.question)], ("Select", "Read"))
-    return select > _SELECTS * (select + read)
+    return select > (_SELECTS_AMONG_NAMED if names_them else _SELECTS) * (select + read)
 
 
 def about_one_contract(inquiry: Inquiry) -> str:

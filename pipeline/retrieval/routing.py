@@ -138,8 +138,12 @@ def _other_parties(found: Route, catalogue: Catalogue) -> list[list[Record]]:
     named, groups = [record for group in found.groups for record in group], []
     for name in find_names(tokenize(found.question), catalogue.is_party):
         telling = telling_words(name)
-        if any(map(catalogue.is_party, telling)) and not _holds(named, telling[:1], catalogue, 0.1):
+        if not telling or _holds(named, telling[:1], catalogue, 0.1):
+            continue
+        if any(map(catalogue.is_party, telling)):
             groups.append([r for r in catalogue.scope if _holds([r], telling[:1], catalogue, HEADLINE)])
+        elif name[0].text.isupper():  # A party's initials, or the short name that its contract gives it.
+            groups.append([r for r in catalogue.scope if _holds([r], telling[:1], catalogue, INITIALS)])
     return list(filter(None, groups))
 
 

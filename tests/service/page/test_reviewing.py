@@ -68,7 +68,7 @@ def test_a_missed_passage_is_chosen_by_keyboard_from_the_nearest_or_by_selection
     expect(page.get_by_role("radio").first).to_be_visible()
     check_accessibility(page)
     page.keyboard.press("Escape")
-    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert page.locator("dialog").count() == 0  # At once, or the next keys would decide the cell.
     page.keyboard.press("m")
     page.keyboard.type("seller policy\n")
     expect(page.locator(".passages label").first).to_contain_text("keeps a policy")

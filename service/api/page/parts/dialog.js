@@ -42,7 +42,9 @@ export function Dialog({ title, verb, cancel = verb ? "Cancel" : "Close", act = 
     }
   }
 
-  return h("dialog", { ref: box, class: wide ? "wide" : "", "aria-labelledby": "dialog-title", onClose: () => close() },
+  // "close" comes a frame after Escape, by when the next key may have been pressed. "cancel" comes at once.
+  const leave = () => close();
+  return h("dialog", { ref: box, class: wide ? "wide" : "", "aria-labelledby": "dialog-title", onCancel: leave, onClose: leave },
     h("form", { onSubmit: submit },
       h("h2", { id: "dialog-title" }, title),
       children,

@@ -14,7 +14,7 @@ test: install
 # In namespaces of its own, Ray can signal no other process and reach no other host. The models must be on disk.
 test-ray: install
 	PINCITE_TEST_RAY=1 unshare --map-root-user --pid --net --fork --kill-child --mount-proc \
-	    setsid -w sh -c 'ip link set lo up && $(BIN)/pytest -q tests/pipeline/jobs/test_cluster.py'
+	    setsid -w sh -c 'ip link set lo up && $(BIN)/pytest -q tests/pipeline/batches/test_cluster.py'
 
 # On random weights, so no model is downloaded.
 test-gpu: install

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pincite.pipeline import Answer, Document, Models, PinciteError, Span
-from pincite.pipeline.hub import model_folder
-from pincite.pipeline.question import Question
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.models.hub import model_folder
 from pincite.readers.reading import Prompt, Reader
 
 try:

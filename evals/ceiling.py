@@ -17,15 +17,15 @@ from pathlib import Path
 from pincite.evals.mutations import mutations
 from pincite.pipeline import Answer, Library, Models, Settings
 from pincite.pipeline.answering.calculator import calculate
-from pincite.pipeline.evidence import evidence_under
-from pincite.pipeline.labelled import Case, read_labelled
+from pincite.pipeline.core.evidence import evidence_under
 from pincite.pipeline.quantities import Incompatible, find_quantities
+from pincite.pipeline.teaching.labelled import Case, read_labelled
 from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
 from pincite.readers.window import Scaling
 
 _SENTENCE = re.compile(r"(?m)^\[(\d+)] (.*)")
 _SHAPES = ("{} + {}", "{} - {}", "{} * {}", "{} * {} * {}", "{} + {} * {}", "({} - {}) * {}", "{} + {} + {}")
-_MOST_OPERANDS = 9
+_MAX_OPERANDS = 9
 
 
 class StandIn:
@@ -70,7 +70,7 @@ def _workings(answer: str, sources: Sequence[str]) -> list[str]:
     """Labels give a result but no expression, so one is searched for that leads to each new figure."""
     text = "\n".join(sources)
     known = find_quantities(text)
-    operands = list(dict.fromkeys(text[each.start : each.end] for each in known))[:_MOST_OPERANDS]
+    operands = list(dict.fromkeys(text[each.start : each.end] for each in known))[:_MAX_OPERANDS]
     wanted = [each.quantity for each in find_quantities(answer)]
     wanted = [each for each in wanted if not any(each.equals(other.quantity) for other in known)]
     found = dict[str, str]()

@@ -12,14 +12,14 @@ from pincite.evals.scoring import words
 from pincite.pipeline import Library, Models
 from pincite.pipeline.answering.material import in_context
 from pincite.pipeline.answering.verifier import Verifier
-from pincite.pipeline.evidence import Evidence, evidence_under
-from pincite.pipeline.labelled import Case, read_labelled
+from pincite.pipeline.core.evidence import Evidence, evidence_under
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.models import Role
-from pincite.pipeline.question import Question
-from pincite.pipeline.scopes import scope_of
+from pincite.pipeline.storage.scopes import scope_of
+from pincite.pipeline.teaching.labelled import Case, read_labelled
 
 Sample = tuple[float, bool]  # A score, and whether acting on it would have been right.
-LEAST_SAMPLES = 10
+MIN_SAMPLES = 10
 _PRECISIONS = {"plain_match": 0.9, "answerable": 0.8, "supported": 0.8, "verdict_margin": 0.9}
 _OWNERS: dict[str, Role] = {
     "plain_match": "reranker",
@@ -29,8 +29,8 @@ _OWNERS: dict[str, Role] = {
     "verdict_margin": "reader",
 }
 _LOST = 0.05  # The share of the evidence that may fall below `remote`.
-_MOST_SENTENCES = 6
-_LEAST_WORDS = 4  # Of a labelled answer, to count as a statement.
+_MAX_SENTENCES = 6
+_MIN_WORDS = 4  # Of a labelled answer, to count as a statement.
 
 
 def measure_cutoffs(path: Path, models: Models, first: int | None = None) -> dict[str, dict[str, float]]:
@@ -43,7 +43,7 @@ def measure_cutoffs(path: Path, models: Models, first: int | None = None) -> dic
                 samples[name].append(sample)
             models.progress.advance("Measuring", done, len(cases))
     values = {name: lowest_safe(samples[name], precision) for name, precision in _PRECISIONS.items()}
-    if len(samples["remote"]) >= LEAST_SAMPLES:
+    if len(samples["remote"]) >= MIN_SAMPLES:
         values["remote"] = float(np.quantile([score for score, _ in samples["remote"]], _LOST))
     measured = defaultdict[str, dict[str, float]](dict)
     for name, value in values.items():
@@ -56,7 +56,7 @@ def lowest_safe(samples: Sequence[Sample], precision: float) -> float | None:
     """The lowest score from which up at least this share of the samples is right."""
     for least in sorted(score for score, is_right in samples if is_right):
         above = [is_right for score, is_right in samples if score >= least]
-        if len(above) >= LEAST_SAMPLES and sum(above) >= precision * len(above):
+        if len(above) >= MIN_SAMPLES and sum(above) >= precision * len(above):
             return least
     return None
 
@@ -65,8 +65,8 @@ def _samples(case: Case, library: Library) -> Iterator[tuple[str, Sample]]:
     question = Question(case.question, case.choices)
     verifier = Verifier(question, library.models)
     labelled = [each for span in case.evidence for each in evidence_under(library.document(span.document), span)]
-    with library.at_desk() as desk:
-        hits = desk.searcher.search(question, scope_of(desk.store, case.documents)).hits
+    with library.in_engine() as engine:
+        hits = engine.searcher.search(question, scope_of(engine.store, case.documents)).hits
     ranked = [
         Evidence(document, document.passage_at(hit.span.start), hit.relevance)
         for hit in hits
@@ -77,18 +77,18 @@ def _samples(case: Case, library: Library) -> Iterator[tuple[str, Sample]]:
         yield "plain_match", (max(each.relevance or 0 for each in ranked[:3]), any(e in labelled for e in ranked[:3]))
     if found := [each.relevance or 0 for each in ranked if each in labelled]:
         yield "remote", (max(found), True)
-    if not (evidence := labelled[:_MOST_SENTENCES]):
+    if not (evidence := labelled[:_MAX_SENTENCES]):
         return
     answer = case.answers[0] if case.answers else ""
     if (verdict := words(answer)[:1]) in (["yes"], ["no"]):
-        readers = verifier.readers_leaning(evidence)
-        belief = np.sign(readers) + readers + verifier.leaning(evidence)
+        readers = verifier.reader_log_odds(evidence)
+        belief = np.sign(readers) + readers + verifier.verdict_log_odds(evidence)
         yield "verdict_margin", (float(abs(belief)), (belief > 0) == (verdict == ["yes"]))
         return
     yield "answerable", (verifier.answerability(evidence), True)
     for other in [each for each in ranked if each not in labelled][:1]:
         yield "answerable", (verifier.answerability([other]), False)
-    if len(words(answer)) >= _LEAST_WORDS:
+    if len(words(answer)) >= _MIN_WORDS:
         yield "supported", (verifier.support(in_context(evidence), answer), True)
         for _, changed in mutations(answer, evidence[0].document):
             yield "supported", (verifier.support(in_context(evidence), changed), False)

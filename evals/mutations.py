@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pincite.pipeline import Document
-from pincite.pipeline.retrieval.parties import with_parties_swapped
+from pincite.pipeline.documents.parties import with_parties_swapped
 
 _FIGURE = re.compile(r"(?<![\w.])\d+")
 _UNITS = {"business day": "day", "day": "month", "month": "year", "year": "month", "$": "€", "%": " days"}

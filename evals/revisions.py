@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import Answer, Document, Library, Models, Settings
-from pincite.pipeline.formats.plain import decode
-from pincite.pipeline.source_map import SourceMap
+from pincite.pipeline.documents.formats.plain import decode
+from pincite.pipeline.documents.source_map import SourceMap
 
 Case = dict[str, Any]
 _FILLER_CHARACTERS = 30_000

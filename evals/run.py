@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import Models, PinciteError, ServerError
+from pincite.pipeline.batches.engine import digest
+from pincite.pipeline.core.progress import duration
 from pincite.pipeline.files import Outputs, replacing
-from pincite.pipeline.hub import revision
-from pincite.pipeline.jobs.work import digest
+from pincite.pipeline.files.row_log import as_line, read_log
 from pincite.pipeline.models import Role
-from pincite.pipeline.progress import duration
-from pincite.pipeline.row_log import as_line, read_log
+from pincite.pipeline.models.hub import revision
 from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import Prompt, Reader
 
@@ -38,7 +38,10 @@ class Run:
 
     def __init__(self, folder: Path, models: Models, seed: int, outputs: Outputs, files: Sequence[str] = ()) -> None:
         """`files` are those that it will write beside the journal and the report."""
-        self.folder, self.models, self.seed, self.outputs = folder, models, seed, outputs
+        self.folder = folder
+        self.models = models
+        self.seed = seed
+        self.outputs = outputs
         self._journal = folder / JOURNAL
         for name in (*REPORTS, *files):
             outputs.check(folder / name)
@@ -91,7 +94,7 @@ class Run:
         }
 
 
-class Pace:
+class ReaderSpeed:
     """A reader's speed, from a short trial that also warms it up."""
 
     def __init__(self, reader: Reader) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pincite.evals.grid.haystack import REPLY_TOKENS, Haystacks, prompt_for
 from pincite.evals.grid.summary import table
-from pincite.evals.grid.trials import Design, Reading, each_read, held_at, layouts, trials_of
+from pincite.evals.grid.trials import GridConfig, Reading, each_read, held_at, layouts, trials_of
 from pincite.evals.report import NAMES, write_report
 from pincite.evals.run import Run
 from pincite.evals.statistics import Bootstrap
@@ -40,11 +40,13 @@ def compare_scalings(
     reader = models.reader
     if not isinstance(reader, EmbeddedReader) or not reader.window.extendable:
         raise PinciteError("scalings can be compared only on an embedded reader with unscaled rotary positions")
-    native, window = reader.window.native, int(reader.window.native * factor)
-    short, long = short or min(1_500, native - REPLY_TOKENS), long or min(int(1.25 * native), window - _TARGET)
+    native = reader.window.native
+    window = int(reader.window.native * factor)
+    short = short or min(1_500, native - REPLY_TOKENS)
+    long = long or min(int(1.25 * native), window - _TARGET)
     if not short <= native < long <= window - _TARGET:
         raise PinciteError(f"--short must be at most {native:,}, and --long from there to {window - _TARGET:,}")
-    design = Design((short, long), distractors=(0,), tasks=_TASKS, samples=samples, filler=tuple(filler))
+    design = GridConfig((short, long), distractors=(0,), tasks=_TASKS, samples=samples, filler=tuple(filler))
     haystacks, unscaled = layouts(design, run, turns=1)
     readings = [
         dataclasses.replace(each, method=method, scaling=Scaling(method, 1 if method == "none" else factor, window))
@@ -90,7 +92,8 @@ def _losses(reading: Reading, haystacks: Haystacks, reader: EmbeddedReader, run:
         lines = haystacks.filler(len(text) + 12 * _TARGET)
         following = "\n".join(lines[reading.haystack.filler_lines :])
         asked, longer = (reader.tokens.of_prompt(prompt_for(each, "")) for each in (text, f"{text} x"))
-        prefix, target = asked[: shared_length(asked, longer)], reader.tokens.of_text(f"\n{following}")[:_TARGET]
+        prefix = asked[: shared_length(asked, longer)]
+        target = reader.tokens.of_text(f"\n{following}")[:_TARGET]
         try:
             with held_at(reader, reading.scaling):
                 losses = [reader.losses(each + target, len(target)) for each in (prefix, prefix[-_SHORT_PREFIX:])]

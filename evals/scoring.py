@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pincite.pipeline import Answer, Span
-from pincite.pipeline.labelled import Case
-from pincite.pipeline.spans import merge
+from pincite.pipeline.documents.spans import merge
+from pincite.pipeline.teaching.labelled import Case
 
 NOT_STATED = "not stated"  # What a model that is measured alone is told to write.
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")

@@ -48,7 +48,8 @@ class _Load:
         for turn in range(100_000):
             kind = random.choice(["upload", "search", "search", "ask", "health", "delete" if own else "upload"])
             try:
-                started, reply = time.perf_counter(), self._send(kind, f"{number}-{turn}.txt", own)
+                started = time.perf_counter()
+                reply = self._send(kind, f"{number}-{turn}.txt", own)
             except httpx.TransportError:
                 if self.killed:
                     return

@@ -54,7 +54,8 @@ class Bootstrap:
         """Of two shares. It is never narrower than the rule of three allows for disagreements not yet met."""
         found = _estimate(self._ratios(first) - self._ratios(second), len(first))
         least = min(3 / len(first), 1)
-        low, high = min(found.low, found.value - least), max(found.high, found.value + least)
+        low = min(found.low, found.value - least)
+        high = max(found.high, found.value + least)
         return Estimate(found.value, max(low, -1), min(high, 1), found.count)
 
     def _ratios(self, parts: Parts) -> NDArray[np.float64]:

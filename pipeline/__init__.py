@@ -1,7 +1,9 @@
 """Files to documents, the library, and the ways of answering. These names are the Python interface."""
 
-from pincite.pipeline.answer import Answer
-from pincite.pipeline.document import Citation, Document
+from pincite.pipeline.core.answer import Answer
+from pincite.pipeline.core.progress import Progress
+from pincite.pipeline.documents.document import Citation, Document
+from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.errors import (
     DoesNotFit,
     LibraryError,
@@ -11,18 +13,16 @@ from pincite.pipeline.errors import (
     UnreadableFile,
     WouldLoseDecisions,
 )
-from pincite.pipeline.indexer import Added
 from pincite.pipeline.library import Library
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.playbook import Playbook
-from pincite.pipeline.progress import Progress
-from pincite.pipeline.records import Record
 from pincite.pipeline.review.calendar import Calendar, Deadline
 from pincite.pipeline.review.decisions import Decision, StaleDecision
 from pincite.pipeline.review.summary import Summary
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.settings import Settings
-from pincite.pipeline.spans import Span
+from pincite.pipeline.storage.indexer import Added
+from pincite.pipeline.storage.records import Record
 
 __all__ = [
     "Added",

@@ -11,7 +11,7 @@ from pincite.pipeline.errors import PinciteError
 
 SETTINGS_FILE = "pincite.toml"
 READER_AS_CHECKER = "reader"
-LEAST_BUDGET = 500  # Tokens.
+MIN_BUDGET = 500  # Tokens.
 Stage = Literal["routing", "bm25", "vectors", "reranker", "exact", "neighbours", "links"]
 
 
@@ -62,7 +62,7 @@ class Settings(BaseModel):
     """A T5-style model that judges evidence, or "reader"."""
     server: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
     """The URL of Ollama, vLLM, llama-server or any OpenAI-compatible server. Passages are sent there to be read."""
-    server_window: int | None = Field(default=None, ge=LEAST_BUDGET)
+    server_window: int | None = Field(default=None, ge=MIN_BUDGET)
     """The server's context length in tokens, where it does not tell. Where it does, this can only lower it."""
     server_concurrency: int = Field(default=8, ge=1, le=64)
     """How many rows, cells and requests are with the server at a time."""
@@ -72,9 +72,9 @@ class Settings(BaseModel):
     """`cuda` where there is one, else `cpu`. Apple's `mps` is used only when named."""
     scaling: Literal["yarn", "linear", "ntk"] = "yarn"
     """How positions are stretched past the reader's native window."""
-    prompt_budget: int | None = Field(default=None, ge=LEAST_BUDGET)
+    prompt_budget: int | None = Field(default=None, ge=MIN_BUDGET)
     """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
-    effective_length: int | None = Field(default=None, ge=LEAST_BUDGET)
+    effective_length: int | None = Field(default=None, ge=MIN_BUDGET)
     """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
     answer_tokens: int = Field(default=400, ge=1)
     """The output allowance."""

@@ -21,11 +21,9 @@ def _attention(
     module: Any, query: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, mask: Any, **options: Any
 ) -> Any:
     """`seen_by_all` is how many of the first keys no mask hides. `only_causal` is set where no branch is masked."""
-    shared, only_causal, scale = (
-        options.pop("seen_by_all", 0),
-        options.pop("only_causal", False),
-        options.get("scaling"),
-    )
+    shared = options.pop("seen_by_all", 0)
+    only_causal = options.pop("only_causal", False)
+    scale = options.get("scaling")
     plain = not options.get("sliding_window") and not options.get("softcap") and keys.shape == values.shape
     if plain and only_causal and query.is_cpu and query.dtype == torch.bfloat16 and query.shape[-2] > _BLOCK:
         output = in_blocks(query, keys, values, scale)

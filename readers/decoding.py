@@ -8,13 +8,15 @@ import torch
 
 from pincite.readers.branches import Branches
 
-MOST_GUESSED = 7  # In one pass, for all replies. A pass for eight tokens costs little more than a pass for one.
+MAX_GUESSED = 7  # In one pass, for all replies. A pass for eight tokens costs little more than a pass for one.
 _MATCHED = 4  # Tokens that a guess is looked up by.
 
 
 class FreeReply:
     def __init__(self, stops: Sequence[int], allowance: int, prompt: Sequence[int]) -> None:
-        self._stops, self._allowance, self._prompt = stops, allowance, np.array(prompt)
+        self._stops = stops
+        self._allowance = allowance
+        self._prompt = np.array(prompt)
         self.tokens: list[int] = []
         self.finished = False
 
@@ -27,7 +29,7 @@ class FreeReply:
                     return []
                 break
             ends = longer
-        return list(map(int, self._prompt[ends[-1] : ends[-1] + MOST_GUESSED]))
+        return list(map(int, self._prompt[ends[-1] : ends[-1] + MAX_GUESSED]))
 
     def advance(self, logits: torch.Tensor) -> int | None:
         """The next token to feed, or None when the reply is over."""

@@ -36,7 +36,8 @@ class EightBitLinear(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
         weights = torch.empty(linear.weight.shape, dtype=torch.int8)
-        self._scales, self._zeros = torch.empty(len(weights)), torch.zeros(len(weights), dtype=torch.long)
+        self._scales = torch.empty(len(weights))
+        self._zeros = torch.zeros(len(weights), dtype=torch.long)
         for first in range(0, len(weights), _ROWS):
             rows, scales = _rotated(linear.weight.detach()[first : first + _ROWS])
             weights[first : first + _ROWS], self._scales[first : first + _ROWS] = rows.round_(), scales.flatten()

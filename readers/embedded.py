@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 
 from pincite.readers import attention
 from pincite.readers.branches import Branches, run_model
-from pincite.readers.decoding import MOST_GUESSED, ChosenReply, FreeReply, decode
+from pincite.readers.decoding import MAX_GUESSED, ChosenReply, FreeReply, decode
 from pincite.readers.hardware import free_memory
 from pincite.readers.memory import CacheShape, out_of_memory_as_overflow
 from pincite.readers.prefixes import Prefix, Prefixes, shared_length
@@ -63,7 +63,7 @@ class EmbeddedReader:
         if self._maskable and self.model.config._attn_implementation == "sdpa":
             self.model.set_attn_implementation(attention.NAME)
         self.held: Scaling | None = None
-        self.guesses = MOST_GUESSED * self._maskable
+        self.guesses = MAX_GUESSED * self._maskable
         self._owner = ""
         self._scaling = self.window.shipped
         self._prefixes = Prefixes(cache_bytes, note)
@@ -94,7 +94,8 @@ class EmbeddedReader:
                 raise
 
     def _read(self, prompts: Sequence[Prompt], allowance: int, on_progress: OnProgress | None) -> list[Reading]:
-        started, jobs = time.perf_counter(), [self._job(prompt, allowance) for prompt in prompts]
+        started = time.perf_counter()
+        jobs = [self._job(prompt, allowance) for prompt in prompts]
         readings: dict[_Job, Reading] = {}
         for wave in self._waves(jobs):
             shared = min(shared_length(wave[0].ids, job.ids[:-1]) for job in wave)
@@ -155,7 +156,8 @@ class EmbeddedReader:
         self._scaling = scaling
 
     def _job(self, prompt: Prompt, allowance: int) -> _Job:
-        ids, options = self.tokens.of_prompt(prompt), [self.tokens.of_text(choice) for choice in prompt.choices]
+        ids = self.tokens.of_prompt(prompt)
+        options = [self.tokens.of_text(choice) for choice in prompt.choices]
         allowance = max(map(len, options)) + 1 if options else allowance
         reply = ChosenReply(self._stops[0], options) if options else FreeReply(self._stops, allowance, ids)
         return _Job(prompt, ids, allowance, self._scaling_for(len(ids), allowance), reply)

@@ -51,7 +51,7 @@ class CacheShape:
 
 @contextmanager
 def out_of_memory_as_overflow() -> Iterator[None]:
-    """No estimate is proof against fragmentation, or against another program on the same GPU."""
+    """Fragmentation, or another program on the same GPU, can defeat any estimate."""
     try:
         yield
     except RuntimeError as error:  # CUDA, Apple's GPU and FAISS share no class for it.

@@ -61,7 +61,9 @@ def make_plan(
     effective: int | None = None,
     serving: Serving | None = None,
 ) -> Plan:
-    window, shape, text = Window.of(config), CacheShape.of(config), config.get_text_config()
+    window = Window.of(config)
+    shape = CacheShape.of(config)
+    text = config.get_text_config()
     total, size = load.tokens + load.output, VALUE_BYTES[load.cache_type]
     scaling = problem = None
     try:

@@ -22,7 +22,8 @@ _LONGEST_INPUT = 2048  # T5's positions are relative, and Flan-T5 was tuned on i
 class T5Judge:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype) -> None:
         tokenizer: Any = AutoTokenizer.from_pretrained(folder)
-        self._plain, self._end = without_control_tokens(tokenizer), tokenizer.eos_token_id
+        self._plain = without_control_tokens(tokenizer)
+        self._end = tokenizer.eos_token_id
         self._tokenizer = tokenizer
         self._model = load_model(AutoModelForSeq2SeqLM, folder, device, dtype)
         for module in self._model.modules():

@@ -25,12 +25,14 @@ class Postings:
 
     def __init__(self, rows: Sequence[tuple[int, str]]) -> None:
         split = [terms.split() for _, terms in rows]
-        self._ids, self._lengths = np.array([key for key, _ in rows], int), np.array(list(map(len, split)), int)
+        self._ids = np.array([key for key, _ in rows], int)
+        self._lengths = np.array(list(map(len, split)), int)
         numbers = {term: number for number, term in enumerate(dict.fromkeys(chain.from_iterable(split)))}
         said = np.fromiter(map(numbers.__getitem__, chain.from_iterable(split)), np.int32)
         order = np.argsort(said, kind="stable")
         self._rows = np.repeat(np.arange(len(rows), dtype=np.int32), self._lengths)[order]
-        self._numbers, self._starts = numbers, np.searchsorted(said[order], np.arange(len(numbers) + 1))
+        self._numbers = numbers
+        self._starts = np.searchsorted(said[order], np.arange(len(numbers) + 1))
 
     def search(self, query: Sequence[str], depth: int, weights: Mapping[str, float] | None = None) -> dict[int, float]:
         """Scores by id, best first. `weights` stand in for the terms' rarity among these rows."""
@@ -42,7 +44,8 @@ class Postings:
         if not found:
             return {}
         matched = np.unique(np.concatenate([rows for rows, _ in found.values()]))
-        damping, scores = K1 * (1 - B + B * self._lengths / self._lengths[matched].mean()), np.zeros(len(self._ids))
+        damping = K1 * (1 - B + B * self._lengths / self._lengths[matched].mean())
+        scores = np.zeros(len(self._ids))
         for term, (rows, times) in found.items():
             weight = weights[term] if weights else idf(len(rows), len(self._ids))
             scores[rows] += weight * times * (K1 + 1) / (times + damping[rows])

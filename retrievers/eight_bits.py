@@ -7,8 +7,8 @@ import torch
 
 from pincite.retrievers.vectors import Vectors
 
-_FEWEST_TOKENS = 16  # Over fewer, rounding errors do not average out, and there is little time to save.
-_FEWEST_IN_A_BATCH = 48  # For a query, float16 weights are faster as well as closer.
+_MIN_TOKENS = 16  # Over fewer, rounding errors do not average out, and there is little time to save.
+_MIN_IN_A_BATCH = 48  # For a query, float16 weights are faster as well as closer.
 _AGREEMENT = 0.99  # The least cosine with the model's own vectors.
 
 
@@ -16,7 +16,8 @@ class _EightBitLinear(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
         weight = linear.weight.detach()
-        steps, zeros = weight.abs().amax(1).clamp_min(1e-8) / 127, torch.zeros(len(weight), dtype=torch.long)
+        steps = weight.abs().amax(1).clamp_min(1e-8) / 127
+        zeros = torch.zeros(len(weight), dtype=torch.long)
         with warnings.catch_warnings(action="ignore"):
             rounded = torch.quantize_per_channel(weight, steps, zeros, 0, torch.qint8)
         self._packed = torch.ops.quantized.linear_prepack(rounded, None)
@@ -25,7 +26,7 @@ class _EightBitLinear(torch.nn.Module):
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         """Each token is scaled by itself. One scale for a batch would let an outlier blur all the others."""
-        if states.shape[-2] < _FEWEST_TOKENS or states.shape[:-1].numel() < _FEWEST_IN_A_BATCH:
+        if states.shape[-2] < _MIN_TOKENS or states.shape[:-1].numel() < _MIN_IN_A_BATCH:
             return torch.as_tensor(torch.ops.quantized.linear_dynamic_fp16(states, self._halves))
         largest = states.abs().amax(-1, keepdim=True).clamp_min_(1e-6)
         return torch.addcmul(
@@ -34,7 +35,7 @@ class _EightBitLinear(torch.nn.Module):
 
 
 def use_eight_bits(model: torch.nn.Module, sample: Callable[[], Vectors]) -> None:
-    """Unless that would move the sample's unit vectors, as it does in some models."""
+    """Quantize the model, unless that would change the sample's embeddings, as it does in some models."""
     if torch.backends.quantized.engine not in ("x86", "fbgemm"):
         return
     before = sample()

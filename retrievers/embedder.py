@@ -30,7 +30,8 @@ class Embedder:
         if "e5-" in Path(name).name.lower() and not self._prompts.get("query"):
             self._prompts.update(_E5_PROMPTS)
         self.dimensions = int(self._model.get_embedding_dimension() or 0)
-        self._count, self._tokenizing = TokenCounter(self._model.tokenizer, special=True), threading.Lock()
+        self._count = TokenCounter(self._model.tokenizer, special=True)
+        self._tokenizing = threading.Lock()
         self._window = self._model.max_seq_length or 2**30
         if device == "cpu" and dtype == torch.float32:
             use_eight_bits(self._model, lambda: self.embed(_SAMPLE))
@@ -60,10 +61,8 @@ class Embedder:
 
     def _batches(self, lengths: dict[str, int]) -> Iterator[list[str]]:
         """Texts of like length together, since padding costs as much as text."""
-        waiting, room = (
-            sorted(lengths, key=lambda text: -lengths[text]),
-            _BATCH_TOKENS.get(self._model.device.type, 1_024),
-        )
+        waiting = sorted(lengths, key=lambda text: -lengths[text])
+        room = _BATCH_TOKENS.get(self._model.device.type, 1_024)
         start = 0
         while start < len(waiting):
             end = start + max(room // max(lengths[waiting[start]], 1), 1)

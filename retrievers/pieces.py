@@ -10,7 +10,8 @@ class TokenCounter:
     """A copy of a model's tokenizer that never truncates. The model's own changes its settings as it is called."""
 
     def __init__(self, tokenizer: Any, special: bool) -> None:
-        self._tokenizer, self._special = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str()), special
+        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        self._special = special
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
 

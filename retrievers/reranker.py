@@ -16,7 +16,8 @@ class Reranker:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype) -> None:
         self._model = CrossEncoder(str(folder), device=device, model_kwargs={"dtype": dtype})
         self._window = int(self._model.max_seq_length or 512) - _TEMPLATE_TOKENS
-        self._count, self._turn = TokenCounter(self._model.tokenizer, special=False), threading.Lock()
+        self._count = TokenCounter(self._model.tokenizer, special=False)
+        self._turn = threading.Lock()
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """Logits of relevance. Where a pair is too long, the best of its pieces counts."""
@@ -35,7 +36,7 @@ class Reranker:
         return scores
 
     def knows(self, word: str) -> bool:
-        """Whether the word is common enough to be one token, and so no typing slip."""
+        """Whether the word is common enough to be one token, and so is not a typo."""
         return self._count.each([f" {word}"])[0] == 1
 
     def _split(self, texts: Sequence[str], room: int) -> list[list[str]]:

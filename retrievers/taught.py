@@ -1,7 +1,7 @@
 """Scorers taught from examples: a linear SVM for each label, on hashed words and word pairs.
 
 Words are weighted by rarity, and for each label by how unevenly they fall between its examples and the rest
-(after Wang and Manning's NBSVM). Stored scorers depend on every constant and on `Specimen.grams`.
+(after Wang and Manning's NBSVM). Stored scorers depend on every constant and on `Sample.grams`.
 """
 
 import warnings
@@ -24,11 +24,11 @@ _WORDS, _HEADINGS, _MARKS = 2**20, 2**16, 2**8
 WIDTH = _WORDS + _HEADINGS + _MARKS
 _HEADING_WEIGHT, _MARK_WEIGHT, _UNSEEN_WEIGHT = 0.3, 0.2, 0.3
 _OUT_OF_REACH = -1.1  # A non-example that scores lower has no say in a refit.
-Matrix = Any  # A scipy CSR matrix, with a row for each specimen.
+Matrix = Any  # A scipy CSR matrix, with a row for each sample.
 
 
 @dataclass(frozen=True)
-class Specimen:
+class Sample:
     """A text, the heading above it, and `marks`: names for anything else that is true of it."""
 
     text: str
@@ -40,16 +40,16 @@ class Specimen:
         return {*stems, *map(" ".join, pairwise(stems))}
 
 
-def features(specimens: Sequence[Specimen]) -> Matrix:
+def features(samples: Sequence[Sample]) -> Matrix:
     def hashed(width: int, rows: Iterable[Iterable[str]]) -> Matrix:
         return FeatureHasher(width, input_type="string", alternate_sign=False, dtype=np.float32).transform(rows)
 
-    if not specimens:
+    if not samples:
         return sparse.csr_matrix((0, WIDTH), dtype=np.float32)
     blocks = [
-        hashed(_WORDS, (each.grams() for each in specimens)),
-        _HEADING_WEIGHT * normalize(hashed(_HEADINGS, (set(terms(each.heading)) for each in specimens))),
-        _MARK_WEIGHT * hashed(_MARKS, (each.marks for each in specimens)),
+        hashed(_WORDS, (each.grams() for each in samples)),
+        _HEADING_WEIGHT * normalize(hashed(_HEADINGS, (set(terms(each.heading)) for each in samples))),
+        _MARK_WEIGHT * hashed(_MARKS, (each.marks for each in samples)),
     ]
     return sparse.hstack(blocks, format="csr")
 
@@ -70,7 +70,8 @@ class Vocabulary:
         """All that the written examples hold, and what the others hold at least twice."""
         written = np.bincount(examples.indices, minlength=WIDTH)
         counts = written + np.bincount(others.indices, minlength=WIDTH)
-        columns, total = np.flatnonzero((counts > 1) | (written > 0)), examples.shape[0] + others.shape[0]
+        columns = np.flatnonzero((counts > 1) | (written > 0))
+        total = examples.shape[0] + others.shape[0]
         rarity = np.log(total / (np.append(counts[columns], 0) + 1)) + 1
         rarity[-1] *= _UNSEEN_WEIGHT
         return cls(columns.astype(np.int32), rarity.astype(np.float32))
@@ -128,7 +129,9 @@ def refit(rows: Matrix, positive: NDArray[np.bool_], start: NDArray[np.float32])
     columns = np.unique(rows[near].indices)
     if not len(columns):
         return start
-    used, signs, before = rows[near][:, columns], np.where(positive[near], 1.0, -1.0), before[near]
+    used = rows[near][:, columns]
+    signs = np.where(positive[near], 1.0, -1.0)
+    before = before[near]
 
     def loss(change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         short = np.maximum(1 - signs * (before + used @ change), 0)

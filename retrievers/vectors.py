@@ -66,9 +66,11 @@ class ClusteredIndex:
     def search(self, query: Vectors, allowed: NDArray[np.bool_], depth: int) -> dict[int, float]:
         """Under a filter more clusters are probed, so that as many vectors are compared."""
         bitmap = np.packbits(allowed, bitorder="little")  # FAISS borrows this; it must outlive the search.
-        selector, parameters = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap)), faiss.SearchParametersIVF()
+        selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
+        parameters = faiss.SearchParametersIVF()
         share = np.count_nonzero(allowed) / max(self._index.ntotal, 1)
-        parameters.sel, parameters.nprobe = selector, min(math.ceil(_PROBES / min(share, 1)), self.clusters)
+        parameters.sel = selector
+        parameters.nprobe = min(math.ceil(_PROBES / min(share, 1)), self.clusters)
         scores, ids = (each[0] for each in self._index.search(query[None], depth, params=parameters))
         return dict(zip(ids[ids >= 0].tolist(), scores[ids >= 0].tolist(), strict=True))
 

@@ -1,1 +1,1 @@
-"""The doors to Pincite."""
+"""Pincite's interfaces: the command line, the HTTP API and its page, MCP, and LlamaIndex."""

@@ -15,12 +15,12 @@ from pydantic import Field
 
 from pincite.pipeline import Citation, Document, Library, PinciteError, Playbook, Progress
 from pincite.pipeline.amendments.families import family_of
+from pincite.pipeline.documents.quotation import find_quotation, has_omission
+from pincite.pipeline.documents.structure.clauses import Clause
+from pincite.pipeline.documents.structure.references import cited_numbers, resolve
 from pincite.pipeline.playbooks.playbook import SHIPPED, SHIPPED_FOLDER
-from pincite.pipeline.quotation import find_quotation, has_omission
-from pincite.pipeline.scopes import named
-from pincite.pipeline.structure.clauses import Clause
-from pincite.pipeline.structure.references import cited_numbers, resolve
-from pincite.service.office.orders import Table
+from pincite.pipeline.storage.scopes import named
+from pincite.service.matters.review_table import ReviewTable
 
 Result = dict[str, Any]
 Name = Annotated[str, Field(description="A document's name, as list_documents gives it.")]
@@ -71,7 +71,8 @@ class Tools:
 
         Long text comes in parts: go on with the range in `next`.
         """
-        opened, warnings = self._library.document(document), self._warnings([document])
+        opened = self._library.document(document)
+        warnings = self._warnings([document])
         if clause and (start, end) != (None, None):
             raise PinciteError("give a clause or a range, not both")
         if clause:
@@ -101,7 +102,8 @@ class Tools:
         Spacing, letter case and punctuation may differ, and "..." may mark an omission. Each place comes with the
         document's own wording, and with the whole `sentence`, which may qualify or negate it.
         """
-        opened, warnings = self._library.document(document), self._warnings([document])
+        opened = self._library.document(document)
+        warnings = self._warnings([document])
         if not any(map(str.isalnum, quote)):
             raise PinciteError("the quote is empty")
         spans = list(find_quotation(opened.text, quote))
@@ -121,7 +123,7 @@ class Tools:
         offset: Offset = 0,
     ) -> Result:
         """The table of a review that the user has run: a row for each contract, with cited cells and decisions."""
-        table = Table(self._library, self._playbook(playbook), documents, items)
+        table = ReviewTable(self._library, self._playbook(playbook), documents, items)
         table.check()
         limit = max(_CELLS // len(items or table.playbook.items), 1)
         review, total = table.page(offset, limit)
@@ -146,9 +148,9 @@ class Tools:
         return self._playbooks.get(key) or Playbook.load(SHIPPED_FOLDER / f"{key}.yaml")
 
     def _amendments(self, names: Sequence[str]) -> dict[str, list[str]]:
-        with self._library.at_desk() as desk:
-            known = desk.searcher.amendments()
-            return {name: [each.name for each in family_of(named(desk.store, name), known)[1:]] for name in names}
+        with self._library.in_engine() as engine:
+            known = engine.searcher.amendments()
+            return {name: [each.name for each in family_of(named(engine.store, name), known)[1:]] for name in names}
 
     def _warnings(self, names: Sequence[str]) -> list[str]:
         """What a reader of these documents' bare text would miss."""
@@ -173,7 +175,9 @@ def create_server(library: Library, playbooks: Sequence[Playbook] = ()) -> MCPSe
     server: MCPServer[Any] = MCPServer(
         "pincite", instructions=_INSTRUCTIONS, version=version("pincite"), log_level="WARNING"
     )
-    tools, notes, turn = Tools(library, playbooks), _Notes(), threading.Lock()
+    tools = Tools(library, playbooks)
+    notes = _Notes()
+    turn = threading.Lock()
     library.models.progress = notes
 
     def explained(tool: Callable[..., Result]) -> Callable[..., Result]:

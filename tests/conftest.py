@@ -6,7 +6,7 @@ from hypothesis import settings
 from transformers import AutoModelForCausalLM, AutoTokenizer, Qwen3Config
 
 from pincite.pipeline import Library, Models, Progress, Settings
-from pincite.pipeline.hub import model_folder
+from pincite.pipeline.models.hub import model_folder
 from tests.samples import CONTRACT, SMALL_READER
 
 EXAMPLES = int(os.environ.get("PINCITE_TEST_EXAMPLES", 60))
@@ -21,8 +21,7 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("NO_PROXY", ",".join(filter(None, (os.environ.get("NO_PROXY"), "127.0.0.1"))))
     monkeypatch.delenv("PINCITE_LIBRARY", raising=False)
-    for module in ("lengths", "cutoffs"):
-        monkeypatch.setattr(f"pincite.pipeline.{module}.user_config_path", lambda name: tmp_path / "config" / name)
+    monkeypatch.setattr("pincite.pipeline.models.user_config.user_config_path", lambda name: tmp_path / "config" / name)
 
 
 @pytest.fixture(scope="session")

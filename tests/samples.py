@@ -7,9 +7,9 @@ from pathlib import Path
 from reportlab.pdfgen.canvas import Canvas
 
 from pincite.pipeline import Document
-from pincite.pipeline.formats import FORMATS, extract
-from pincite.pipeline.formats.extraction import ReadOptions
-from pincite.pipeline.source_map import SourceMap
+from pincite.pipeline.documents.formats import FORMATS, extract
+from pincite.pipeline.documents.formats.extraction import ReadOptions
+from pincite.pipeline.documents.source_map import SourceMap
 
 CONTRACT = Path(__file__).parents[1] / "examples" / "supply-agreement.md"
 SMALL_READER = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -7,7 +7,7 @@ from pathlib import Path
 from pincite.evals.bench import answering, gpu, pages, reader, retrieval, scale
 from pincite.evals.bench.line import Line, Setup
 from pincite.pipeline import Models, PinciteError
-from pincite.pipeline.labelled import read_labelled
+from pincite.pipeline.teaching.labelled import read_labelled
 
 
 @dataclass(frozen=True)

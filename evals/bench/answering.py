@@ -10,7 +10,7 @@ from typing import Any
 from pincite.evals.bench.line import Line, Setup, seconds
 from pincite.evals.bench.reader import stock_chat
 from pincite.pipeline import Library, Models, Playbook
-from pincite.pipeline.question import Question
+from pincite.pipeline.core.question import Question
 from pincite.readers.reading import Prompt
 
 _FITS_A_WINDOW = 30_000  # Characters.
@@ -21,7 +21,8 @@ class _Stock:
         from pincite.evals import baseline
 
         self._baseline, self._count = baseline, models.reader.count
-        self._embedder, self._chat = baseline.stock_embedder(models), stock_chat(models)
+        self._embedder = baseline.stock_embedder(models)
+        self._chat = stock_chat(models)
         self._chat([{"role": "user", "content": "Yes?"}], max_new_tokens=1)
 
     def index(self, library: Library) -> None:
@@ -59,7 +60,8 @@ def measure_rag(setup: Setup) -> Iterator[Line]:
         timed = []
         for case in cases:
             answer = library.ask(case.question, mode="rag", choices=case.choices, documents=case.documents)
-            tokens, asked = answer.usage.prompt_tokens, Question(case.question, case.choices)
+            tokens = answer.usage.prompt_tokens
+            asked = Question(case.question, case.choices)
             timed.append((answer.seconds, seconds(stock.ask, asked, case.documents, tokens), tokens))
     for which, some in (("", timed), (" that needed the reader", [each for each in timed if each[2]])):
         if some:
@@ -68,8 +70,9 @@ def measure_rag(setup: Setup) -> Iterator[Line]:
 
 
 def measure_review(setup: Setup) -> Iterator[Line]:
-    """Each side indexes the contract on the clock."""
-    items, stock = Playbook.load("commercial").items[: setup.questions], _Stock(setup.models)
+    """Each side's time includes indexing the contract."""
+    items = Playbook.load("commercial").items[: setup.questions]
+    stock = _Stock(setup.models)
     _warm(setup.models)
     with Library(None, models=setup.models) as library:
         indexing = seconds(setup.add, library, _median_document(setup))
@@ -93,10 +96,8 @@ def measure_window(setup: Setup) -> Iterator[Line]:
         (questions := Path(folder, "questions.jsonl")).write_text("\n".join(rows))
         started, output = time.perf_counter(), Path(folder, "answers.jsonl")
         library.batch(questions, output, mode="window")
-        took, used = (
-            time.perf_counter() - started,
-            [json.loads(row)["usage"] for row in output.read_bytes().splitlines()],
-        )
+        took = time.perf_counter() - started
+        used = [json.loads(row)["usage"] for row in output.read_bytes().splitlines()]
     first = min((each for each in used if each["prompt_tokens"]), key=lambda each: each["cached_tokens"])
     measure = f"{len(items)} questions on one window of {first['prompt_tokens']:,} tokens"
     yield Line(measure, "s", took, len(items) * first["seconds_to_first_token"], "a prefill for each")

@@ -29,11 +29,16 @@ QWEN3_8B: dict[str, Any] = {
     "vocab_size": 151_936,
     "max_position_embeddings": 40_960,
 }
-_LENGTHS, _QUESTIONS, _REPLY, _WORDS = (8_192, 32_768, 131_072), 16, 16, 1_000
+_LENGTHS = (8_192, 32_768, 131_072)
+_QUESTIONS = 16
+_REPLY = 16
+_WORDS = 1_000
 
 
 def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
-    device, config, random = setup.models.device, Qwen3Config(**shape), Random(0)
+    device = setup.models.device
+    config = Qwen3Config(**shape)
+    random = Random(0)
     dtype, on_gpu = best_dtype(device), device.startswith("cuda")
     with tempfile.TemporaryDirectory() as folder:
         config.save_pretrained(folder)

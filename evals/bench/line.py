@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import psutil
 
 from pincite.pipeline import Library, Models
-from pincite.pipeline.labelled import Case, LabelledSet
+from pincite.pipeline.teaching.labelled import Case, LabelledSet
 
 Result = TypeVar("Result")
 

@@ -29,7 +29,8 @@ def _pdf(pages: int) -> bytes:
     writer, sentences = PdfWriter(), made_up_minutes(0)
     fonts = named(Font=named(F=named(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")))
     for number in range(1, pages + 1):
-        page, content = writer.add_blank_page(612, 792), ContentStream(None, writer)
+        page = writer.add_blank_page(612, 792)
+        content = ContentStream(None, writer)
         lines = (f"({number}.{row} {said}) '" for row, said in enumerate(islice(sentences, _LINES), 1))
         content.set_data(f"BT /F 10 Tf 36 TL 60 740 Td {' '.join(lines)} ET".encode())
         page[NameObject("/Resources")] = fonts

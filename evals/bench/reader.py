@@ -12,7 +12,7 @@ import torch
 from pincite.evals.bench.line import Line, Setup, seconds
 from pincite.evals.grid.filler import made_up_minutes
 from pincite.pipeline import Models, PinciteError
-from pincite.pipeline.hub import model_folder
+from pincite.pipeline.models.hub import model_folder
 from pincite.readers.embedded import PREFILL_CHUNK, EmbeddedReader
 from pincite.readers.hardware import best_dtype
 from pincite.readers.reading import Prompt, Reader
@@ -28,7 +28,8 @@ def stock_chat(models: Models) -> Any:
 
 
 def measure(setup: Setup) -> Iterator[Line]:
-    models, sentences = setup.models, list(islice(made_up_minutes(0), max(60 // setup.shrink, 8)))
+    models = setup.models
+    sentences = list(islice(made_up_minutes(0), max(60 // setup.shrink, 8)))
     served = models.reader if models.settings.server else None
     if served:
         models = Models(models.settings.model_copy(update={"server": None, "reader": None}), models.progress)
@@ -36,7 +37,8 @@ def measure(setup: Setup) -> Iterator[Line]:
     prompts = [Prompt("Copy exactly.", f'{text}\n\nCopy three sentences, from "{each}" on.') for each in sentences[:8]]
     assert isinstance(reader, EmbeddedReader)
     reader.read([Prompt("Warm up.", "Yes?")], 1)
-    usage, config = reader.read(prompts[:1], 1)[0].usage, reader.model.config.get_text_config()
+    usage = reader.read(prompts[:1], 1)[0].usage
+    config = reader.model.config.get_text_config()
     rate = _operations(config, usage.prompt_tokens) / (usage.seconds_to_first_token or 1e-3)
     yield Line(
         f"prefill of {usage.prompt_tokens:,} tokens",
@@ -46,7 +48,8 @@ def measure(setup: Setup) -> Iterator[Line]:
         "matrix multiplication",
     )
 
-    chat, messages = stock_chat(models), Prompt("Copy exactly.", f"{sentences[0]}\n\nCopy it ten times.").messages()
+    chat = stock_chat(models)
+    messages = Prompt("Copy exactly.", f"{sentences[0]}\n\nCopy it ten times.").messages()
     chat(messages, max_new_tokens=2)
     one, more = (
         seconds(chat, messages, max_new_tokens=n, min_new_tokens=n, do_sample=False) for n in (1, 1 + _DECODED)
@@ -78,7 +81,10 @@ def _operations(config: Any, tokens: int) -> float:
 
 def _multiplying(config: Any, models: Models) -> float:
     """The best of ten, at the shape of the reader's largest layer."""
-    rows, inner, outer, dtype = PREFILL_CHUNK, config.hidden_size, config.intermediate_size, best_dtype(models.device)
+    rows = PREFILL_CHUNK
+    inner = config.hidden_size
+    outer = config.intermediate_size
+    dtype = best_dtype(models.device)
     left, right = (torch.randn(size, inner, dtype=dtype, device=models.device) for size in (rows, outer))
     best = min(seconds(lambda: float(torch.nn.functional.linear(left, right)[0, 0])) for _ in range(10))
     return float(2 * rows * inner * outer / best)

@@ -9,7 +9,7 @@ from statistics import mean
 
 from pincite.evals.bench.line import Line, Setup, seconds
 from pincite.pipeline import Library
-from pincite.pipeline.question import Question
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.retrieval.lookup import mask
 from pincite.retrievers.bm25 import Postings
 from pincite.retrievers.vectors import ClusteredIndex, ExactIndex
@@ -18,14 +18,17 @@ from pincite.retrievers.vectors import ClusteredIndex, ExactIndex
 def measure(setup: Setup) -> Iterator[Line]:
     from pincite.evals import baseline
 
-    models, cases, embedder = setup.models, setup.cases(10_000), baseline.stock_embedder(setup.models)
+    models = setup.models
+    cases = setup.cases(10_000)
+    embedder = baseline.stock_embedder(setup.models)
     some = cases[:: max(len(cases) // 50, 1)]  # The peer compares every vector every time, so a sample tells its pace.
     models.embedder.embed(["warm"])
     with tempfile.TemporaryDirectory() as folder:
         with Library(folder, models=models) as library:
             ours = sum(seconds(setup.add, library, name) for name in setup.documents)
             texts = {record.name: library.text(record.name) for record in library.list()}
-        started, index = time.perf_counter(), baseline.stock_index(texts, embedder)
+        started = time.perf_counter()
+        index = baseline.stock_index(texts, embedder)
         yield Line(f"indexing {len(texts):,} documents", "s", ours, time.perf_counter() - started, "LlamaIndex")
 
         with Library(folder, models=models) as library:  # Opened anew, so that nothing is in memory.
@@ -42,14 +45,19 @@ def measure(setup: Setup) -> Iterator[Line]:
 
 def _agreement(library: Library, questions: Sequence[Question]) -> Iterator[Line]:
     """How near a large scope's searches come to exact ones, on real text and vectors."""
-    with library.at_desk() as desk:
-        scope = [record for record in desk.store.records() if record.chunk_ids]
-        (ids, vectors), postings, allowed = desk.store.vectors(scope), Postings(desk.store.terms(scope)), mask(scope)
-        exact, clustered = ExactIndex(ids, vectors), ClusteredIndex.trained(vectors, math.isqrt(len(ids)))
+    with library.in_engine() as engine:
+        scope = [record for record in engine.store.records() if record.chunk_ids]
+        (ids, vectors), postings, allowed = (
+            engine.store.vectors(scope),
+            Postings(engine.store.terms(scope)),
+            mask(scope),
+        )
+        exact = ExactIndex(ids, vectors)
+        clustered = ClusteredIndex.trained(vectors, math.isqrt(len(ids)))
         clustered.add(ids, vectors)
-        queries = desk.models.embedder.embed([question.wording for question in questions], "query")
+        queries = engine.models.embedder.embed([question.wording for question in questions], "query")
         pairs = {
-            "BM25": [(postings.search(q.terms, len(ids)), desk.store.match(q.terms, allowed, 10)) for q in questions],
+            "BM25": [(postings.search(q.terms, len(ids)), engine.store.match(q.terms, allowed, 10)) for q in questions],
             "vector search": [(exact.search(query, 200), clustered.search(query, allowed, 10)) for query in queries],
         }
     for name, results in pairs.items():

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from pincite.evals.bench.line import Line, Setup, in_a_new_process, peak_memory, seconds
 from pincite.pipeline import Document, Library, Models, Progress, Settings
-from pincite.pipeline.formats import FORMATS
-from pincite.pipeline.question import Question
-from pincite.pipeline.records import Chunk, Details, Origin
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.formats import FORMATS
+from pincite.pipeline.documents.source_map import SourceMap
 from pincite.pipeline.retrieval.lookup import Lookup
-from pincite.pipeline.retrieval.vector_file import VectorFile
-from pincite.pipeline.source_map import SourceMap
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage.records import Chunk, Details, Origin
+from pincite.pipeline.storage.store import Store
+from pincite.pipeline.storage.vector_file import VectorFile
 
 _SIZES, _EACH, _QUERIES = (100_000, 1_000_000), 500, 50
 _DIMENSIONS, _LATENT, _TOPICS, _VOCABULARY = 384, 64, 2_000, 50_000
@@ -31,7 +31,8 @@ class MadeUp:
     dimensions = _DIMENSIONS
 
     def __init__(self, seed: int) -> None:
-        shared, self._random = np.random.default_rng(0), np.random.default_rng(seed)
+        shared = np.random.default_rng(0)
+        self._random = np.random.default_rng(seed)
         self._topics = shared.standard_normal((_TOPICS, _LATENT), np.float32)
         self._basis = shared.standard_normal((_LATENT, _DIMENSIONS), np.float32) / _LATENT**0.5
         self._words = np.array(["".join(shared.choice(list("bcdfghklmnprtvz"), 6)) for _ in range(_VOCABULARY)])
@@ -79,7 +80,8 @@ def _grow(folder: Path, size: int, progress: Progress) -> None:
     store.set_fact("embedder", "made-up")
     for number in range(len(store.records()), size // _EACH):
         progress.advance("Making a library", number, size // _EACH)
-        lines, name = [f"{each.capitalize()}.\n\n" for each in made_up.texts(_EACH, 14)], f"{number}.txt"
+        lines = [f"{each.capitalize()}.\n\n" for each in made_up.texts(_EACH, 14)]
+        name = f"{number}.txt"
         text, ends = "".join(lines), accumulate(map(len, lines))
         chunks = [Chunk(end - len(line), end - 2, line.strip()) for line, end in zip(lines, ends, strict=True)]
         origin = Origin(name, name, hashlib.sha256(text.encode()).hexdigest(), kind.name, kind.extractor)
@@ -92,16 +94,18 @@ def _grow(folder: Path, size: int, progress: Progress) -> None:
 
 
 def _search(folder: Path) -> dict[str, float]:
-    models, made_up = Models(Settings(profile="cpu", embedder="made-up", without=frozenset({"reranker"}))), MadeUp(1)
+    models = Models(Settings(profile="cpu", embedder="made-up", without=frozenset({"reranker"})))
+    made_up = MadeUp(1)
     vars(models).update(embedder=made_up, device="cpu")
     texts = made_up.texts(_QUERIES, 5)
     vectors, started = made_up.embed(texts), time.perf_counter()
     with peak_memory() as peak, Library(folder, models=models) as library:
         library.search(texts[0])
-        first, whole = time.perf_counter() - started, mean(seconds(library.search, text) for text in texts)
+        first = time.perf_counter() - started
+        whole = mean(seconds(library.search, text) for text in texts)
         library.forget()
-        with library.at_desk() as desk:
-            lookup, scope = Lookup(desk.store, models), desk.store.records()
+        with library.in_engine() as engine:
+            lookup, scope = Lookup(engine.store, models), engine.store.records()
             found = [list(lookup.by_vector(vector, scope, 200))[:10] for vector in vectors]
             looking = sum(seconds(lookup.by_vector, vector, scope, 200) for vector in vectors)
             looking += sum(seconds(lookup.by_terms, Question(text).terms, scope, 200) for text in texts)
@@ -120,7 +124,8 @@ def _agreement(folder: Path, documents: int | None, queries: NDArray[np.float32]
     """With the ten best by plain multiplication."""
     store = Store(folder)
     parts = [(ids, queries @ held.T) for ids, held in (store.vectors([r]) for r in store.records()[:documents])]
-    ids, scores = np.concatenate([ids for ids, _ in parts]), np.hstack([scores for _, scores in parts])
+    ids = np.concatenate([ids for ids, _ in parts])
+    scores = np.hstack([scores for _, scores in parts])
     best = (set(ids[np.argpartition(-row, 10)[:10]].tolist()) for row in scores)
     store.close()
     return mean(len(exact.intersection(ours)) / 10 for exact, ours in zip(best, found, strict=True))

@@ -17,11 +17,11 @@ from pincite.evals.compare.figures import Prices
 from pincite.evals.compare.outcomes import judge
 from pincite.evals.compare.summary import summarise
 from pincite.evals.report import write_report
-from pincite.evals.run import JOURNAL, Pace, Run, server_errors
+from pincite.evals.run import JOURNAL, ReaderSpeed, Run, server_errors
 from pincite.pipeline import Answer, Library, Models, PinciteError
 from pincite.pipeline.files import LIBRARY_FILE, Outputs
-from pincite.pipeline.labelled import Case, read_labelled
 from pincite.pipeline.models import Role
+from pincite.pipeline.teaching.labelled import Case, read_labelled
 
 __all__ = ["BASELINE", "CONTROLS", "EXAMPLE", "MODES", "Prices", "compare"]
 
@@ -50,7 +50,9 @@ def compare(
         raise PinciteError(f"the arms are {', '.join(known)}")
     if BASELINE in arms:
         import pincite.evals.baseline  # noqa: F401  Without its extra, fail now and not an hour in.
-    arms, cases, indexed = [arm for arm in known if arm in arms], read_labelled(labelled), Path(folder, "indexed")
+    arms = [arm for arm in known if arm in arms]
+    cases = read_labelled(labelled)
+    indexed = Path(folder, "indexed")
     outputs = Outputs("eval compare", [Path(labelled), *cases.files], replace)
     if (indexed / LIBRARY_FILE).exists() and not Path(folder, JOURNAL).exists():
         raise PinciteError(f"{indexed} is a library that no eval made; name another folder")
@@ -106,7 +108,9 @@ def _attempt_all(
 
 
 def _expected_seconds(waiting: Sequence[tuple[str, Case]], corpus: Corpus, models: Models) -> float:
-    pace, seconds, passage = Pace(models.reader), 0.0, "The tenant shall keep the premises in good repair. " * 8
+    speed = ReaderSpeed(models.reader)
+    seconds = 0.0
+    passage = "The tenant shall keep the premises in good repair. " * 8
     models.reranker.score("Who repairs?", [passage])
     started = time.perf_counter()
     models.checker.answerable([passage], "Who repairs?")
@@ -114,12 +118,13 @@ def _expected_seconds(waiting: Sequence[tuple[str, Case]], corpus: Corpus, model
     for (arm, _), group in groupby(waiting, lambda each: (each[0], each[1].documents)):
         cases = [case for _, case in group]
         characters = scoring.size(corpus.whole(cases[0]))
-        tokens, read = characters / _CHARACTERS_A_TOKEN, {"no-documents": 50, "window": 50, BASELINE: 350}.get(arm, 150)
-        seconds += len(cases) * pace.seconds(read, 5)
+        tokens = characters / _CHARACTERS_A_TOKEN
+        read = {"no-documents": 50, "window": 50, BASELINE: 350}.get(arm, 150)
+        seconds += len(cases) * speed.seconds(read, 5)
         if arm in ("rag", "evidence-only", "summary"):
             seconds += len(cases) * checking
         if arm == "window" and tokens < models.reader.longest:
-            seconds += pace.seconds(tokens)
+            seconds += speed.seconds(tokens)
         if arm == "summary":
-            seconds += characters / SUMMARY_SLICE * pace.seconds(SUMMARY_SLICE / _CHARACTERS_A_TOKEN, SUMMARY_TOKENS)
+            seconds += characters / SUMMARY_SLICE * speed.seconds(SUMMARY_SLICE / _CHARACTERS_A_TOKEN, SUMMARY_TOKENS)
     return seconds

@@ -11,9 +11,9 @@ from pincite.evals.compare.corpus import Corpus
 from pincite.evals.run import Run
 from pincite.evals.scoring import NOT_STATED
 from pincite.pipeline import Answer, Library, Span
-from pincite.pipeline.answer import Mode
-from pincite.pipeline.labelled import Case
-from pincite.pipeline.question import Question
+from pincite.pipeline.core.answer import Mode
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.teaching.labelled import Case
 from pincite.readers.reading import Prompt, Usage
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Arms:
         self._first_to_need = {name: case.id for case in reversed(corpus.cases) for name in _summarised(case, corpus)}
 
     def prepare(self, arm: str, case: Case) -> Attempt:
-        """What is done for a question off its clock. The result is the frame for `attempt`."""
+        """The untimed setup for a question. Its result goes to `attempt`."""
         if arm in MODES:
             with self._corpus.library.answerer("rag", case.documents) as answerer:
                 return Attempt(Answer(), answerer.candidates(Question(case.question, case.choices)))
@@ -74,7 +74,9 @@ class Arms:
 
     def _from_summaries(self, case: Case) -> Attempt:
         """The first question on a document pays for its summary."""
-        names, texts, usage = _summarised(case, self._corpus), list[str](), Usage()
+        names = _summarised(case, self._corpus)
+        texts = list[str]()
+        usage = Usage()
         for name in names:
             key = self._run.key("summary", self._corpus.library.document(name).version)
             if self._run.get(key) is None:

@@ -64,7 +64,8 @@ class Meter(Progress):
             if not isinstance(error.__cause__ or error, _OutOfTime | TimedOut):
                 raise ServerError(str(error)) from None  # It says nothing of the mode, so the run stops.
             attempt = Attempt(Answer(question=question, reason=str(error)), failure="time_out")
-        seconds, count = time.perf_counter() - self._started, self._models.reader.count
+        seconds = time.perf_counter() - self._started
+        count = self._models.reader.count
         tokens = sum(count(Prompt("", request)) - count(Prompt("", "")) for request in self._requests)
         return replace(attempt, checker_tokens=tokens, seconds=round(seconds, 3))
 
@@ -101,4 +102,5 @@ class Meter(Progress):
         try:
             yield
         finally:
-            self._models.checker, self._models.progress = Checker(self._judge), self._progress
+            self._models.checker = Checker(self._judge)
+            self._models.progress = self._progress

@@ -5,18 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from pincite.pipeline import Library, PinciteError, Span
+from pincite.pipeline.batches.engine import scope_digest
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.formats.extraction import MAX_BYTES
 from pincite.pipeline.files import read_bytes
-from pincite.pipeline.formats.extraction import MOST_BYTES
-from pincite.pipeline.jobs.work import scope_digest
-from pincite.pipeline.labelled import Case, LabelledSet
-from pincite.pipeline.question import Question
+from pincite.pipeline.teaching.labelled import Case, LabelledSet
 
 
 class Corpus:
     """`cases` are grouped by scope. A case keeps as `quotes` the evidence that extraction did not yield."""
 
     def __init__(self, labelled: LabelledSet, library: Library, first: int | None) -> None:
-        self.library, self.unreadable, cases = library, dict[str, str](), labelled.cases[:first]
+        self.library = library
+        self.unreadable = dict[str, str]()
+        cases = labelled.cases[:first]
         for case in cases:
             try:
                 Question(case.question, case.choices)
@@ -44,7 +46,7 @@ class Corpus:
         for done, name in enumerate(sorted(wanted)):
             progress.advance("Indexing", done, len(wanted))
             source = labelled.documents[name]
-            data = read_bytes(source, MOST_BYTES) if isinstance(source, Path) else source.encode()
+            data = read_bytes(source, MAX_BYTES) if isinstance(source, Path) else source.encode()
             if (added := self.library.add_bytes(name, data, replace=True)).outcome == "failed":
                 self.unreadable[name] = added.notes[0]
                 progress.note(f"{name} could not be read: {added.notes[0]}")

@@ -36,8 +36,12 @@ def _among(counts: object, value: float) -> Part:
 
 
 def _answers(outcome: Outcome) -> dict[str, Part]:
-    case, answer, right = outcome.case, outcome.attempt.answer, outcome.right
-    said, present, abstained = answer.answer is not None, case.is_answerable, answer.status == "not_found"
+    case = outcome.case
+    answer = outcome.attempt.answer
+    right = outcome.right
+    said = answer.answer is not None
+    present = case.is_answerable
+    abstained = answer.status == "not_found"
     return {
         "accuracy": (right, 1),
         "precision": _among(said, right),
@@ -64,7 +68,8 @@ def _evidence(outcome: Outcome, weight: float) -> dict[str, Part]:
         recall = scoring.covered(case.evidence, scoring.first_characters(answer.retrieved, depth))
         parts[f"recall@{depth}"] = weight * recall, weight
     cited = scoring.cited_spans(answer)
-    precision, recall = scoring.covered(cited, case.evidence), scoring.covered(case.evidence, cited)
+    precision = scoring.covered(cited, case.evidence)
+    recall = scoring.covered(case.evidence, cited)
     return parts | {
         "citation_precision": _among(cited, precision),
         "citation_recall": (recall, 1),

@@ -12,10 +12,10 @@ from pincite.evals.compare.corpus import Corpus
 from pincite.evals.compare.figures import Prices, figures
 from pincite.evals.compare.outcomes import CAUSES, Outcome
 from pincite.evals.statistics import Bootstrap, Estimate, wilson
-from pincite.pipeline.labelled import Case
+from pincite.pipeline.teaching.labelled import Case
 
 MARGIN = 0.05  # Of accuracy. A cheaper mode that is surely within it counts as good enough.
-_FEWEST_DOCUMENTS = 5
+_MIN_DOCUMENTS = 5
 _TOO_FEW = "Too few questions to tell"
 _UNRANKED = ("evidence_retrieved", "evidence_reranked", "recall@2000", "recall@8000")
 _LONGEST_QUOTE = 1_500
@@ -23,7 +23,7 @@ _LONGEST_QUOTE = 1_500
 
 def summarise(by_arm: Mapping[str, Sequence[Outcome]], corpus: Corpus, prices: Prices, seed: int) -> dict[str, Any]:
     documents = [case.documents[:1] or tuple(s.document for s in case.evidence[:1]) or case.id for case in corpus.cases]
-    by_document = len(set(documents)) >= _FEWEST_DOCUMENTS
+    by_document = len(set(documents)) >= _MIN_DOCUMENTS
     bootstrap = Bootstrap(documents if by_document else range(len(documents)), seed)
     found = {arm: figures(outcomes, bootstrap, prices) for arm, outcomes in by_arm.items()}
     for name in _UNRANKED:
@@ -33,7 +33,8 @@ def summarise(by_arm: Mapping[str, Sequence[Outcome]], corpus: Corpus, prices: P
         (one, other): bootstrap.difference(right[one], right[other]) for one, other in permutations(right, 2)
     }
     mode, sentence = recommend({arm: found[arm] for arm in found if arm in MODES}, differences)
-    order, causes = list(by_arm), {arm: Counter(each.cause for each in by_arm[arm]) for arm in by_arm}
+    order = list(by_arm)
+    causes = {arm: Counter(each.cause for each in by_arm[arm]) for arm in by_arm}
     return {
         "recommendation": sentence,
         "recommended_mode": mode,

@@ -10,16 +10,16 @@ from typing import Any
 from pincite.evals.grid.haystack import REPLY_TOKENS
 from pincite.evals.grid.summary import effective_length, in_words, table
 from pincite.evals.grid.tasks import TASKS
-from pincite.evals.grid.trials import Design, Reading, each_read, layouts, trials_of
+from pincite.evals.grid.trials import GridConfig, Reading, each_read, layouts, trials_of
 from pincite.evals.report import write_report
 from pincite.evals.run import Run, server_errors
 from pincite.pipeline import Models, PinciteError
 from pincite.pipeline.files import Outputs
-from pincite.pipeline.hub import revision
-from pincite.pipeline.lengths import Measured, save_length
+from pincite.pipeline.models.hub import revision
+from pincite.pipeline.models.lengths import Measured, save_length
 from pincite.readers.window import Overflow, Scaling, Window
 
-__all__ = ["TASKS", "Design", "grid"]
+__all__ = ["TASKS", "GridConfig", "grid"]
 
 _TIMES = ("seconds_to_first_token", "seconds_per_output_token", "seconds_per_cached_question")
 
@@ -28,7 +28,7 @@ _TIMES = ("seconds_to_first_token", "seconds_per_output_token", "seconds_per_cac
 def grid(
     folder: str | Path,
     models: Models,
-    design: Design | None = None,
+    design: GridConfig | None = None,
     *,
     methods: Sequence[str] = (),
     threshold: float = 0.8,
@@ -37,7 +37,7 @@ def grid(
     replace: bool = False,
 ) -> dict[str, Any]:
     """Write report.json and report.html to the folder, and return the report. `methods` may hold "none"."""
-    design = design or Design()
+    design = design or GridConfig()
     run = Run(Path(folder), models, seed, Outputs("eval grid", design.filler, replace))
     window: Window | None = getattr(models.reader, "window", None)
     if methods and not window:

@@ -6,9 +6,9 @@ from pathlib import Path
 from random import Random
 
 from pincite.pipeline import Models, UnreadableFile
-from pincite.pipeline.formats import is_supported
-from pincite.pipeline.indexer import find_files
-from pincite.pipeline.preparation import read_alone
+from pincite.pipeline.documents.formats import is_supported
+from pincite.pipeline.storage.indexer import find_files
+from pincite.pipeline.storage.preparation import read_alone
 
 _PARTS = (
     "The committee|The clerk|The treasurer|A tenant|The surveyor|The chair|A neighbour|The caretaker|The auditor"

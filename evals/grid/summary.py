@@ -36,7 +36,8 @@ def table(trials: Iterable[Trial], *by: str) -> list[dict[str, Any]]:
 
 def effective_length(trials: Sequence[Trial], threshold: float) -> Effective:
     """The largest length at which it and all shorter reach the threshold, at every position and distraction."""
-    cells, lengths = accuracy(trials, "length", "position", "distractors"), sorted({t["length"] for t in trials})
+    cells = accuracy(trials, "length", "position", "distractors")
+    lengths = sorted({t["length"] for t in trials})
 
     def reach(edge: str) -> int | None:
         short = {cell[0] for cell, estimate in cells.items() if getattr(estimate, edge) < threshold}

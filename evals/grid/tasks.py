@@ -11,8 +11,8 @@ from pincite.evals.scoring import NOT_STATED
 
 Item = TypeVar("Item")
 TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")
-MOST_DISTRACTORS = 32
-MOST_PROBES = 200
+MAX_DISTRACTORS = 32
+MAX_PROBES = 200
 _NO_FIGURE = re.compile(r"(?m)^\s*\d[.)]\s|(?<=\d),(?=\d{3}\b)")  # A list's numbers, and commas between thousands.
 _SENTENCE_END = re.compile(r"\.\s")
 _THINGS = "gate locker vault crate berth ledger kiln ferry loom mast silo wagon orchard quarry beacon mill".split()
@@ -59,8 +59,13 @@ class _Maker:
         self._attributes = _shuffled([f"{thing} {mark}" for thing, mark in product(_THINGS, _MARKS)], random)
 
     def probe(self, task: str) -> Probe:
-        what, name, one, two = next(self._attributes), self._name(), next(self._figures), next(self._figures)
-        asked, expected, rivals = f"What is the {what} of {name}?", [one], list[str]()
+        what = next(self._attributes)
+        name = self._name()
+        one = next(self._figures)
+        two = next(self._figures)
+        asked = f"What is the {what} of {name}?"
+        expected = [one]
+        rivals = list[str]()
 
         def state(owner: str, figure: int) -> str:
             return f"The {what} of {owner} is {figure}."
@@ -79,7 +84,8 @@ class _Maker:
             rivals = [state(self._name(), two)]
         elif task == "sum":
             one, two = self._random.sample(range(11, 50), 2)
-            asked, expected = f"How many {what}s has {name} bought in total?", [one + two]
+            asked = f"How many {what}s has {name} bought in total?"
+            expected = [one + two]
             evidence = [f"{name} bought {one} {what}s in May.", f"{name} bought {two} {what}s in June."]
             like = _purchase(what)
         elif task == "override":
@@ -87,7 +93,7 @@ class _Maker:
             evidence += [f"Later, the {what} of {name} was changed to {two}."]
         elif task == "no-answer":
             evidence, expected = [f"The {what} of {name} was discussed."], []
-        distractors = tuple(like(self._name(), next(self._figures)) for _ in range(MOST_DISTRACTORS))
+        distractors = tuple(like(self._name(), next(self._figures)) for _ in range(MAX_DISTRACTORS))
         return Probe(task, asked, tuple(evidence), tuple(expected), tuple(rivals), distractors)
 
     def _name(self) -> str:

@@ -10,19 +10,19 @@ from typing import Any
 
 from pincite.evals.grid.filler import filler_sentences
 from pincite.evals.grid.haystack import REPLY_TOKENS, Haystack, Haystacks, prompt_for
-from pincite.evals.grid.tasks import MOST_DISTRACTORS, MOST_PROBES, TASKS, Probe, make_probes
-from pincite.evals.run import Pace, Run
+from pincite.evals.grid.tasks import MAX_DISTRACTORS, MAX_PROBES, TASKS, Probe, make_probes
+from pincite.evals.run import ReaderSpeed, Run
 from pincite.pipeline import PinciteError, ServerError
 from pincite.readers.connection import ServerFailed, TimedOut
 from pincite.readers.reading import Reader
 from pincite.readers.window import Overflow, Scaling
 
 LONGEST = 2**21
-_MOST_PLANTED = 0.8  # Of the shortest length. Past it the facts are shared out over several haystacks.
+_MAX_PLANTED = 0.8  # Of the shortest length. Past it the facts are shared out over several haystacks.
 
 
 @dataclass(frozen=True)
-class Design:
+class GridConfig:
     """There are `samples` facts for each task and position, and every fact visits every position."""
 
     lengths: tuple[int, ...] = (2_000, 4_000)
@@ -39,9 +39,9 @@ class Design:
         limits = {
             f"a length is from 500 to {LONGEST:,} tokens": all(500 <= each <= LONGEST for each in self.lengths),
             "a position is from 0 to 1": all(0 <= each <= 1 for each in self.positions),
-            f"distractors number 0 to {MOST_DISTRACTORS}": all(0 <= n <= MOST_DISTRACTORS for n in self.distractors),
+            f"distractors number 0 to {MAX_DISTRACTORS}": all(0 <= n <= MAX_DISTRACTORS for n in self.distractors),
             f"the tasks are {', '.join(TASKS)}": set(self.tasks) <= set(TASKS),
-            f"tasks x positions x samples is from 1 to {MOST_PROBES}": 0 < self.facts <= MOST_PROBES,
+            f"tasks x positions x samples is from 1 to {MAX_PROBES}": 0 < self.facts <= MAX_PROBES,
             "give at least one length and one number of distractors": bool(self.lengths and self.distractors),
         }
         if broken := next((rule for rule, kept in limits.items() if not kept), None):
@@ -68,12 +68,12 @@ class Reading:
         return run.key(self.haystack.text, [probe.question for probe in self.probes], repr(self.scaling))
 
 
-def layouts(design: Design, run: Run, turns: int | None = None) -> tuple[Haystacks, list[Reading]]:
+def layouts(design: GridConfig, run: Run, turns: int | None = None) -> tuple[Haystacks, list[Reading]]:
     """Unscaled. With fewer `turns` than positions, a fact visits only so many of them."""
     haystacks = Haystacks(filler_sentences(design.filler, run.models, run.seed), run.models.reader, run.seed)
     probes = make_probes(design.tasks, len(design.positions) * design.samples, run.seed)
     home = {probe: number // len(design.tasks) for number, probe in enumerate(probes)}
-    room = _MOST_PLANTED * design.lengths[0]
+    room = _MAX_PLANTED * design.lengths[0]
     splits = ([probes[first::count] for first in range(count)] for count in range(1, len(probes) + 1))
     groups = next(
         (s for s in splits if all(haystacks.planted_tokens(g, design.distractors[-1]) <= room for g in s)), None
@@ -106,8 +106,8 @@ def each_read(readings: Sequence[Reading], run: Run) -> Iterator[Reading]:
     waiting = {key: each for each in readings if _is_due(run.get(key := each.key(run)))}
     if not waiting:
         return
-    reader, pace = run.models.reader, Pace(run.models.reader)
-    costs = [pace.seconds(each.length + 45 * len(each.probes), 30) for each in waiting.values()]
+    reader, speed = run.models.reader, ReaderSpeed(run.models.reader)
+    costs = [speed.seconds(each.length + 45 * len(each.probes), 30) for each in waiting.values()]
     run.announce(len(waiting), len({each.key(run) for each in readings}), "haystacks", sum(costs))
     for done, (key, reading) in enumerate(waiting.items()):
         run.models.progress.advance("Measuring", int(sum(costs[:done])), int(sum(costs)) + 1)

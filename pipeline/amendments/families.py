@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from pincite.pipeline.numbers import DATE, parse_number
+from pincite.pipeline.documents.generic_words import GENERIC
 from pincite.pipeline.quantities import sole_quantity
-from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.mentions import GENERIC
+from pincite.pipeline.quantities.numbers import DATE, ORDINALS, parse_number
+from pincite.pipeline.storage.records import Record
 from pincite.retrievers.terms import words
 
 _AMENDING = re.compile(
@@ -26,7 +26,7 @@ _RECITED_DATE = re.compile(
     rf"(?:agreement|lease|contract|msa|nda)\b[^.;]{{0,80}}?\bdated\s+(?:as\s+of\s+)?({DATE.pattern})", re.IGNORECASE
 )
 _COMPANY = re.compile(r"\b(?:Inc|LLC|Ltd|Limited|LLP|GmbH|Corp|Corporation|plc|INC|LTD|LIMITED)\b")
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_ORDINALS = ORDINALS[:10]
 
 
 def is_amendment(record: Record) -> bool:
@@ -34,19 +34,19 @@ def is_amendment(record: Record) -> bool:
     return bool(_AMENDING.search(title or record.name) or _SAYS_IT_AMENDS.search(record.details.opening[:1000]))
 
 
-class Bases(NamedTuple):
+class BaseDocuments(NamedTuple):
     """`sure` where there is just one, and nothing that the amendment recites speaks against it."""
 
     records: list[Record]
     sure: bool
 
 
-def amendments_in(scope: Sequence[Record]) -> dict[Record, Bases]:
+def amendments_in(scope: Sequence[Record]) -> dict[Record, BaseDocuments]:
     """Each amendment, with the documents that it may amend."""
     return {record: _bases_of(record, scope) for record in scope if is_amendment(record)}
 
 
-def _bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
+def _bases_of(amendment: Record, scope: Sequence[Record]) -> BaseDocuments:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
@@ -60,8 +60,8 @@ def _bases_of(amendment: Record, scope: Sequence[Record]) -> Bases:
     fitting = titled or [record for record in candidates if unnamed or not record.details.title]
     related = [record for record in candidates if _parties(record) and _parties(amendment)]
     if dated := [record for record in fitting or related if _dated(record) in dates]:
-        return Bases(dated, len(dated) == 1)
-    return Bases(fitting or related, len(fitting) == 1 and not (dates and _dated(fitting[0])))
+        return BaseDocuments(dated, len(dated) == 1)
+    return BaseDocuments(fitting or related, len(fitting) == 1 and not (dates and _dated(fitting[0])))
 
 
 def _is_recited(title: str, opening: str) -> bool:
@@ -96,13 +96,13 @@ def in_order(amendments: Sequence[Record]) -> list[list[Record]]:
     return [list(amendments)]
 
 
-def family_of(record: Record, amendments: Mapping[Record, Bases]) -> tuple[Record, ...]:
+def family_of(record: Record, amendments: Mapping[Record, BaseDocuments]) -> tuple[Record, ...]:
     """The document, then all that may amend it, earliest first."""
     later = [each for each, bases in amendments.items() if record in bases.records]
     return record, *(each for turn in in_order(later) for each in turn)
 
 
-def families_in(scope: Sequence[Record], amendments: Mapping[Record, Bases]) -> list[list[Record]]:
+def families_in(scope: Sequence[Record], amendments: Mapping[Record, BaseDocuments]) -> list[list[Record]]:
     """Each document that amends no other here, with its amendments."""
     within = {r: bases for r, bases in amendments.items() if r in scope and set(bases.records) & set(scope)}
     return [list(family_of(record, within)) for record in scope if record not in within]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pincite.pipeline.amendments.adjustments import HEDGED
 from pincite.pipeline.amendments.revisions import Revision
 from pincite.pipeline.amendments.subjects import Subject
-from pincite.pipeline.evidence import Evidence, Finding, spans_of
-from pincite.pipeline.ledger import Ledger
+from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
+from pincite.pipeline.core.ledger import Ledger
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.models import Models
-from pincite.pipeline.quantities import Incompatible, Quantity, Stated, find_quantities, sole_quantity
-from pincite.pipeline.question import Question
-from pincite.pipeline.structure.adjustments import HEDGED
+from pincite.pipeline.quantities import Incompatible, Quantity, QuantityMatch, find_quantities, sole_quantity
 
 _ANSWERABLE = 0.5
 _HAN = re.compile("[\u3400-\u9fff]")
@@ -24,14 +24,14 @@ _ASKS_HOW_MUCH = re.compile(
 def read_figure(
     question: Question, ranked: Sequence[Evidence], revisions: Sequence[Revision], models: Models, ledger: Ledger
 ) -> Finding | None:
-    """The figure that the passages plainly state for the subject, where code has a use for it or models none.
+    """The figure that the passages plainly state for the subject, if code needs it or the models cannot read it.
 
     That is where it may be adjusted, or is written in Chinese.
     """
     subject = Subject(question)
     steps = [each.change.amount for each in revisions if each.change and each.change.amount]
     money_only = bool(steps) and all(step.is_money for step in steps)
-    stated: dict[Evidence, Stated] = {}
+    stated: dict[Evidence, QuantityMatch] = {}
     for each in ranked:
         found = [s for s in find_quantities(each.words) if s.quantity.is_money or not money_only]
         if len(found) == 1 and subject.is_stated_in(each) and not HEDGED.search(each.words):
@@ -74,14 +74,15 @@ def read_new_figure(passages: Sequence[Evidence], was: Quantity | None) -> Findi
     return Finding("answered", evidence, _spelled(*fresh[0]), shown=spans_of(evidence))
 
 
-def _spelled(evidence: Evidence, figure: Stated) -> str:
+def _spelled(evidence: Evidence, figure: QuantityMatch) -> str:
     return evidence.words[figure.start : figure.end]
 
 
 def add(start: Finding, step: Finding, sign: int) -> Finding:
     """One finding's figure plus or minus another's."""
     both = replace(start, evidence=(*start.evidence, *step.evidence), superseded=(*start.superseded, *step.superseded))
-    one, other = sole_quantity(start.answer or ""), sole_quantity(step.answer or "")
+    one = sole_quantity(start.answer or "")
+    other = sole_quantity(step.answer or "")
     try:
         if one is None or other is None:
             raise Incompatible(f'"{step.answer if one else start.answer}" is not one figure with a unit')

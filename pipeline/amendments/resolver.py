@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
+from pincite.pipeline.amendments.adjustments import asks_about_a_change, seems_to_adjust
+from pincite.pipeline.amendments.changes import Change
 from pincite.pipeline.amendments.figures import add, read_new_figure
 from pincite.pipeline.amendments.revisions import Revision
 from pincite.pipeline.amendments.subjects import Subject
-from pincite.pipeline.evidence import Evidence, Finding
-from pincite.pipeline.ledger import Ledger
+from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.core.ledger import Ledger
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.core.wording import agree, locate
 from pincite.pipeline.quantities import Quantity, find_quantities, sole_quantity
-from pincite.pipeline.question import Question
-from pincite.pipeline.structure.adjustments import asks_about_a_change, periods, seems_to_adjust
-from pincite.pipeline.structure.changes import Change
-from pincite.pipeline.wording import agree, locate
+from pincite.pipeline.quantities.rates import periods
 
 _ORIGINAL = re.compile(
     r"(?i)\b(?:originally|initially|at\s+first|(?:was|is|in|under)\s+the\s+original"
@@ -31,8 +32,9 @@ def asks_for_the_original(question: Question) -> bool:
 
 
 def relevant(question: Question, revisions: Sequence[Revision], wants_value: bool) -> list[Revision]:
-    """Without those on another project, and without steps where no total is asked for."""
-    counted, subject = wants_value and not asks_about_a_change(question.text), Subject(question)
+    """Leave out revisions on another subject, and increases or decreases unless a total is asked for."""
+    counted = wants_value and not asks_about_a_change(question.text)
+    subject = Subject(question)
     return [each for each in revisions if not subject.excludes(each.lead) and (counted or not each.adjusts)]
 
 
@@ -50,7 +52,9 @@ class Resolver:
         read: Callable[[Sequence[Evidence]], Finding],
         bearing: Collection[Evidence],
     ) -> None:
-        self._question, self._subject, self._ledger = question, Subject(question), ledger
+        self._question = question
+        self._subject = Subject(question)
+        self._ledger = ledger
         self._read, self._bearing = read, bearing
         self._original = self._state = Finding("not_found")
         self.applied: list[Revision] = []
@@ -61,9 +65,10 @@ class Resolver:
     ) -> Finding:
         self._original = self._state = original
         for revision in sorted(revisions, key=lambda revision: revision.turn):
-            if not revision.is_own_business and self._state.status != "conflict":
+            if not revision.is_about_the_amendment and self._state.status != "conflict":
                 self._apply(revision)
-        state, later = self._state, {each for revision in revisions for each in revision.passages}
+        state = self._state
+        later = {each for revision in revisions for each in revision.passages}
         unread = tuple(each for each in ranked[:3] if each in later and state.status == "not_found")
         if any(each in self._bearing or self._subject.is_touched_by(each, "") for each in unread):
             reason = "The nearest passages only change or amend something, and what they act on was not found."
@@ -82,7 +87,9 @@ class Resolver:
 
     def _loose_end(self, ranked: Sequence[Evidence]) -> Evidence | None:
         """A sum with a term left out is a wrong answer, so an unread change stops it."""
-        state, subject, figure = self._state, self._subject, sole_quantity(self._state.answer or "")
+        state = self._state
+        subject = self._subject
+        figure = sole_quantity(self._state.answer or "")
         for each in ranked[:12] if figure and figure.is_money and not state.superseded else ():
             counted = each in state.evidence and (state.calculated or each is state.evidence[0])
             unused = not counted and any(s.quantity.is_money for s in find_quantities(each.words))
@@ -96,7 +103,9 @@ class Resolver:
         return None
 
     def _apply(self, revision: Revision) -> None:
-        change, before, last = revision.change, self._state, self.applied[-1] if self.applied else None
+        change = revision.change
+        before = self._state
+        last = self.applied[-1] if self.applied else None
         after = self._adjusted(revision, change) if change and change.amount else self._amended(revision)
         if after is None:
             return
@@ -120,7 +129,10 @@ class Resolver:
         return found if found != "another" or self._original.evidence else None
 
     def _amended(self, revision: Revision) -> Finding | None:
-        change, state, subject, target = revision.change, self._state, self._subject, self._target(revision)
+        change = revision.change
+        state = self._state
+        subject = self._subject
+        target = self._target(revision)
         read_for_it = any(each in self._bearing for each in revision.passages)
         elsewhere = all(each.document.name not in revision.bases for each in self._original.evidence)
         if (self._original.answer and elsewhere) or (target == "another" and not read_for_it):
@@ -213,7 +225,9 @@ class Resolver:
         return total
 
     def _unclear(self, revision: Revision, change: Change) -> str:
-        lead, subject, last = revision.lead, self._subject, self.applied[-1] if self.applied else None
+        lead = revision.lead
+        subject = self._subject
+        last = self.applied[-1] if self.applied else None
         named = subject.members_in(lead)
         if last and last.change and last.turn == revision.turn and _same_step(last.change, change):
             return f"{change.amount} is mentioned twice, and may be one change or two."

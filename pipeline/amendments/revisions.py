@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pincite.pipeline.amendments.families import Bases, in_order, is_amendment
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence
-from pincite.pipeline.records import Record
-from pincite.pipeline.structure.changes import Change, is_accomplished
-from pincite.pipeline.structure.clauses import enclosing
+from pincite.pipeline.amendments.changes import Change, changes_in, is_accomplished
+from pincite.pipeline.amendments.families import BaseDocuments, in_order, is_amendment
+from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.structure.clauses import enclosing
+from pincite.pipeline.storage.records import Record
 from pincite.retrievers.terms import terms
 
 _NEW_WORDING = 4  # The most passages after "to read as follows:" that are taken for the new wording.
@@ -68,7 +68,7 @@ class Revision:
         return bool(whole) and self.sure and self.reach(evidence) == "whole"
 
     @property
-    def is_own_business(self) -> bool:
+    def is_about_the_amendment(self) -> bool:
         """An amendment's own date, parties and governing law change nothing."""
         front, passage = self.lead.document.front_matter, self.lead.passage
         opening = any(
@@ -80,7 +80,7 @@ class Revision:
 
 
 def revisions_of(
-    records: Sequence[Record], amendments: Mapping[Record, Bases], load: Callable[[Record], Document]
+    records: Sequence[Record], amendments: Mapping[Record, BaseDocuments], load: Callable[[Record], Document]
 ) -> tuple[list[Record], list[Revision]]:
     """All that amend these documents or their bases, earliest first; and the revisions in both."""
     family = {
@@ -90,7 +90,7 @@ def revisions_of(
     ordered, revisions = list[Record](), list[Revision]()
     for record in plain:
         found = revisions_in(load(record), frozenset(each.name for each in plain), 0)
-        # An amendment whose base is not at hand is read as it stands, but an increase in it is no total.
+        # An amendment without its base is read as a plain document, but "raised by $5" must not pass for a total.
         revisions += (each for each in found if each.adjusts or not is_amendment(record))
     names = {later: frozenset(base.name for base in bases.records) for later, bases in family.items()}
     for amended in dict.fromkeys(names.values()):
@@ -102,9 +102,11 @@ def revisions_of(
 
 def revisions_in(document: Document, bases: frozenset[str], turn: int, sure: bool = True) -> Iterator[Revision]:
     """In an amendment, which has other documents as `bases`, every passage counts."""
-    amendment, passages, taken = document.name not in bases, document.passages, 0
+    amendment = document.name not in bases
+    passages = document.passages
+    taken = 0
     for index, passage in enumerate(passages):
-        change = document.changes.get(passage)
+        change = changes_in(document).get(passage)
         if index < taken or not (change or amendment):
             continue
         words = document.words(passage.body, passage.end)
@@ -117,5 +119,5 @@ def revisions_in(document: Document, bases: frozenset[str], turn: int, sure: boo
             and (words.endswith((":", "：")) or words.count("“") > words.count("”") or words.count('"') % 2)
         ):
             following = passages[taken : taken + _NEW_WORDING]
-            taken += next((n for n, each in enumerate(following) if each in document.changes), len(following))
+            taken += next((n for n, each in enumerate(following) if each in changes_in(document)), len(following))
         yield Revision(tuple(Evidence(document, each) for each in passages[index:taken]), change, bases, turn, sure)

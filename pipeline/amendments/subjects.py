@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence
-from pincite.pipeline.question import Question
-from pincite.pipeline.retrieval.mentions import GENERIC
+from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.generic_words import GENERIC
 from pincite.retrievers.terms import STOP_WORDS, stem, terms, words
 
 _SERIES = "building|lot|milestone|phase|plant|programme|program|project|site|stage|tranche|unit"

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from pincite.pipeline.amendments.families import families_in, same_parties
 from pincite.pipeline.amendments.revisions import revisions_of
-from pincite.pipeline.answer import Answer, Mode
 from pincite.pipeline.answering.conclusion import conclude, not_found_caveat
 from pincite.pipeline.answering.contracts import about_one_contract, asks_which, side_by_side, which_qualify
 from pincite.pipeline.answering.gathering import Gatherer
@@ -16,21 +15,22 @@ from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.modes import FEW_CLAUSES, Modes
 from pincite.pipeline.answering.reading import read
+from pincite.pipeline.core.answer import Answer, Mode
+from pincite.pipeline.core.evidence import Evidence, Finding, evidence_under
+from pincite.pipeline.core.ledger import Ledger
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.errors import DoesNotFit, ServerError
-from pincite.pipeline.evidence import Evidence, Finding, evidence_under
-from pincite.pipeline.ledger import Ledger
 from pincite.pipeline.models import Models
-from pincite.pipeline.question import Question
-from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.ranker import RERANKED, Hit
 from pincite.pipeline.retrieval.search import Ranking, Searcher
-from pincite.pipeline.spans import Span
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import Prompt, Reading
 from pincite.readers.window import Overflow
 
-MOST_CONTRACTS = 50  # For "which of these". Each takes a reading of its own.
+MAX_CONTRACTS = 50  # For "which of these". Each takes a reading of its own.
 _SIDE_BY_SIDE = 3  # Contracts that are read where the question names none.
 
 
@@ -38,7 +38,10 @@ class Answerer:
     """Answers in one mode from one scope, within one state of the library."""
 
     def __init__(self, store: Store, searcher: Searcher, models: Models, scope: Sequence[Record], mode: Mode) -> None:
-        self._store, self._searcher, self._models, self._scope = store, searcher, models, scope
+        self._store = store
+        self._searcher = searcher
+        self._models = models
+        self._scope = scope
         self._mode = mode
         self._rankings: dict[Question, Ranking] = {}
         self._ahead: dict[Prompt, Reading] = {}
@@ -50,7 +53,8 @@ class Answerer:
         with suppress(Overflow, ServerFailed):
             inquiries = [Inquiry(question, (), self._models, Ledger()) for question in questions]
             window = Modes(self._mode, self._gatherer(self._scope, ())).window(inquiries[0])
-            prompts, progress = [inquiry.prompt(window) for inquiry in inquiries], self._models.progress
+            prompts = [inquiry.prompt(window) for inquiry in inquiries]
+            progress = self._models.progress
             allowance = inquiries[0].allowance
             readings = self._models.reader.read(prompts, allowance, lambda *done: progress.advance("Reading", *done))
             self._ahead = dict(zip(prompts, readings, strict=True))
@@ -69,8 +73,8 @@ class Answerer:
         inquiry = Inquiry(question, ranked, self._models, Ledger(self._models.progress), self._ahead)
         with self._explained():
             finding = self._across(inquiry, ranking)
-        if finding.answer and ranking.strangers:
-            reason = f"The question names {ranking.strangers[0]}, which the document never does."
+        if finding.answer and ranking.unknown_names:
+            reason = f"The question names {ranking.unknown_names[0]}, which the document never does."
             if any(record.details.parties for record in ranking.scope):
                 finding = inquiry.record(finding.unsettled(reason), (finding.entry,))
             else:  # Terms of service say "we" and "you", so the name may well be theirs.
@@ -79,7 +83,8 @@ class Answerer:
 
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
         """As if retrieval had found just the passages under these spans, best first."""
-        started, records = time.perf_counter(), {record.name: record for record in self._scope}
+        started = time.perf_counter()
+        records = {record.name: record for record in self._scope}
         known = [span for span in spans if span.document in records]
         given = [each for span in known for each in evidence_under(self._store.document(records[span.document]), span)]
         inquiry = Inquiry(question, list(dict.fromkeys(given)), self._models, Ledger())
@@ -108,13 +113,13 @@ class Answerer:
         return replace(answer, retrieved=retrieved, seconds=round(time.perf_counter() - started, 2))
 
     def _across(self, inquiry: Inquiry, ranking: Ranking) -> Finding:
-        if ranking.doubt:
-            return inquiry.record(Finding("needs_review", tuple(inquiry.ranked[:3]), reason=ranking.doubt))
+        if ranking.warning:
+            return inquiry.record(Finding("needs_review", tuple(inquiry.ranked[:3]), reason=ranking.warning))
         contracts = self._contracts(ranking.scope)
         if len(contracts) > 1 and asks_which(inquiry, ranking.named):
-            if len(contracts) > MOST_CONTRACTS:
+            if len(contracts) > MAX_CONTRACTS:
                 raise DoesNotFit(
-                    f"this would read {len(contracts):,} contracts one by one, and the limit is {MOST_CONTRACTS};"
+                    f"this would read {len(contracts):,} contracts one by one, and the limit is {MAX_CONTRACTS};"
                     " narrow it with a folder or tags, or make it an item of a review"
                 )
             each = replace(inquiry, question=Question(about_one_contract(inquiry), ("Yes", "No")))
@@ -124,7 +129,7 @@ class Answerer:
         if len(contracts) < 2 or (inquiry.ranked and not inquiry.ranked[0].document.front_matter.is_instrument):
             return self._settle(inquiry, ranking.scope, ranking.hits)
         contracts.sort(key=lambda family: min(places.get(record.name, len(places) + 40) for record in family))
-        most = MOST_CONTRACTS if ranking.named else _SIDE_BY_SIDE
+        most = MAX_CONTRACTS if ranking.named else _SIDE_BY_SIDE
         asked = replace(inquiry.question, text=about_one_contract(inquiry)) if ranking.named else inquiry.question
         findings = self._apart(replace(inquiry, question=asked, contracts=len(contracts[:most])), contracts[:most])
         finding = side_by_side(inquiry, findings)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cmp_to_key
 
-from pincite.pipeline.numbers import DIGITS, parse_number
 from pincite.pipeline.quantities import Incompatible, Quantity, find_numbers, find_quantities
+from pincite.pipeline.quantities.numbers import DIGITS, parse_number
 
 _NUMBER = "number"  # The unit of a bare one.
 _OPERATORS = str.maketrans("×÷−–", "*/--")
@@ -26,13 +26,15 @@ def calculate(expression: str, sources: str) -> Calculation:
     """Raises Incompatible where it is no expression, the units clash, or an operand is not in `sources`."""
     expression = expression.partition("=")[0].strip().rstrip(".")
     operands: dict[str, Quantity] = {}
-    stated, numbers = [each.quantity for each in find_quantities(sources)], find_numbers(sources)
+    stated = [each.quantity for each in find_quantities(sources)]
+    numbers = find_numbers(sources)
 
     def named(operand: Quantity) -> str:
         traced = operand.value in numbers if operand.unit == _NUMBER else any(map(operand.equals, stated))
         if not traced:
             raise Incompatible(f"{operand} stands neither in the cited sentences nor in the question")
-        operands[name := "q" * (len(operands) + 1)] = operand
+        name = "q" * (len(operands) + 1)  # Letters only, since a digit would be taken for another number.
+        operands[name] = operand
         return f" {name} "
 
     def bare(match: re.Match[str]) -> str:
@@ -58,7 +60,7 @@ def calculate(expression: str, sources: str) -> Calculation:
     return Calculation(result, f"{expression} = {result}{holidays}", tuple(operands.values()))
 
 
-def passed_over(worked: Sequence[Calculation], question: str) -> Quantity | None:
+def unused_figure(worked: Sequence[Calculation], question: str) -> Quantity | None:
     """A figure of the question that was not used, though it could have stood in place of one that was."""
     used = [operand for calculation in worked for operand in calculation.operands]
     given = [each.quantity for each in find_quantities(question)]

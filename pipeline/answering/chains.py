@@ -9,10 +9,10 @@ from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.proposal import parse_reply
 from pincite.pipeline.answering.reading import read
-from pincite.pipeline.evidence import Evidence, Finding, spans_of
-from pincite.pipeline.records import Record
-from pincite.pipeline.store import Store
-from pincite.pipeline.wording import agree, is_circular, locate, with_units
+from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
+from pincite.pipeline.core.wording import agree, is_circular, locate, with_units
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.retrievers.fusion import reciprocal_rank_fusion
 from pincite.retrievers.terms import terms
 
@@ -39,7 +39,9 @@ def find_chain(inquiry: Inquiry, gatherer: Gatherer) -> list[Hop]:
 
     Contracts are left out: they name one another in passing, and their clauses are judged one by one.
     """
-    question, store, records = inquiry.question, gatherer.store, {record.name: record for record in gatherer.scope}
+    question = inquiry.question
+    store = gatherer.store
+    records = {record.name: record for record in gatherer.scope}
     if len(records) < 2 or (question.choices and not question.offers_yes_or_no) or not inquiry.reads(question.text):
         return []
     ranked = list(dict.fromkeys(records[each.document.name] for each in inquiry.ranked))
@@ -62,7 +64,8 @@ def find_chain(inquiry: Inquiry, gatherer: Gatherer) -> list[Hop]:
     def merit(pair: tuple[Record, Record]) -> float:
         covered = sum(weights[term] for term in held[pair[0]] | held[pair[1]]) / (sum(weights.values()) or 1)
         linked = pair in bridges or pair[::-1] in bridges or all(record in named for record in pair)
-        return covered + 0.5 * linked + sum(0.15 * (r in named) + 0.3 * places.get(r.id, 0) for r in pair)
+        bonuses = ((0.15 if record in named else 0) + 0.3 * places.get(record.id, 0) for record in pair)
+        return covered + (0.5 if linked else 0) + sum(bonuses)
 
     pairs = sorted(combinations([r for r in hops if hops[r].excerpt], 2), key=merit, reverse=True)
     if not pairs or not (bridges or len(named) > 1):
@@ -94,8 +97,11 @@ def read_chain(inquiry: Inquiry, chain: Sequence[Hop]) -> Finding:
 
     It reads the chain twice, whole and backwards, and where the two readings differ the reader decides between them.
     """
-    question, checker, ledger = inquiry.question, inquiry.models.checker, inquiry.ledger
-    evidence, entries = [each for hop in chain for each in hop.excerpt], dict[str, int]()
+    question = inquiry.question
+    checker = inquiry.models.checker
+    ledger = inquiry.ledger
+    evidence = [each for hop in chain for each in hop.excerpt]
+    entries = dict[str, int]()
     ledger.shown += spans_of(evidence)
     for hop in chain:
         source = [entries[hop.bridge.document.name]] if hop.bridge else []

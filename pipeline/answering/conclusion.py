@@ -1,15 +1,15 @@
-"""From a finding to the answer that every door returns."""
+"""Turn a finding into the `Answer` that callers get."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answer import Answer, Coverage, Statement
 from pincite.pipeline.answering.gathering import characters
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.evidence import Finding, cite
+from pincite.pipeline.core.answer import Answer, Coverage, Statement
+from pincite.pipeline.core.evidence import Finding, cite
+from pincite.pipeline.documents.spans import merge
 from pincite.pipeline.models import Role
-from pincite.pipeline.records import Record
-from pincite.pipeline.spans import merge
+from pincite.pipeline.storage.records import Record
 from pincite.readers.reading import Usage
 
 _ROLES: tuple[Role, ...] = ("embedder", "reranker", "reader", "checker")
@@ -18,7 +18,8 @@ _ROLES: tuple[Role, ...] = ("embedder", "reranker", "reader", "checker")
 def conclude(finding: Finding, inquiry: Inquiry, scope: Sequence[Record]) -> Answer:
     ledger, absent = inquiry.ledger, finding.status == "not_found"
     cited = [*finding.evidence, *(each for claim in finding.statements for each in claim.evidence)]
-    names, shown = {each.document.name for each in cited}, merge(ledger.shown)
+    names = {each.document.name for each in cited}
+    shown = merge(ledger.shown)
     noted = (record for record in scope if record.name in names or record.details.unread_pages)
     return Answer(
         question=inquiry.question.text,

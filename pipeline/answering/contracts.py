@@ -7,7 +7,7 @@ from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.prompts import one_contract_prompt, selection_prompt
 from pincite.pipeline.answering.reading import read
-from pincite.pipeline.evidence import Finding
+from pincite.pipeline.core.evidence import Finding
 
 _QUESTION_TOKENS = 60
 _SELECTS, _SELECTS_AMONG_NAMED = 0.2, 0.6  # The reader's belief. One who names the contracts mostly compares them.

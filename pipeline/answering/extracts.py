@@ -7,10 +7,10 @@ from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import in_context
 from pincite.pipeline.answering.verifier import log_odds
-from pincite.pipeline.evidence import Evidence, Finding, spans_of
+from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.core.wording import agree, is_circular, is_negative, locate, mistakes_an_end, with_units
 from pincite.pipeline.quantities import sole_quantity
-from pincite.pipeline.question import Question
-from pincite.pipeline.wording import agree, is_circular, is_negative, locate, mistakes_an_end, with_units
 from pincite.readers.checker import Verdict
 from pincite.retrievers.terms import terms
 
@@ -44,7 +44,9 @@ def short_value(inquiry: Inquiry, proposed: str, evidence: Sequence[Evidence]) -
 
 def by_checker(inquiry: Inquiry, ranked: Sequence[Evidence]) -> Finding:
     """With no reader's proposal to go by, only what the checker is sure of is an answer."""
-    question, checker, best = inquiry.question, inquiry.models.checker, ranked[:_ALONE]
+    question = inquiry.question
+    checker = inquiry.models.checker
+    best = ranked[:_ALONE]
     texts, shown = [in_context([each]) for each in best], spans_of(best)
     if inquiry.kind == "verdict":
         verdicts = inquiry.verifier.judged(texts)
@@ -78,7 +80,8 @@ def check_statement(inquiry: Inquiry) -> Finding:
         is_likely = odds > 0 and odds + 0.3 * min(each.relevance or 0, 4) - 0.4 * place > _SUPPORT_ODDS
         if is_likely and inquiry.models.checker.concerns(each.text, question.wording.rstrip(".")) > _ON_TOPIC:
             return Finding("answered", (each,), question.choice_for(True), shown=spans_of(list(verdicts)))
-    shown, plain = spans_of(list(verdicts)), inquiry.models.cutoffs("reranker").plain_match
+    shown = spans_of(list(verdicts))
+    plain = inquiry.models.cutoffs("reranker").plain_match
     close = [each for each in verdicts if verdicts[each].supports >= _CLOSE and not inquiry.is_remote(each)]
     against = [
         each for each in list(verdicts)[:2] if verdicts[each].contradicts >= _SURE and not inquiry.is_remote(each)

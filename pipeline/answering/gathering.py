@@ -8,19 +8,19 @@ from pincite.pipeline.amendments.revisions import Revision
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.prompts import rewording_prompt
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence
-from pincite.pipeline.question import Question
-from pincite.pipeline.records import Record
+from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Document
 from pincite.pipeline.retrieval.clauses import gather_clauses
 from pincite.pipeline.retrieval.ranker import Hit
 from pincite.pipeline.retrieval.search import Searcher
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.readers.window import Overflow
 from pincite.retrievers.terms import terms
 
 _CANDIDATES = 40
-_ROOM_FOR_A_TOKEN, _MOST_ROOM = 1.24, 12_000  # Characters of a contract: 5,000 under the `cpu` profile's budget.
+_ROOM_FOR_A_TOKEN, _MAX_ROOM = 1.24, 12_000  # Characters of a contract: 5,000 under the `cpu` profile's budget.
 _REWORDING_TOKENS = 14
 
 
@@ -93,7 +93,7 @@ class Gatherer:
         return Material.of(filter(inquiry.admits, taken), list(documents.values()))
 
     def _room(self, inquiry: Inquiry) -> float:
-        return min(_ROOM_FOR_A_TOKEN * inquiry.models.prompt_budget, _MOST_ROOM)
+        return min(_ROOM_FOR_A_TOKEN * inquiry.models.prompt_budget, _MAX_ROOM)
 
     def _fits_whole(self, inquiry: Inquiry) -> bool:
         return len(self.scope) == 1 and characters(self.scope) <= self._room(inquiry)

@@ -10,15 +10,16 @@ from pincite.pipeline.answering.extracts import by_checker, with_conflicts
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.reading import read
-from pincite.pipeline.evidence import Evidence, Finding
-from pincite.pipeline.wording import agree
+from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.core.wording import agree
 
 _BEARS = 0.8  # The checker's belief that an amendment's sentence answers the question.
 
 
 def in_force(inquiry: Inquiry, finding: Finding, revisions: Sequence[Revision]) -> Finding:
-    """The original text's answer is worked forward change by change, and the reader's stands if it took those in."""
-    question, wants_value = inquiry.question, inquiry.kind != "verdict" and not inquiry.question.choices
+    """Apply each amendment to the original answer. The reader's answer is kept if it reflects them."""
+    question = inquiry.question
+    wants_value = inquiry.kind != "verdict" and not inquiry.question.choices
     revisions = relevant(question, revisions, wants_value)
     later = {each for revision in revisions for each in revision.passages}
     earlier = [each for each in dict.fromkeys([*finding.evidence, *inquiry.ranked]) if each not in later]
@@ -52,7 +53,7 @@ def as_amended(
     touching = [each for each in revisions if each.aims_at(finding.evidence) or set(each.passages) & set(bearing)]
     resolver = Resolver(question, inquiry.ledger, lambda passages: _read_again(inquiry, passages), bearing)
     resolved = resolver.resolve(finding, touching, (), False)
-    unread = [each for each in touching if each not in resolver.applied and not each.is_own_business]
+    unread = [each for each in touching if each not in resolver.applied and not each.is_about_the_amendment]
     if unread and not set(unread[0].passages) & set(resolved.evidence):
         reason = f"{unread[0].lead.document.name} may change this. The amendment is cited first."
         doubted = replace(resolved, evidence=(*unread[0].passages[:2], *resolved.evidence)).unsettled(reason)
@@ -74,7 +75,7 @@ def _read_again(inquiry: Inquiry, passages: Sequence[Evidence]) -> Finding:
 
 def _bearing(inquiry: Inquiry, revisions: Sequence[Revision]) -> set[Evidence]:
     """Every change of every later document is read for the question, in whatever words it is made."""
-    passages = [e for each in revisions if each.turn and not each.is_own_business for e in each.passages]
+    passages = [e for each in revisions if each.turn and not each.is_about_the_amendment for e in each.passages]
     passages = [each for each in passages if inquiry.reads(each.words)]
     if inquiry.kind == "verdict" or not inquiry.reads(inquiry.question.text):
         return set()

@@ -8,10 +8,10 @@ from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.prompts import reading_prompt
 from pincite.pipeline.answering.verifier import Verifier
-from pincite.pipeline.evidence import Evidence, Finding
-from pincite.pipeline.ledger import Ledger
+from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.core.ledger import Ledger
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.models import Models
-from pincite.pipeline.question import Question
 from pincite.readers.checker import Kind
 from pincite.readers.reading import Prompt, Reading
 
@@ -62,7 +62,7 @@ class Inquiry:
         return not Subject(self.question).excludes(evidence)
 
     def is_remote(self, evidence: Evidence) -> bool:
-        """The reranker all but rules it out, so a faint opinion of the checker's means nothing."""
+        """The reranker all but rules it out, so a weak yes from the checker is ignored."""
         return evidence.relevance is not None and evidence.relevance < self.models.cutoffs("reranker").remote
 
     def reads(self, text: str) -> bool:

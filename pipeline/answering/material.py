@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence
-from pincite.pipeline.retrieval.parties import parties_of
-from pincite.pipeline.spans import Span, merge
+from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.parties import parties_of
+from pincite.pipeline.documents.spans import Span, merge
 
 _LOOKS_LIKE_A_NUMBER = re.compile(r"\[(\d+)]")
 

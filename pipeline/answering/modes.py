@@ -3,20 +3,20 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pincite.pipeline.answer import Mode
 from pincite.pipeline.answering.chains import find_chain, read_chain
 from pincite.pipeline.answering.extracts import check_statement
 from pincite.pipeline.answering.gathering import Gatherer, characters
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.reading import read
-from pincite.pipeline.evidence import Evidence, Finding
+from pincite.pipeline.core.answer import Mode
+from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.readers.window import Overflow
 
 FEW_CLAUSES = 0.4  # Of the usual room.
-_MOST_CHARACTERS_A_TOKEN = 8  # Past this a scope is known not to fit, without loading all of it.
+_MAX_CHARACTERS_A_TOKEN = 8  # Past this a scope is known not to fit, without loading all of it.
 _SWEPT_FOR_A_TOKEN = 125  # Characters that `auto` may sweep for each token of its budget.
-_MOST_SWEPT = 5_000_000
+_MAX_SWEPT = 5_000_000
 _UNSETTLED = ("needs_review", "not_found")
 
 
@@ -48,7 +48,7 @@ class Modes:
         if self.mode == "rag" or finding.status not in _UNSETTLED or is_all:
             return finding
         if self.mode == "staged":
-            return self._sweep(inquiry, finding, material, _MOST_SWEPT)
+            return self._sweep(inquiry, finding, material, _MAX_SWEPT)
         # A reader that only picks sentences does no better with more of them.
         if inquiry.own_words and inquiry.reads(inquiry.question.text):
             with suppress(Overflow):
@@ -69,14 +69,16 @@ class Modes:
         return first if second.status == "not_found" else second, material
 
     def window(self, inquiry: Inquiry) -> Material:
-        size, longest = characters(self.gatherer.scope), inquiry.models.reader.longest
-        if size > 10 * _MOST_CHARACTERS_A_TOKEN * longest:
+        size = characters(self.gatherer.scope)
+        longest = inquiry.models.reader.longest
+        if size > 10 * _MAX_CHARACTERS_A_TOKEN * longest:
             raise Overflow(f"the scope has {size:,} characters, but the reader holds {longest:,} tokens")
         return self.gatherer.everything(inquiry)
 
     def _wider(self, inquiry: Inquiry, earlier: Finding, material: Material) -> Finding:
-        size, most = characters(self.gatherer.scope), inquiry.models.window_budget
-        if size < _MOST_CHARACTERS_A_TOKEN * most and inquiry.tokens(whole := self.window(inquiry)) <= most:
+        size = characters(self.gatherer.scope)
+        most = inquiry.models.window_budget
+        if size < _MAX_CHARACTERS_A_TOKEN * most and inquiry.tokens(whole := self.window(inquiry)) <= most:
             wider = read(inquiry, whole, (earlier.entry,))
             inquiry.ledger.ran("window", "The best clauses did not settle it, and the whole scope fits the budget.")
             return earlier if wider.status == "not_found" else wider
@@ -93,9 +95,11 @@ class Modes:
         for record in sorted(gatherer.scope, key=lambda record: order.get(record.name, len(order))):
             if (most_characters := most_characters - record.details.characters) < 0:
                 break
-            document, hits = gatherer.store.document(record), gatherer.searcher.ranker.sweep(inquiry.question, record)
+            document = gatherer.store.document(record)
+            hits = gatherer.searcher.ranker.sweep(inquiry.question, record)
             swept += [Evidence(document, document.passage_at(hit.span.start), hit.relevance) for hit in hits]
-        best, seen = dict.fromkeys(sorted(swept, key=lambda each: -(each.relevance or 0))), set(read_before.sentences)
+        best = dict.fromkeys(sorted(swept, key=lambda each: -(each.relevance or 0)))
+        seen = set(read_before.sentences)
         fresh = [each for each in best if each not in seen and not inquiry.is_remote(each) and inquiry.admits(each)]
         remark = f"{len(best):,} passages were scored, and {len(fresh):,} that had not been read came close."
         sweep = inquiry.ledger.note("sweep", "Does any other passage answer it?", None, (), (earlier.entry,), remark)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pincite.pipeline.answering.material import Material
-from pincite.pipeline.evidence import Claim, Evidence
+from pincite.pipeline.core.evidence import Claim, Evidence
 from pincite.readers.reading import Reading
 
 _FIELD = re.compile(r"(?i)\W*(sentences?|calculation|answer)\W*?:\**\s*(.*)")
@@ -53,7 +53,8 @@ def parse_reply(reading: Reading, material: Material) -> Proposal:
         elif whole and (statement := _STATEMENT.match(line)):
             cited = _numbered(" ".join(_NUMBERS.findall(statement[1])), material)
             claims.append(Claim(_NUMBERS.sub("", statement[1]).strip(), cited))
-    picked, answer = " ".join(fields["sentence"][:1]), " ".join(fields["answer"][:1])
+    picked = " ".join(fields["sentence"][:1])
+    answer = " ".join(fields["answer"][:1])
     silent = picked.lower().startswith("none")
     cited = (*_numbered(picked, material), *(each for claim in claims for each in claim.evidence))
     calculations = tuple(each for each in fields["calculation"] if re.search(r"\d|cut off", each))

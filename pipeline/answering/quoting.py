@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pincite.pipeline.answering.material import Material
-from pincite.pipeline.evidence import Evidence
+from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.retrieval.clauses import surroundings
 
 REPLY_CHARACTERS = 1_500  # What a person takes in as one answer.

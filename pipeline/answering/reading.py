@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import copysign
 
-from pincite.pipeline.answering.calculator import Calculation, calculate, passed_over
+from pincite.pipeline.answering.calculator import Calculation, calculate, unused_figure
 from pincite.pipeline.answering.extracts import by_checker, short_value
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
 from pincite.pipeline.answering.proposal import Proposal, parse_reply
 from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_context
 from pincite.pipeline.answering.verifier import READER_WEIGHT
-from pincite.pipeline.evidence import Claim, Evidence, Finding
+from pincite.pipeline.core.evidence import Claim, Evidence, Finding
+from pincite.pipeline.core.wording import agree, locate
 from pincite.pipeline.quantities import Incompatible, find_quantities
-from pincite.pipeline.wording import agree, locate
 
 _OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
 _CITED_CHARACTERS = 3_500  # What the checker can read at once.
@@ -88,15 +88,15 @@ def _verdict(
     deciding = with_context(found.evidence, material, _CONDITIONS_CHARACTERS, _CITED_CHARACTERS)
     said = {True: 1, False: -1, None: 0}[proposal.verdict]
     explained = inquiry.own_words and proposal.explanation and _is_verified(inquiry, proposal, found, worked)
-    leaning = verifier.leaning(deciding, [proposal.explanation] if explained else [])
-    readers = said + verifier.readers_leaning(deciding)
-    belief = readers + leaning
+    verdict_log_odds = verifier.verdict_log_odds(deciding, [proposal.explanation] if explained else [])
+    readers = said + verifier.reader_log_odds(deciding)
+    belief = readers + verdict_log_odds
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
     is_grounded = explained or readers > READER_WEIGHT or (material.is_whole and belief < 0)
     if not is_grounded and not verifier.settles(deciding):
         other = _among_the_rest(inquiry, found, material)
         return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
-    is_opposed = leaning * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
+    is_opposed = verdict_log_odds * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
     if is_opposed or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
     as_written = explained and not question.choices
@@ -118,7 +118,7 @@ def _open_answer(
     verified = inquiry.own_words and proposal.answer and _is_verified(inquiry, proposal, found, worked)
     if worked and (inquiry.kind == "value" or verified):
         result = worked[-1].result
-        if not inquiry.own_words and (unused := passed_over(worked, inquiry.question.text)):
+        if not inquiry.own_words and (unused := unused_figure(worked, inquiry.question.text)):
             return found.unsettled(f"The reader would work out {found.reason}, but may have needed {unused}.")
         has_it = verified and any(result.equals(each.quantity) for each in find_quantities(proposal.answer))
         return replace(found, answer=proposal.answer if has_it else str(result), calculated=True)

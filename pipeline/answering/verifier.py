@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from pincite.pipeline.answering.calculator import Calculation
 from pincite.pipeline.answering.material import in_context
 from pincite.pipeline.answering.prompts import verdict_prompt
-from pincite.pipeline.evidence import Claim, Evidence
+from pincite.pipeline.core.evidence import Claim, Evidence
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.core.wording import cut_from_its_prefix
+from pincite.pipeline.documents.parties import with_parties_swapped
+from pincite.pipeline.documents.structure.clauses import enclosing
 from pincite.pipeline.models import Models
 from pincite.pipeline.quantities import find_numbers, find_quantities
-from pincite.pipeline.question import Question
-from pincite.pipeline.retrieval.parties import with_parties_swapped
-from pincite.pipeline.structure.adjustments import periods
-from pincite.pipeline.structure.clauses import enclosing
-from pincite.pipeline.wording import cut_from_its_prefix
+from pincite.pipeline.quantities.rates import periods
 from pincite.readers.checker import Verdict
 from pincite.retrievers.terms import stem, terms, words
 
@@ -29,7 +29,8 @@ def unsupported_value(claim: Claim, question: Question, calculations: Sequence[C
     """A figure, unit, date or name of the claim that is not in its citations, the question or a calculation."""
     cited = in_context(claim.evidence)
     sources = "\n".join([cited, question.text, *(each.working for each in calculations)])
-    known, rest = [each.quantity for each in find_quantities(sources)], claim.text
+    known = [each.quantity for each in find_quantities(sources)]
+    rest = claim.text
     for stated in reversed(find_quantities(claim.text)):
         if not any(map(stated.quantity.equals, known)):
             return claim.text[stated.start : stated.end]
@@ -84,7 +85,7 @@ class Verifier:
         least = self.models.cutoffs("checker").answerable
         return [part for part in parts if Verifier(Question(part), self.models).answerability(evidence) < least]
 
-    def leaning(self, evidence: Sequence[Evidence], verified: Sequence[str] = ()) -> float:
+    def verdict_log_odds(self, evidence: Sequence[Evidence], verified: Sequence[str] = ()) -> float:
         """The checker's log-odds that the answer is yes."""
         context = "\n".join([in_context(evidence), *verified])
         if self.question.is_statement:
@@ -92,8 +93,8 @@ class Verifier:
             return log_odds(verdict.supports, verdict.contradicts)
         return log_odds(*self.models.checker.yes_or_no(context, self.question.text))
 
-    def readers_leaning(self, evidence: Sequence[Evidence]) -> float:
-        """The reader's, asked again about these sentences alone."""
+    def reader_log_odds(self, evidence: Sequence[Evidence]) -> float:
+        """The reader's log-odds of a yes, when asked again about these sentences alone."""
         (odds,) = self.models.reader.odds([verdict_prompt(in_context(evidence), self.question)], ("Yes", "No"))
         return max(min(log_odds(*odds), READER_WEIGHT), -READER_WEIGHT)
 

@@ -1,1 +1,1 @@
-"""Playbooks: the items of a review, the scorers behind them, and teaching."""
+"""Playbooks: the items of a review, their rules and files, and the scorers that find their clauses."""

@@ -5,18 +5,18 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answer import Term
 from pincite.pipeline.answering.extracts import extract
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import in_context
-from pincite.pipeline.discrepancies import find_discrepancies
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence, cite
+from pincite.pipeline.core.answer import Term
+from pincite.pipeline.core.evidence import Evidence, cite
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.core.wording import locate
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.parties import parties_of
 from pincite.pipeline.playbooks.items import CARVE_OUT, WHO, Item
 from pincite.pipeline.playbooks.sides import BOTH, named_in
-from pincite.pipeline.question import Question
-from pincite.pipeline.retrieval.parties import parties_of
-from pincite.pipeline.wording import locate
+from pincite.pipeline.quantities.discrepancies import find_discrepancies
 
 _SURE = 1.0  # The checker's log-odds from which a field's yes or no is given.
 _MUTUAL = re.compile(r"(?i)\b(?:n?either|each|both|any|no|a)\s+(?:of\s+the\s+)?part(?:y|ies)\b|^(?:the\s+)?parties\b")
@@ -59,13 +59,17 @@ def _quoted(name: str, words: str | None, evidence: Sequence[Evidence]) -> Term 
 
 
 def _yes_or_no(name: str, inquiry: Inquiry, evidence: Sequence[Evidence]) -> Term | None:
-    leaning = inquiry.verifier.leaning(evidence)
-    return Term(name, "Yes" if leaning > 0 else "No", cite(evidence)) if abs(leaning) >= _SURE else None
+    verdict_log_odds = inquiry.verifier.verdict_log_odds(evidence)
+    return (
+        Term(name, "Yes" if verdict_log_odds > 0 else "No", cite(evidence)) if abs(verdict_log_odds) >= _SURE else None
+    )
 
 
 def _whose(inquiry: Inquiry, evidence: Sequence[Evidence], contract: Document) -> Term | None:
     """A flag may be dropped on the strength of this, so one party is named only where two ways of asking agree."""
-    checker, context, question = inquiry.models.checker, in_context(evidence), inquiry.question.text
+    checker = inquiry.models.checker
+    context = in_context(evidence)
+    question = inquiry.question.text
     if mutual := next((each for each in evidence[:2] if _MUTUAL_SUBJECT.search(each.words)), None):
         return Term(WHO, BOTH, cite([mutual]))
     if not (said := checker.answer(context, question)):

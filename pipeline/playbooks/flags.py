@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pincite.pipeline.answer import Status
+from pincite.pipeline.core.answer import Status
 from pincite.pipeline.playbooks.items import Item, Rule, Severity
 from pincite.pipeline.playbooks.sides import Side
 from pincite.pipeline.playbooks.values import Value, typed

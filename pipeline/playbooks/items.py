@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator, model_validator
 
-from pincite.pipeline.answer import Answer
+from pincite.pipeline.core.answer import Answer
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, SAMPLES, Kind, Value, typed
-from pincite.pipeline.question import Question
 from pincite.retrievers.terms import terms, words
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=10_000)]
@@ -65,7 +65,7 @@ class Item(BaseModel):
     """`examples` are listed under the answer that they give: "yes", "no" or a choice.
 
     `fields` are the terms that its cell gives, each with the question that asks for it. `like` is the title of the
-    shipped item whose lessons find it.
+    shipped item whose scorers find it.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -138,7 +138,8 @@ class Item(BaseModel):
     @field_validator("rule")
     @classmethod
     def _fits_the_type(cls, rule: Rule, info: ValidationInfo) -> Rule:
-        kind, choices = info.data.get("type", "text"), info.data.get("choices", ())
+        kind = info.data.get("type", "text")
+        choices = info.data.get("choices", ())
         if rule.only_if and WHO not in info.data.get("fields", {WHO}):
             raise ValueError(f'only_if needs the field "{WHO}", which asks whose clause it is')
         bounds = [bound for bound in (rule.at_least, rule.at_most) if bound]

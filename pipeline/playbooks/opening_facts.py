@@ -1,8 +1,8 @@
 """Questions about a contract's title, parties or date, which code reads off its top."""
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.question import Question
-from pincite.pipeline.structure.front_matter import Fact
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.structure.front_matter import Fact
 from pincite.retrievers.terms import terms, words
 
 _ANY = frozenset(terms("agreement contract document enter execute full give identify list make made name sign state"))
@@ -15,8 +15,9 @@ _ASKING = {
 
 
 def facts_asked_for(question: Question, document: Document) -> tuple[str | None, list[Fact]]:
-    """Which particular the question asks for, and what the top of the document gives for it."""
-    said, subject = set(words(question.wording)), set(terms(question.wording)) - _ANY
+    """Whether the question asks for the title, parties or date, and what the top of the document gives for it."""
+    said = set(words(question.wording))
+    subject = set(terms(question.wording)) - _ANY
     asked = next((key for key, (cues, rest) in _ASKING.items() if said & cues and subject <= set(rest)), None)
     front = document.front_matter
     stated: dict[str | None, tuple[Fact | None, ...]] = {

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_text
+from pincite.pipeline.files.spreadsheets import SUFFIXES, Line, listed, read_table
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.values import Kind
-from pincite.pipeline.playbooks.yaml_file import MOST_ITEMS
-from pincite.pipeline.question import Question
-from pincite.pipeline.sheets import SUFFIXES, Line, listed, read_table
+from pincite.pipeline.playbooks.yaml_file import MAX_ITEMS
 
 LIST_SUFFIXES = (*SUFFIXES, ".txt", ".text")
 _COLUMNS = {"question": ("questions",), "title": ("item", "topic"), "type": (), "choices": ("options",), "rule": ()}
@@ -29,8 +29,8 @@ def pasted_questions(text: str) -> tuple[Item, ...]:
 
 
 def _items(lines: Sequence[Line], source: str) -> tuple[Item, ...]:
-    if not 0 < len(lines) <= MOST_ITEMS:
-        raise PinciteError(f"{source} holds {len(lines):,} questions; a playbook has from 1 to {MOST_ITEMS}")
+    if not 0 < len(lines) <= MAX_ITEMS:
+        raise PinciteError(f"{source} holds {len(lines):,} questions; a playbook has from 1 to {MAX_ITEMS}")
     items: dict[str, Item] = {}
     for line in lines:
         try:
@@ -43,7 +43,9 @@ def _items(lines: Sequence[Line], source: str) -> tuple[Item, ...]:
 
 
 def kind_of(question: Question) -> Kind:
-    return "yes/no" if question.looks_yes_or_no else "choice" if question.choices else "text"
+    if question.looks_yes_or_no:
+        return "yes/no"
+    return "choice" if question.choices else "text"
 
 
 def _text_lines(whole: str) -> list[Line]:

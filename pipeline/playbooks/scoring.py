@@ -7,28 +7,28 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence
-from pincite.pipeline.numbers import DATE
+from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.structure.contents import contents_in
+from pincite.pipeline.documents.structure.front_matter import Fact
+from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.lessons import Lesson
 from pincite.pipeline.playbooks.opening_facts import facts_asked_for
-from pincite.pipeline.question import Question
-from pincite.pipeline.structure.contents import contents_in
-from pincite.pipeline.structure.front_matter import Fact
-from pincite.pipeline.structure.passages import Passage
-from pincite.retrievers.taught import Matrix, Specimen, Vocabulary, features, margins
+from pincite.pipeline.playbooks.scorers import Scorer
+from pincite.pipeline.quantities.numbers import DATE
+from pincite.retrievers.taught import Matrix, Sample, Vocabulary, features, margins
 
 _NEVER = -9.0  # The score of a table of contents.
-_FEWEST_LETTERS = 6
-_MOST_CITED = 4
+_MIN_LETTERS = 6
+_MAX_CITED = 4
 _CITED_CHARACTERS = 1_200  # Past the best passage, what can still be checked at a glance.
 _CITED_WITHIN = 1.0  # Of the best score,
 _CITED_ABOVE, _AS_GOOD = -0.6, 0.15  # but not what is ruled out, unless it is about as good as the best.
 
 
-def specimen(text: str, heading: str = "", marks: tuple[str, ...] = ()) -> Specimen:
-    return Specimen(DATE.sub(" adate ", text), heading, marks)
+def sample(text: str, heading: str = "", marks: tuple[str, ...] = ()) -> Sample:
+    return Sample(DATE.sub(" adate ", text), heading, marks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Scores:
     def cited(self) -> list[Evidence]:
         chosen, room = list[Evidence](), _CITED_CHARACTERS
         lowest = max(self.best - _CITED_WITHIN, min(_CITED_ABOVE, self.best - _AS_GOOD))
-        for each in self.ranked(lowest)[:_MOST_CITED]:
+        for each in self.ranked(lowest)[:_MAX_CITED]:
             length = sum(span.length for span in each.spans)
             if not chosen or length <= room:
                 chosen, room = [*chosen, each], room - length
@@ -70,7 +70,7 @@ class Scorable:
         document = self.document
         return features(
             [
-                specimen(Evidence(document, passage).words, passage.topic, self._marks(index, passage))
+                sample(Evidence(document, passage).words, passage.topic, self._marks(index, passage))
                 for index, passage in enumerate(document.passages)
             ]
         )
@@ -84,14 +84,14 @@ class Scorable:
     def _is_scrap(self) -> NDArray[np.bool_]:
         """A page number or a lone sum, whose one or two features can outweigh a whole sentence's."""
         said = (Evidence(self.document, passage).words for passage in self.document.passages)
-        return np.array([sum(map(str.isalpha, words)) < _FEWEST_LETTERS for words in said])
+        return np.array([sum(map(str.isalpha, words)) < _MIN_LETTERS for words in said])
 
-    def score(self, item: Item, lesson: Lesson, vocabulary: Vocabulary) -> Scores:
+    def score(self, item: Item, scorer: Scorer, vocabulary: Vocabulary) -> Scores:
         if not self.document.passages:
             return Scores(self.document, item.labels[0], np.empty(0, np.float32), -math.inf)
         if not self._weighed or self._weighed[0] is not vocabulary:
             self._weighed = vocabulary, vocabulary.weigh(self.features)
-        scored = {label: margins(self._weighed[1], weights) for label, weights in lesson.weights.items()}
+        scored = {label: margins(self._weighed[1], weights) for label, weights in scorer.weights.items()}
         _, facts = facts_asked_for(Question(item.question), self.document)
         stated = np.array([any(_holds(passage, fact) for fact in facts) for passage in self.document.passages])
         barred = self._is_contents & ~stated  # A title may share its passage with the first entries.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.retrieval.parties import Party, parties_of
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.parties import Party, parties_of
 from pincite.retrievers.terms import words
 
 Side = Literal["us", "them", "both"]

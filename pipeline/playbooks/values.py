@@ -44,7 +44,9 @@ class Value:
     def compared_with(self, other: "Value") -> int | None:
         """-1, 0 or 1. None where it depends, as between currencies, or three months and 90 days."""
         if self.type == "date":
-            return (self.text > other.text) - (self.text < other.text)
+            if self.text == other.text:
+                return 0
+            return -1 if self.text < other.text else 1
         mine, theirs = self._range(other), other._range(self)
         if mine is None or theirs is None:
             return None
@@ -57,7 +59,8 @@ class Value:
         if self.unit == other.unit:
             return amount, amount
         if {self.unit, other.unit} == {"month", "year"}:
-            return (amount * (12 if self.unit == "year" else 1),) * 2
+            months = amount * 12 if self.unit == "year" else amount
+            return months, months
         if self.unit == "hour":
             return amount / 24, amount / 24
         if self.unit not in _DAYS:
@@ -74,9 +77,8 @@ def typed(kind: Kind, said: str) -> Value | None:
         return _of_quantity(kind, found[0]) if len(found) == 1 and found[0].dimension == DIMENSIONS[kind] else None
     if kind in ("clause", "yes/no"):
         first = (words(said) or [""])[0]
-        return {"yes": Value(kind, "Yes"), "true": Value(kind, "Yes"), "no": Value(kind, "No")}.get(
-            "no" if first == "false" else first
-        )
+        verdict = {"yes": "Yes", "true": "Yes", "no": "No", "false": "No"}.get(first)
+        return Value(kind, verdict) if verdict else None
     if kind == "text" and (law := _LAW_OF.fullmatch(said)):
         said = law[1] or law[2]
     return Value(kind, said) if said else None
@@ -89,4 +91,5 @@ def _of_quantity(kind: Kind, quantity: Quantity) -> Value:
     if kind == "money":
         figure = f"{amount:,.2f}" if amount.as_tuple().exponent == -1 else f"{amount:,f}"
         return Value(kind, f"{unit} {figure}", f"{amount:f}", unit)
-    return Value(kind, f"{amount:,f} {unit}{'s' * (amount != 1)}", f"{amount:f}", unit)
+    noun = unit if amount == 1 else f"{unit}s"
+    return Value(kind, f"{amount:,f} {noun}", f"{amount:f}", unit)

@@ -14,13 +14,13 @@ from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import FOUND, Item, Rule, Text, nearest, title_key
 
 SHIPPED_FOLDER = Path(__file__).parent / "shipped"
-MOST_ITEMS = 500
+MAX_ITEMS = 500
 _DEEPEST = 8
 _Path = tuple[str | int, ...]
 
 
 class Contents(BaseModel):
-    """`taught` names the file of lessons, which lies beside the playbook."""
+    """`taught` names the file of scorers, which lies beside the playbook."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -28,7 +28,7 @@ class Contents(BaseModel):
     description: str = ""
     builds_on: Literal["commercial"] | None = None
     taught: Text | None = Field(None, pattern=r"^[^/\\]+$")
-    items: tuple[Item, ...] = Field(min_length=1, max_length=MOST_ITEMS)
+    items: tuple[Item, ...] = Field(min_length=1, max_length=MAX_ITEMS)
 
 
 _KEYS = [*Contents.model_fields, *Item.model_fields, *Rule.model_fields]
@@ -45,7 +45,7 @@ def parse(text: str, source: str) -> Contents:
         contents = Contents.model_validate(given if isinstance(given, dict) else {"items": given})
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "quoted" in (error.context or "") else error.problem_mark
-        colon = '; text with ": " in it needs quotation marks' * ("mapping values" in (error.problem or ""))
+        colon = '; text with ": " in it needs quotation marks' if "mapping values" in (error.problem or "") else ""
         problem = "indent with spaces, not tabs" if "'\\t'" in (error.problem or "") else error.problem
         raise PinciteError(f"{source}, line {mark.line + 1 if mark else 1}: {problem}{colon}") from None
     except yaml.reader.ReaderError as error:
@@ -89,7 +89,7 @@ def dump(name: str, items: Sequence[Item], comment: str = "", builds_on: str | N
 
 
 def with_taught(text: str, file_name: str) -> str:
-    """The playbook as its author wrote it, comments and all, naming that file of lessons."""
+    """The playbook as its author wrote it, comments and all, naming that file of scorers."""
     line = yaml.safe_dump({"taught": file_name}, allow_unicode=True, width=10_000)
     root: Any = yaml.compose(text, yaml.BaseLoader)
     if isinstance(root, yaml.SequenceNode):
@@ -106,7 +106,8 @@ def with_taught(text: str, file_name: str) -> str:
 def without_taught(text: str) -> str:
     root: Any = yaml.compose(text, yaml.BaseLoader)
     key, value = next(pair for pair in root.value if pair[0].value.casefold() == "taught")
-    before, after = text[: key.start_mark.index], text[value.end_mark.index :]
+    before = text[: key.start_mark.index]
+    after = text[value.end_mark.index :]
     if root.flow_style:
         return before + re.sub(r"\A\s*,\s*", "", after)
     return before.rstrip(" ") + re.sub(r"\A *\r?\n", "", after)
@@ -116,7 +117,10 @@ def _refuse_excess(text: str) -> None:
     depth = 0
     event: Any
     for event in yaml.parse(text, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
             problem = (
                 "it is nested too deeply" if depth > _DEEPEST else 'text that starts with "*" needs quotation marks'

@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import PurePosixPath
 
-from pincite.pipeline.amendments.families import Bases, amendments_in
-from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval.mentions import GENERIC, SUFFIXES
-from pincite.pipeline.store import Store
+from pincite.pipeline.amendments.families import BaseDocuments, amendments_in
+from pincite.pipeline.documents.generic_words import GENERIC, SUFFIXES
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.retrievers.bm25 import idf
 from pincite.retrievers.terms import stem, words
 
@@ -114,7 +114,7 @@ class Catalogue:
         return scores
 
     @cached_property
-    def amendments(self) -> dict[Record, Bases]:
+    def amendments(self) -> dict[Record, BaseDocuments]:
         return amendments_in(self.scope)
 
     def with_amendments(self, records: Sequence[Record]) -> list[Record]:

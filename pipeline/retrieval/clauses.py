@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.evidence import Evidence
+from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.structure.clauses import enclosing
+from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.retrieval.links import linked_spans
-from pincite.pipeline.structure.clauses import enclosing
-from pincite.pipeline.structure.passages import Passage
 
 _LONGEST_CLAUSE = 700  # Characters. Of a longer one only the part around the hit is taken,
 _LONGEST_LIST = 1_500  # but a list stays whole up to this length.
@@ -71,7 +71,8 @@ def _whole_list(hit: Evidence) -> list[Passage]:
 
 def _widest_first(hit: Evidence) -> Iterator[list[Passage]]:
     document, passage = hit.document, hit.passage
-    clause, listed = _clause_around(document, passage, _LONGEST_CLAUSE), _whole_list(hit)
+    clause = _clause_around(document, passage, _LONGEST_CLAUSE)
+    listed = _whole_list(hit)
     if listed and listed[-1].end - listed[0].start <= _LONGEST_LIST:
         yield _with_leads(document, [*clause, *listed])
     yield _with_leads(document, clause)

@@ -2,9 +2,9 @@
 
 import re
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.spans import Span
-from pincite.pipeline.structure.references import cited_numbers, resolve
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.spans import Span
+from pincite.pipeline.documents.structure.references import cited_numbers, resolve
 
 _LONGEST_CLAUSE = 3_000  # Characters. A reference to a whole article says too little about where to look.
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pincite.pipeline.records import Record
-from pincite.pipeline.store import Store
-from pincite.pipeline.structure.references import cited_numbers, resolve
+from pincite.pipeline.documents.structure.references import cited_numbers, resolve
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.retrievers.terms import terms, words
 
 _PHRASE = re.compile(r"[\"“「]([^\"“”「」]+)[\"”」]")
@@ -15,7 +15,7 @@ _AMOUNT = re.compile(
 )
 _BARE_CLAUSE = re.compile(r"(?<![\w$€£¥.,])\d{1,2}(?:(?:\.\d{1,2})+(?:\(\w{1,4}\))*|(?:\(\w{1,4}\))+)(?![\d%]|\s?%)")
 _ASKS_MEANING = re.compile(r"(?i)\bdefin\w+|\bmean(?:s|t|ing)?\b|\bcounts? as\b|\bconstitutes?\b|定义|是指")
-_MOST_DOCUMENTS = 20  # To look clauses and definitions up in. Among more, a clause number identifies nothing.
+_MAX_DOCUMENTS = 20  # To look clauses and definitions up in. Among more, a clause number identifies nothing.
 
 
 def exact_matches(query: str, scope: Sequence[Record], store: Store) -> Counter[int]:
@@ -30,7 +30,7 @@ def exact_matches(query: str, scope: Sequence[Record], store: Store) -> Counter[
     if not numbers and not _ASKS_MEANING.search(query):
         return counts
     said = f" {' '.join(words(query))} "
-    for record in scope[:_MOST_DOCUMENTS]:
+    for record in scope[:_MAX_DOCUMENTS]:
         document = store.document(record)
         targets = [(c.start, c.end) for number in numbers if (c := resolve(number, document.numbered))]
         defined = [d for d in document.definitions.values() if f" {' '.join(words(d.term))} " in said]

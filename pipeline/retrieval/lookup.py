@@ -7,19 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pincite.pipeline.models import Models
-from pincite.pipeline.records import Record
-from pincite.pipeline.retrieval import vector_file
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage import vector_file
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.retrievers.bm25 import Postings
 from pincite.retrievers.fusion import best_first
 
 Held = TypeVar("Held")
-_MOST_HELD = 300_000  # Chunks, counted once for their terms and once for their vectors.
+_MAX_HELD = 300_000  # Chunks, counted once for their terms and once for their vectors.
 
 
 class Lookup:
     def __init__(self, store: Store, models: Models) -> None:
-        self._store, self._models, self._file = store, models, vector_file.VectorFile(store)
+        self._store = store
+        self._models = models
+        self._file = vector_file.VectorFile(store)
         self._held: dict[tuple[object, ...], tuple[int, Any]] = {}  # Least recently used first.
 
     def by_terms(self, query: Sequence[str], scope: Sequence[Record], depth: int) -> dict[int, float]:
@@ -44,7 +46,7 @@ class Lookup:
     def _kept(self, kind: str, scope: Sequence[Record], build: Callable[[], Held]) -> Held:
         key = (kind, *(record.id for record in scope))
         entry = self._held[key] = self._held.pop(key) if key in self._held else (_size(scope), build())
-        while sum(size for size, _ in self._held.values()) > _MOST_HELD or len(self._held) > 256:
+        while sum(size for size, _ in self._held.values()) > _MAX_HELD or len(self._held) > 256:
             del self._held[next(iter(self._held))]
         return entry[1]
 

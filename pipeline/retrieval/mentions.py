@@ -5,27 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from pincite.pipeline.documents.generic_words import GENERIC, KINDS, SUFFIXES
 from pincite.retrievers.terms import STOP_WORDS, fold, words
 
-# What each kind of document calls itself.
-KINDS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("agreement", "contract", "document", "deal"), ()),
-    **{kind: (kind,) for kind in "addendum amendment deed indenture memorandum merger policy undertaking".split()},
-    **dict.fromkeys(("licence", "license"), ("licence", "license")),
-    "lease": ("lease", "tenancy"),
-    "mou": ("mou", "memorandum"),
-    "msa": ("msa", "master"),
-    "nda": ("nda", "disclosure", "nondisclosure", "confidentiality"),
-    "sow": ("sow", "statement"),
-}
-SUFFIXES = frozenset("ag bv co company corp corporation gmbh inc limited llc llp lp ltd nv plc pte pty sa".split())
-_ROLES = """acquirer agent borrower buyer client consultant contractor counterparty customer discloser disclosing
-    distributor employee employer landlord lender lessee lessor licensee licensor parent parties party provider
-    purchaser receiving recipient seller supplier target tenant third vendor""".split()
-_DESCRIPTIONS = """acquisition confidential confidentiality current disclosure executed existing latest mutual non
-    nondisclosure one original privacy signed two way""".split()
-# Words that may stand in a reference without telling one company's document from another's.
-GENERIC = frozenset((*KINDS, *SUFFIXES, *_ROLES, *_DESCRIPTIONS, *STOP_WORDS))
 _INTRODUCERS = frozenset(
     """according across against check compare concerning consider considering given inside may must per re read
     regarding review see shall take under using versus vs within""".split()
@@ -105,7 +87,7 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
-def telling_words(name: Sequence[Token]) -> list[str]:
+def distinctive_words(name: Sequence[Token]) -> list[str]:
     """A name's words without those that any name may have."""
     kept = (token for token in name if token.word not in GENERIC)
     return [word for token in kept for word in words(token.text) if word not in GENERIC]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
-from pincite.pipeline.document import Document
-from pincite.pipeline.retrieval.mentions import GENERIC
-from pincite.pipeline.retrieval.parties import parties_of
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.generic_words import GENERIC
+from pincite.pipeline.documents.parties import parties_of
 from pincite.retrievers.terms import fold, words
 
 _WORD = re.compile(r"(\w+)(['’]s\b)?")

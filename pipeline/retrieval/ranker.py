@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.models import Models
-from pincite.pipeline.question import Question
-from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.literals import exact_matches
 from pincite.pipeline.retrieval.lookup import Lookup
-from pincite.pipeline.spans import Span
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 from pincite.retrievers.fusion import best_first, reciprocal_rank_fusion
 
 DEPTH = 200
@@ -53,7 +53,8 @@ class Ranker:
 
     def sweep(self, query: Question, record: Record) -> list[Hit]:
         """Every chunk of a document as the cross-encoder alone scores it, best first."""
-        chunks, scores = self._store.chunks(record.chunk_ids), dict[int, float]()
+        chunks = self._store.chunks(record.chunk_ids)
+        scores = dict[int, float]()
         ids = [i for i, (_, wording) in chunks.items() if not _is_contents(wording)]
         for done in range(0, len(ids), _SLICE):
             self._models.progress.advance(f"Sweeping {record.name}", done, len(ids))

@@ -5,18 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pincite.pipeline.numbers import MONTH
-from pincite.pipeline.records import Record
+from pincite.pipeline.documents.generic_words import KINDS
+from pincite.pipeline.quantities.numbers import MONTH
 from pincite.pipeline.retrieval.catalogue import HEADLINE, INITIALS, TRUSTED, Catalogue
 from pincite.pipeline.retrieval.mentions import (
-    KINDS,
     Name,
     Reference,
+    distinctive_words,
     find_names,
     find_references,
-    telling_words,
     tokenize,
 )
+from pincite.pipeline.storage.records import Record
 from pincite.retrievers.terms import fold, words
 
 _TIE = 0.85  # Documents that score within this share of the best are all meant.
@@ -38,15 +38,15 @@ class Route:
     """`groups` hold the documents that each name stands for. The others are searched only if `open`.
 
     `question` no longer names the documents, and `query` not the parties either: inside the right
-    document a name leads to the preamble. With a `doubt`, the groups are only guesses.
+    document a name leads to the preamble. With a `warning`, the groups are only guesses.
     """
 
     question: str
     query: str
     groups: list[list[Record]] = field(default_factory=list)
     open: bool = True
-    doubt: str = ""
-    strangers: list[str] = field(default_factory=list)  # Names that stand in none of the documents.
+    warning: str = ""
+    unknown_names: list[str] = field(default_factory=list)  # Names that stand in none of the documents.
 
 
 def route(text: str, catalogue: Catalogue) -> Route:
@@ -87,26 +87,26 @@ def _by_file_name(found: Route, catalogue: Catalogue) -> None:
             found.groups.append([record for record, length in fits.items() if length == longest])
             found.open = False
         else:
-            found.doubt = f"No document searched is named {match[0]}."
+            found.warning = f"No document searched is named {match[0]}."
         found.question = _without(found.question, max(match.end() - longest, 0), match.end(), "document", True)
 
 
 def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> None:
-    names = [name for name in reference.names if telling_words(name)]
+    names = [name for name in reference.names if distinctive_words(name)]
     owner = tuple(t for t in reference.modifiers if t.proper or catalogue.is_name(t.word) or t.text[-1].isdigit())
     described = [word for token in reference.modifiers for word in words(token.text)]
-    if not names and not telling_words(owner):
+    if not names and not distinctive_words(owner):
         return
-    wanted = [telling_words(name) for name in names or [owner]]
+    wanted = [distinctive_words(name) for name in names or [owner]]
     hints = [[word] for word in described] + [KINDS[reference.kind.kind or ""]]
     groups = [_best(wanted, hints, catalogue)]
     if len(wanted) > 1 and not reference.joint and not all(_holds(groups[0], name, catalogue) for name in wanted):
         groups = [_best([name], hints, catalogue) for name in wanted]
     for group, name, said in zip(groups * len(wanted), wanted, names or [owner], strict=False):
         if not _holds(group, name, catalogue, TRUSTED if names or len(catalogue.scope) > 1 else 0.1):
-            found.doubt = f"No document searched is plainly the one with {_spelled(said)} that the question means."
+            found.warning = f"No document searched is plainly the one with {_spelled(said)} that the question means."
     if reference.joint and not _holds(groups[0], [word for name in wanted for word in name], catalogue):
-        found.doubt = found.doubt or f"No one document searched is between {' and '.join(map(_spelled, names))}."
+        found.warning = found.warning or f"No one document searched is between {' and '.join(map(_spelled, names))}."
     named = [record for group in groups for record in group]
     also_a_topic = reference.kind.kind in _TOPICS
     if (
@@ -115,8 +115,8 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
         and (not also_a_topic or "privacy" in described)
         and not any(_holds(named, [word], catalogue, 0.1) for word in hints[-1])
     ):
-        found.doubt = (
-            found.doubt or f"{named[0].name} has the name asked for, but seems to be no {reference.kind.text}."
+        found.warning = (
+            found.warning or f"{named[0].name} has the name asked for, but seems to be no {reference.kind.text}."
         )
     found.groups += filter(None, groups)
     found.open = found.open and not named
@@ -125,8 +125,8 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
         token.text
         for token in reference.modifiers
         if named
-        and telling_words([token])
-        and not _holds(named, telling_words([token]), catalogue, INITIALS if token.proper else HEADLINE)
+        and distinctive_words([token])
+        and not _holds(named, distinctive_words([token]), catalogue, INITIALS if token.proper else HEADLINE)
     ]
     start = _name_start(found.question, reference.start, named)
     kind = reference.kind.text.lower() if topical or also_a_topic else "agreement"
@@ -135,9 +135,10 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
 
 def _other_parties(found: Route, catalogue: Catalogue) -> list[list[Record]]:
     """Acme's documents, in "Is the notice longer for Acme or under the Birch agreement?"."""
-    named, groups = [record for group in found.groups for record in group], []
+    named = [record for group in found.groups for record in group]
+    groups = []
     for name in find_names(tokenize(found.question), catalogue.is_party):
-        telling = telling_words(name)
+        telling = distinctive_words(name)
         if not telling or _holds(named, telling[:1], catalogue, 0.1):
             continue
         if any(map(catalogue.is_party, telling)):
@@ -192,7 +193,8 @@ def _name_start(text: str, start: int, named: Sequence[Record]) -> int:
 
 def _without(text: str, start: int, end: int, kind: str, dispensable: bool) -> str:
     """Cut out an introductory phrase such as "In Acme's NDA,". Replace any other with "the" and the kind."""
-    before, after = _ARTICLE.sub("", text[:start], count=1), re.sub(r"^\.?[\"”'’]", "", text[end:])
+    before = _ARTICLE.sub("", text[:start], count=1)
+    after = re.sub(r"^\.?[\"”'’]", "", text[end:])
     introduction = _INTRODUCTION.search(before)
     if not dispensable or not (introduction or (not before.strip() and re.match(r"\.?\s*[:;,—–-]", after))):
         return f"{before}the {kind}{after}"
@@ -210,12 +212,12 @@ def _by_names(found: Route, catalogue: Catalogue) -> None:
     titled = [rs for _, rs in catalogue.titled_in(text) if several and not any(r.details.instrument for r in rs)]
     groups: list[list[Record]] = []
     for name in reversed(find_names(tokenize(text), catalogue.is_party)):
-        telling = telling_words(name)
+        telling = distinctive_words(name)
         strengths = [catalogue.strengths(word) for word in telling]
         if all(MONTH.fullmatch(token.text) or token.text.endswith("day") for token in name):
             continue
         if telling and not any(strengths) and len(_spelled(name)) > 2 and text[name[-1].end :][:1] != ":":
-            found.strangers.insert(0, _spelled(name))
+            found.unknown_names.insert(0, _spelled(name))
         if not several or all(catalogue.is_ordinary(word) for word in telling):
             continue
         holding = {r: min(each.get(r.id, 0) for each in strengths) for r in catalogue.scope}
@@ -232,10 +234,10 @@ def _by_names(found: Route, catalogue: Catalogue) -> None:
     groups = [shared] if shared else groups or _by_chinese_names(found, catalogue.scope if several else [])
     found.open = not groups or bool(titled)
     found.groups = titled or groups or found.groups
-    if found.strangers and several and not titled and not found.doubt:
-        found.doubt = f"No document searched mentions {found.strangers[0]}."
+    if found.unknown_names and several and not titled and not found.warning:
+        found.warning = f"No document searched mentions {found.unknown_names[0]}."
     if titled:
-        found.strangers = []
+        found.unknown_names = []
 
 
 def _by_chinese_names(found: Route, scope: Sequence[Record]) -> list[list[Record]]:

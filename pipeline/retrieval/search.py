@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
-from pincite.pipeline.amendments.families import Bases, amendments_in, is_amendment, same_parties
+from pincite.pipeline.amendments.families import BaseDocuments, amendments_in, is_amendment, same_parties
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.models import Models
-from pincite.pipeline.question import Question
-from pincite.pipeline.records import Record
 from pincite.pipeline.retrieval.catalogue import Catalogue
 from pincite.pipeline.retrieval.links import linked_spans
 from pincite.pipeline.retrieval.queries import searchable
 from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
 from pincite.pipeline.retrieval.routing import Route, route
-from pincite.pipeline.spans import Span
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.store import Store
 
 RETRIEVED_CHARACTERS = 10_000
 _FITTED = 20  # Documents.
@@ -29,8 +29,8 @@ class Ranking:
 
     scope: Sequence[Record]
     hits: list[Hit]
-    doubt: str = ""
-    strangers: Sequence[str] = ()
+    warning: str = ""
+    unknown_names: Sequence[str] = ()
     named: bool = False
 
     @property
@@ -46,17 +46,19 @@ def to_depth(ranked: Sequence[Span]) -> tuple[Span, ...]:
 
 class Searcher:
     def __init__(self, store: Store, models: Models) -> None:
-        self._store, self._models, self._without = store, models, models.settings.without
+        self._store = store
+        self._models = models
+        self._without = models.settings.without
         self.ranker = Ranker(store, models)
         self._catalogue: Catalogue | None = None
-        self._amendments: tuple[list[Record], dict[Record, Bases]] = [], {}
+        self._amendments: tuple[list[Record], dict[Record, BaseDocuments]] = [], {}
 
     def catalogue(self, scope: Sequence[Record]) -> Catalogue:
         if self._catalogue is None or self._catalogue.scope != scope:
             self._catalogue = Catalogue(self._store, scope, self._is_word)
         return self._catalogue
 
-    def amendments(self) -> dict[Record, Bases]:
+    def amendments(self) -> dict[Record, BaseDocuments]:
         """Those of the whole library, whatever the scope of a search."""
         everything = self._store.records()
         if self._amendments[0] != everything:
@@ -77,7 +79,7 @@ class Searcher:
             hits = self._with_links(hits, query, scope, rerank)
         reached = {hit.span.document for hit in hits}.difference(record.name for record in searched)
         searched = [*searched, *(record for record in scope if record.name in reached)]
-        return Ranking(searched, hits, found.doubt, found.strangers, not found.open)
+        return Ranking(searched, hits, found.warning, found.unknown_names, not found.open)
 
     def rank(self, query: Question, scope: Sequence[Record], reranked: int = RERANKED) -> list[Hit]:
         """Without routing. Within one contract and its amendments, the query is first fitted to their words."""

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Any, Literal
 
-from pincite.pipeline.document import Citation, Document
+from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import Item, title_key
 from pincite.pipeline.playbooks.playbook import Playbook
@@ -97,7 +97,8 @@ def _deadline(row: ReviewRow, as_of: date, document: Callable[[str], Document]) 
         deadline = replace(deadline, reason=str(cause))
     except Incompatible as cause:
         deadline = replace(deadline, reason=f"Its dates cannot be counted: {cause}.")
-    doubts, citations = tuple(dict.fromkeys(reader.doubts)), tuple(dict.fromkeys(reader.citations))
+    doubts = tuple(dict.fromkeys(reader.doubts))
+    citations = tuple(dict.fromkeys(reader.citations))
     return replace(deadline, working=tuple(reader.working), doubts=doubts, citations=citations)
 
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from pincite.pipeline.answer import Answer, Status
-from pincite.pipeline.document import Citation, Document
+from pincite.pipeline.core.answer import Answer, Status
+from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import Item, title_key
 from pincite.pipeline.playbooks.values import AS_WORDED, Kind

@@ -3,12 +3,11 @@
 import re
 from decimal import Decimal
 
-from pincite.pipeline.discrepancies import find_discrepancies
-from pincite.pipeline.numbers import DIGITS, ENGLISH, parse_number
-from pincite.pipeline.quantities import Quantity, Stated, find_quantities
+from pincite.pipeline.quantities import Quantity, QuantityMatch, find_quantities
+from pincite.pipeline.quantities.discrepancies import find_discrepancies
+from pincite.pipeline.quantities.numbers import DIGITS, ENGLISH, ORDINALS, parse_number
 
-_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
-    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""".split()
+_ORDINALS = [*ORDINALS, "twentieth"]
 _ANNIVERSARY = re.compile(
     rf"(?i)(?<!-)\b(?:({'|'.join(_ORDINALS)})|(\d\d?) ?(?:st|nd|rd|th))"
     r"(?: ?\([^)]{1,6}\))?(?: annual| year)? anniversary"
@@ -31,29 +30,29 @@ _REPEATED = re.compile(
 _NOT_A_COUNT = re.compile(r"(?i)same terms|terms (?:and|of|hereof|herein|set)|its terms|each (?:party|of)")
 
 
-def periods_in(text: str) -> list[Stated]:
+def periods_in(text: str) -> list[QuantityMatch]:
     """In order, with "the fifth anniversary" as five years and "from year to year" as one."""
     found = [each for each in find_quantities(text) if each.quantity.dimension == "time"]
     implied = []
     for match in _ANNIVERSARY.finditer(text):
         years = _ORDINALS.index(match[1].lower()) + 1 if match[1] else int(match[2])
-        implied.append(Stated(_period(years, "year"), *match.span()))
+        implied.append(QuantityMatch(_period(years, "year"), *match.span()))
     for match in _RECURRING.finditer(text):
         unit = "month" if "month" in match[0].lower() else "year"
-        implied.append(Stated(_period(1, unit), *match.span()))
+        implied.append(QuantityMatch(_period(1, unit), *match.span()))
     found += [one for one in implied if not any(one.start < each.end and each.start < one.end for each in found)]
     return sorted((each for each in found if each.quantity.value > 0), key=lambda each: each.start)
 
 
-def is_notice(period: Stated, text: str) -> bool:
+def is_notice(period: QuantityMatch, text: str) -> bool:
     return bool(_IS_NOTICE.match(text, period.end) or _AFTER_NOTICE.search(text[: period.start]))
 
 
-def is_recurring(period: Stated, text: str) -> bool:
+def is_recurring(period: QuantityMatch, text: str) -> bool:
     return bool(_RECURRING.fullmatch(text, period.start, period.end))
 
 
-def times_stated(period: Stated, text: str) -> int | None:
+def times_stated(period: QuantityMatch, text: str) -> int | None:
     """The count before a period: "two additional one-year terms"."""
     match = _COUNT.search(text[max(period.start - 80, 0) : period.start])
     count = parse_number(match["count"]) if match else None

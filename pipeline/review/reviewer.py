@@ -6,49 +6,58 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 from pincite.pipeline.amendments.families import family_of
-from pincite.pipeline.answer import ANSWER_JSON, Answer
-from pincite.pipeline.document import Document
+from pincite.pipeline.batches.engine import (
+    Answers,
+    Engine,
+    JobOptions,
+    Task,
+    as_tasks,
+    digest,
+    fingerprint,
+    scope_digest,
+)
+from pincite.pipeline.batches.rows import Row
+from pincite.pipeline.core.answer import ANSWER_JSON, Answer
+from pincite.pipeline.documents.document import Document
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.jobs.rows import Row
-from pincite.pipeline.jobs.work import Answers, Desk, Manner, Task, as_tasks, digest, fingerprint, scope_digest
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.playbooks.sides import Sides
-from pincite.pipeline.records import Record
+from pincite.pipeline.review.decision_input import DecisionInput
 from pincite.pipeline.review.decisions import DECISION_JSON, Decision, history
-from pincite.pipeline.review.rulings import Ruling
+from pincite.pipeline.review.item_history import ItemHistory
 from pincite.pipeline.review.table import Cell, Review, ReviewRow, standing_of
-from pincite.pipeline.review.wordings import Wordings
-from pincite.pipeline.scopes import named
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.scopes import named
 
 Family = tuple[Record, ...]  # A contract, then its amendments, earliest first.
 _NOT_RUN = "the review has not worked this cell out yet"
 
 
-def families(scope: Sequence[Record], desk: Desk, separately: bool) -> list[Family]:
+def families(scope: Sequence[Record], engine: Engine, separately: bool) -> list[Family]:
     """A contract brings its amendments, filters or not. One whose base is uncertain also keeps a row of its own."""
-    amendments = {} if separately else desk.searcher.amendments()
+    amendments = {} if separately else engine.searcher.amendments()
     joined = {each for each, bases in amendments.items() if bases.sure and bases.records[0] in scope}
     return [family_of(record, amendments) for record in scope if record not in joined]
 
 
-def family_holding(name: str, desk: Desk, separately: bool = False) -> Family:
+def family_holding(name: str, engine: Engine, separately: bool = False) -> Family:
     """The row of a contract, or the one that an amendment is in."""
-    record = named(desk.store, name)
-    bases = None if separately else desk.searcher.amendments().get(record)
-    return families([bases.records[0] if bases and bases.sure else record], desk, separately)[0]
+    record = named(engine.store, name)
+    bases = None if separately else engine.searcher.amendments().get(record)
+    return families([bases.records[0] if bases and bases.sure else record], engine, separately)[0]
 
 
-def documents_of(family: Family, desk: Desk) -> dict[str, Document]:
-    return {record.name: desk.store.document(record) for record in family}
+def documents_of(family: Family, engine: Engine) -> dict[str, Document]:
+    return {record.name: engine.store.document(record) for record in family}
 
 
-def decisions_in(desk: Desk, document: str | None = None) -> list[Decision]:
+def decisions_in(engine: Engine, document: str | None = None) -> list[Decision]:
     """Oldest first, each judged against the present versions of the documents that it was made on."""
     judged = []
-    for decision in history(desk.store.decisions(document)):
-        present = tuple(filter(None, map(desk.store.named, decision.versions)))
-        judged.append(decision.as_it_stands(documents_of(present, desk)))
+    for decision in history(engine.store.decisions(document)):
+        present = tuple(filter(None, map(engine.store.named, decision.versions)))
+        judged.append(decision.as_it_stands(documents_of(present, engine)))
     return judged
 
 
@@ -69,16 +78,19 @@ class _Place:
 class Reviewer:
     """Each answer is stored as it comes, so a review that was stopped goes on where it was."""
 
-    def __init__(self, desk: Desk, playbook: Playbook, items: Sequence[Item], rows: Sequence[Family]) -> None:
-        self._desk, self._playbook, self._items, self._rows = desk, playbook, tuple(items), rows
-        self._manner = Manner(playbook=playbook)
-        self.wordings = Wordings.of(playbook, desk.store)
+    def __init__(self, engine: Engine, playbook: Playbook, items: Sequence[Item], rows: Sequence[Family]) -> None:
+        self._engine = engine
+        self._playbook = playbook
+        self._items = tuple(items)
+        self._rows = rows
+        self._options = JobOptions(playbook=playbook)
+        self.item_history = ItemHistory.of(playbook, engine.store)
         self._places = [place for family in rows for place in self._places_in(family)]
         self.found = {index: answer for index, place in enumerate(self._places) if (answer := self._stored(place))}
 
     def _stored(self, place: _Place) -> Answer | None:
         def stored(slot: str) -> Answer | None:
-            body = self._desk.store.result(slot, place.fingerprint)
+            body = self._engine.store.result(slot, place.fingerprint)
             return ANSWER_JSON.validate_json(body) if body else None
 
         answer = stored(place.slot)
@@ -91,19 +103,19 @@ class Reviewer:
         for item in self._items:
             row = Row(id=item.title, question=item.question, document=name, item=item.title)
             slot = digest("cell", self._playbook.name, name, len(family) > 1, item.key)
-            yield _Place(family, item, row, slot, fingerprint(row, state, self._manner, self._desk.models))
+            yield _Place(family, item, row, slot, fingerprint(row, state, self._options, self._engine.models))
 
-    def first_pass(self) -> tuple[list[Task], Manner]:
+    def first_pass(self) -> tuple[list[Task], JobOptions]:
         """For the empty cells that a scorer can fill."""
         waiting = [i for i in self._unanswered() if self._playbook.is_scored(self._places[i].item)]
-        return self._tasks(waiting), replace(self._manner, first_pass=True)
+        return self._tasks(waiting), replace(self._options, first_pass=True)
 
-    def last_pass(self, leave_unconfirmed: bool = False) -> tuple[list[Task], Manner]:
+    def last_pass(self, leave_unconfirmed: bool = False) -> tuple[list[Task], JobOptions]:
         """For the cells that are unconfirmed, and the empty ones that have to be asked."""
         waiting = [i for i in self._unanswered() if not self._playbook.is_scored(self._places[i].item)]
         if not leave_unconfirmed:
             waiting += (index for index, answer in self.found.items() if answer.unconfirmed)
-        return self._tasks(waiting), self._manner
+        return self._tasks(waiting), self._options
 
     def _unanswered(self) -> list[int]:
         return [i for i in range(len(self._places)) if i not in self.found or self.found[i].status == "error"]
@@ -114,18 +126,23 @@ class Reviewer:
             tasks += as_tasks(self._rows[number], [(index, self._places[index].row) for index in waiting])
         return tasks
 
-    def run(self, work: Callable[[Iterator[Task], Manner], Answers], leave_unconfirmed: bool = False) -> None:
+    def run(self, work: Callable[[Iterator[Task], JobOptions], Answers], leave_unconfirmed: bool = False) -> None:
         self._take_all("Finding clauses", work, *self.first_pass())
         self._take_all("Reading clauses", work, *self.last_pass(leave_unconfirmed))
 
     def _take_all(
-        self, doing: str, work: Callable[[Iterator[Task], Manner], Answers], tasks: Sequence[Task], manner: Manner
+        self,
+        doing: str,
+        work: Callable[[Iterator[Task], JobOptions], Answers],
+        tasks: Sequence[Task],
+        options: JobOptions,
     ) -> None:
-        progress, total = self._desk.models.progress, sum(len(task.rows) for task in tasks)
+        progress = self._engine.models.progress
+        total = sum(len(task.rows) for task in tasks)
         if not total:
             return
         progress.advance(doing, 0, total)
-        for done, (index, answer) in enumerate(work(iter(tasks), manner), 1):
+        for done, (index, answer) in enumerate(work(iter(tasks), options), 1):
             self.take(index, answer)
             progress.advance(doing, done, total)
 
@@ -134,46 +151,47 @@ class Reviewer:
         place, self.found[index] = self._places[index], replace(answer, retrieved=(), shown=())
         body = ANSWER_JSON.dump_json(self.found[index]).decode()
         slot = place.error_slot if answer.status == "error" else place.slot
-        self._desk.store.put_result(slot, place.fingerprint, place.family, body)
+        self._engine.store.put_result(slot, place.fingerprint, place.family, body)
 
-    def decide(self, ruling: Ruling) -> Cell:
+    def decide(self, decision_input: DecisionInput) -> Cell:
         """On the first cell. A decision builds on what the reviewer saw, which may be an earlier decision."""
-        family, item, store = self._rows[0], self._items[0], self._desk.store
+        family, item, store = self._rows[0], self._items[0], self._engine.store
         cell = self._row(0).cells[0]
         standing = cell.decision if cell else None
-        ruling.refuse_unseen(standing)
-        if ruling.verdict == "undo":
-            decision = ruling.undoing(standing)
-        elif ruling.verdict == "accept" and (cell is None or cell.status == "error"):
+        decision_input.refuse_unseen(standing)
+        if decision_input.verdict == "undo":
+            decision = decision_input.undoing(standing)
+        elif decision_input.verdict == "accept" and (cell is None or cell.status == "error"):
             raise PinciteError(f'"{item.title}" has no result for {family[0].name} to accept; run the review first')
         else:
             seen = Answer()
             if cell:
                 seen = Answer(status=cell.status, answer=cell.answer, reason=cell.reason, citations=cell.citations)
-            decision = ruling.on(item, seen, documents_of(family, self._desk))
+            decision = decision_input.on(item, seen, documents_of(family, self._engine))
             decision = replace(decision, playbook=self._playbook.name, over=standing.id if standing else None)
         # An undo goes when the decision that it took back does.
-        quoted = standing.citations if standing and ruling.verdict == "undo" else decision.citations
+        quoted = standing.citations if standing and decision_input.verdict == "undo" else decision.citations
         store.add_decision(decision.document, (c.document for c in quoted), DECISION_JSON.dump_json(decision).decode())
-        self.wordings.remember(store)
+        self.item_history.remember(store)
         return self._row(0).cells[0] or Cell.of(family[0].name, item, Answer(reason=_NOT_RUN), ())
 
     def review(self, party: Sequence[str] = ()) -> Review:
         """`party` holds the names of our side."""
         rows = tuple(self._row(number, party) for number in range(len(self._rows)))
-        warnings = tuple(self.wordings.unplaced(self._desk.store))
+        warnings = tuple(self.item_history.unplaced(self._engine.store))
         return Review(self._playbook.name, self._items, rows, warnings, tuple(party))
 
     def _row(self, number: int, party: Sequence[str] = ()) -> ReviewRow:
-        family, amendments = self._rows[number], self._desk.searcher.amendments()
+        family = self._rows[number]
+        amendments = self._engine.searcher.amendments()
         # An amendment may have been decided on in a row of its own, before its contract came.
         members = [*(each for each in family[1:] if each in amendments and amendments[each].sure), family[0]]
         by_item: defaultdict[str, list[Decision]] = defaultdict(list)
-        for decision in history(row for each in members for row in self._desk.store.decisions(each.name)):
-            if decision.in_force and (item := self.wordings.item_for(decision)):
+        for decision in history(row for each in members for row in self._engine.store.decisions(each.name)):
+            if decision.in_force and (item := self.item_history.item_for(decision)):
                 by_item[item.key].append(decision)
         contract, warnings = family[0], list[str]()
-        sides = Sides.of(self._desk.store.document(contract), party) if party else None
+        sides = Sides.of(self._engine.store.document(contract), party) if party else None
         if party and not sides:
             warnings.append(f"{' or '.join(party)} was not found as one of its sides, so a flag may be either side's.")
         if orphaned := contract in amendments and not amendments[contract].records:
@@ -184,14 +202,15 @@ class Reviewer:
             if orphaned and cell and cell.flag and cell.status == "not_found" and not cell.is_decided:
                 cell = replace(cell, flag=replace(cell.flag, level="check", text="May be in the missing agreement"))
             cells.append(cell)
-        later, details = tuple(record.name for record in family[1:]), contract.details
+        later = tuple(record.name for record in family[1:])
+        details = contract.details
         about = details.title, details.parties, details.date, tuple(warnings), standing_of(cells, warnings)
         return ReviewRow(contract.name, later, tuple(cells), *about)
 
     def _cell(
         self, family: Family, item: Item, found: Answer | None, decisions: Sequence[Decision], sides: Sides | None
     ) -> Cell | None:
-        standing = _standing([each.as_it_stands(documents_of(family, self._desk), item) for each in decisions])
+        standing = _standing([each.as_it_stands(documents_of(family, self._engine), item) for each in decisions])
         if found is None and not (standing and standing[-1].is_shown):
             return None
         return Cell.of(family[0].name, item, found, standing, sides)

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, get_args
 
-from pincite.pipeline.document import Citation
+from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.playbooks.items import Item, Rule, Severity
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.review.table import Cell, Review, best_sentence, clipped

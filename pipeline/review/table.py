@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from pincite.pipeline.answer import Answer, Status, Term
-from pincite.pipeline.discrepancies import find_discrepancies
-from pincite.pipeline.document import Citation
+from pincite.pipeline.core.answer import Answer, Status, Term
+from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.playbooks.flags import Flag, flag_for, for_our_side
 from pincite.pipeline.playbooks.items import CARVE_OUT, WHO, Item
 from pincite.pipeline.playbooks.sides import Sides
 from pincite.pipeline.playbooks.values import DIMENSIONS, Value
+from pincite.pipeline.quantities.discrepancies import find_discrepancies
 from pincite.pipeline.review.decisions import Decision
 
 STATUS_WORDS = {

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from pincite.pipeline.document import Citation, Document
-from pincite.pipeline.numbers import DATE, MONTH
+from pincite.pipeline.amendments.changes import Change, changes_in
+from pincite.pipeline.core.wording import mistakes_an_end
+from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.playbooks.values import typed
-from pincite.pipeline.quantities import Quantity, Stated, find_quantities, sole_quantity
+from pincite.pipeline.quantities import Quantity, QuantityMatch, find_quantities, sole_quantity
+from pincite.pipeline.quantities.numbers import DATE, MONTH
 from pincite.pipeline.review.deadlines import Renewal, last_day, moved, spelled
 from pincite.pipeline.review.periods import (
     both_readings,
@@ -20,10 +22,10 @@ from pincite.pipeline.review.periods import (
     times_stated,
 )
 from pincite.pipeline.review.table import Cell, best_sentence, clipped
-from pincite.pipeline.structure.changes import Change
-from pincite.pipeline.wording import mistakes_an_end
 
-SIGNED, EFFECTIVE, EXPIRES = "Agreement Date", "Effective Date", "Expiration Date"
+SIGNED = "Agreement Date"
+EFFECTIVE = "Effective Date"
+EXPIRES = "Expiration Date"
 RENEWS, NOTICE = "Renewal Term", "Notice Period to Terminate Renewal"
 ITEMS = (SIGNED, EFFECTIVE, EXPIRES, RENEWS, NOTICE)
 _EARLIER = "If the first day does not count, it ends a day later; the earlier day is given."
@@ -233,7 +235,7 @@ class TermReader:
         """Each amendment that the cell cites, earliest first: its name, those words, and what they do."""
         for document in self.documents[1:]:
             if cited := sorted((c for c in cell.citations if c.document == document.name), key=lambda c: c.start):
-                yield document.name, _words(cited), document.changes.get(document.passage_at(cited[0].start))
+                yield document.name, _words(cited), changes_in(document).get(document.passage_at(cited[0].start))
 
     def _in_force(self, cell: Cell) -> str:
         """The cell's clause with an amendment's words put in, or the new wording that its value was read from."""
@@ -245,7 +247,7 @@ class TermReader:
                 wording = text
         return wording
 
-    def _start(self, text: str, length: Stated, earlier: str) -> date:
+    def _start(self, text: str, length: QuantityMatch, earlier: str) -> date:
         since = _COUNTED_FROM.match(text, length.end)
         if not since or _REFERS_BACK.match(since[1]):
             since = _BEGINS.search(text) or _BEGINS.search(earlier)

@@ -45,7 +45,7 @@ class ServedReader:
         return self._together(lambda prompt: self._read(prompt, allowance, owner, started), prompts, on_progress)
 
     def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
-        """Without log-probabilities, the reply that greedy decoding starts with has them all."""
+        """Without log-probabilities, the reply that greedy decoding starts with gets probability 1."""
         owner = self._owner
         return self._together(lambda prompt: self._odds(replace(prompt, choices=()), replies, owner), prompts, None)
 
@@ -60,7 +60,8 @@ class ServedReader:
 
     def _read(self, prompt: Prompt, allowance: int, owner: str, started: float) -> Reading:
         completion = self._complete(prompt, choices.allowance(prompt.choices) if prompt.choices else allowance, owner)
-        text, finished = completion.text.strip(), completion.end not in _CUT_SHORT
+        text = completion.text.strip()
+        finished = completion.end not in _CUT_SHORT
         if prompt.choices:
             if (choice := choices.chosen(text, prompt.choices)) is None:
                 raise ServerFailed(f"it applies no schema, and its reply {text[:80]!r} is none of the choices")

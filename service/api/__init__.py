@@ -25,25 +25,25 @@ from pincite.service.api import (
     status,
 )
 from pincite.service.api.guard import Guard
-from pincite.service.api.watch import Watch, Watcher
-from pincite.service.office import Office
-from pincite.service.office.jobs import Jobs
+from pincite.service.api.metrics import Metrics, MetricsMiddleware
+from pincite.service.matters.backend import Backend
+from pincite.service.matters.jobs import Jobs
 
-_PAGE = Path(__file__).parent / "page"
+_PAGE = Path(__file__).parents[1] / "page"
 # Windows' registry often calls a script text/plain, and a browser then refuses to run it.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html"}
 
 
-def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 100 * 2**20) -> FastAPI:
+def create_app(backend: Backend, hosts: Sequence[str] = (), upload_bytes: int = 100 * 2**20) -> FastAPI:
     """`hosts` are the names that it may be reached by, beside loopback's."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        office.start()
+        backend.start()
         app.state.jobs.start()
         yield
         app.state.jobs.close()
-        office.close()
+        backend.close()
 
     # No /docs page: it would load its scripts from elsewhere.
     app = FastAPI(
@@ -56,8 +56,8 @@ def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 10
         responses=errors.RESPONSES,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.office, app.state.jobs = office, Jobs(office)
-    app.state.watch = Watch(office, app.state.jobs)
+    app.state.backend, app.state.jobs = backend, Jobs(backend)
+    app.state.metrics = Metrics(backend, app.state.jobs)
     keyed = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))])  # For the schema. The guard checks.
     keyed.include_router(status.keyed)
     keyed.include_router(keys.router)
@@ -70,6 +70,6 @@ def create_app(office: Office, hosts: Sequence[str] = (), upload_bytes: int = 10
     app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE, follow_symlink=True))
     errors.install(app)
-    app.add_middleware(Guard, office=office, hosts=hosts, upload_bytes=upload_bytes)
-    app.add_middleware(Watcher, watch=app.state.watch)
+    app.add_middleware(Guard, backend=backend, hosts=hosts, upload_bytes=upload_bytes)
+    app.add_middleware(MetricsMiddleware, metrics=app.state.metrics)
     return app

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
-from pincite.pipeline.answer import Status
+from pincite.pipeline.core.answer import Status
 from pincite.service.api.context import Page, Paging, Readable, Reviewable
 from pincite.service.api.reviews import FILE, attachment
-from pincite.service.office.answer_files import as_text, as_word
-from pincite.service.office.answers import StoredAnswer, remove_answer, stored_answer, stored_answers
+from pincite.service.matters.answer_files import as_text, as_word
+from pincite.service.matters.answers import StoredAnswer, remove_answer, stored_answer, stored_answers
 
 router = APIRouter(tags=["questions"])
 

@@ -9,10 +9,10 @@ from typing import Annotated, Any, Generic, TypeVar
 from fastapi import Depends, HTTPException, Path, Query, Request
 from pydantic import BaseModel
 
-from pincite.service.office import Office
-from pincite.service.office.jobs import Jobs
-from pincite.service.office.keys import Grant, Role
-from pincite.service.office.matters import Matter, Missing
+from pincite.service.matters.backend import Backend
+from pincite.service.matters.jobs import Jobs
+from pincite.service.matters.keys import Grant, Role
+from pincite.service.matters.matter import Matter, NotFound
 
 Item = TypeVar("Item")
 
@@ -24,7 +24,7 @@ def _state(name: str) -> Any:
     return Depends(held)
 
 
-TheOffice = Annotated[Office, _state("office")]
+TheBackend = Annotated[Backend, _state("backend")]
 TheJobs = Annotated[Jobs, _state("jobs")]
 Caller = Annotated[Grant, _state("grant")]
 DocumentName = Annotated[str, Path(max_length=2_000)]
@@ -36,11 +36,11 @@ def require(grant: Grant, role: Role) -> None:
 
 
 def _matter_for(role: Role) -> Callable[..., Matter]:
-    def opened(matter: Annotated[str, Path(examples=["default"])], grant: Caller, office: TheOffice) -> Matter:
+    def opened(matter: Annotated[str, Path(examples=["default"])], grant: Caller, backend: TheBackend) -> Matter:
         if not grant.covers(matter):
-            raise Missing("there is no such matter")
+            raise NotFound("there is no such matter")
         require(grant, role)
-        return office.matter(matter)
+        return backend.matter(matter)
 
     return opened
 

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel
 
 from pincite.pipeline import Citation, Library, Progress, Record, UnreadableFile
+from pincite.pipeline.documents.formats.images import as_pdf
+from pincite.pipeline.documents.formats.pdf.pictures import PageShape, page_picture, page_shapes
 from pincite.pipeline.errors import NotInLibrary
-from pincite.pipeline.formats.images import as_pdf
-from pincite.pipeline.formats.pdf.pictures import PageShape, page_picture, page_shapes
-from pincite.pipeline.indexer import NAME_TAKEN
-from pincite.pipeline.scopes import named
+from pincite.pipeline.storage.indexer import NAME_TAKEN
+from pincite.pipeline.storage.scopes import named
 from pincite.service.api.context import (
     Administered,
     DocumentName,
@@ -20,11 +20,11 @@ from pincite.service.api.context import (
     Paging,
     Readable,
     Reviewable,
-    TheOffice,
+    TheBackend,
     result_of,
 )
-from pincite.service.office.matters import Matter, Taken
-from pincite.service.office.orders import Text
+from pincite.service.matters.job_requests import Text
+from pincite.service.matters.matter import Conflict, Matter
 
 router = APIRouter(tags=["documents"])
 _LONGEST_NAME = 255
@@ -110,7 +110,7 @@ class _Shown(Progress):
 @router.post("/documents", status_code=201)
 async def upload(
     matter: Reviewable,
-    office: TheOffice,
+    backend: TheBackend,
     file: UploadFile,
     replace: Annotated[bool, Form()] = False,
     password: Annotated[Text | None, Form()] = None,
@@ -128,10 +128,10 @@ async def upload(
         if added.outcome in ("added", "replaced", "unchanged"):
             return Uploaded(name=added.name, outcome=added.outcome, notes=list(added.notes))
         if added.notes[0].startswith(NAME_TAKEN.format(name)):
-            raise Taken(f"{NAME_TAKEN.format(name)}; rename this one, or replace that one")
+            raise Conflict(f"{NAME_TAKEN.format(name)}; rename this one, or replace that one")
         raise UnreadableFile(f"{name}: {added.notes[0].replace('with --password', 'as password')}")
 
-    return await result_of(office.submit(office.indexing, matter, add, _Shown(matter, name)))
+    return await result_of(backend.submit(backend.indexing, matter, add, _Shown(matter, name)))
 
 
 @router.get("/documents")
@@ -148,17 +148,19 @@ async def indexing(matter: Readable) -> list[Indexing]:
 
 @router.get("/documents/{name:path}")
 def describe(matter: Readable, name: DocumentName) -> Described:
-    with matter.library().at_desk() as desk:
-        return Described.of(named(desk.store, name))
+    with matter.library().in_engine() as engine:
+        return Described.of(named(engine.store, name))
 
 
 @router.delete("/documents/{name:path}")
-async def delete_document(matter: Administered, office: TheOffice, name: DocumentName, force: bool = False) -> Deleted:
+async def delete_document(
+    matter: Administered, backend: TheBackend, name: DocumentName, force: bool = False
+) -> Deleted:
     """With its index entries, stored results, and what was learnt from it. It waits for the question in hand.
 
     If it has decisions, it takes `force` to delete them too.
     """
-    decisions = await result_of(office.delete(matter, name, force, heard := Notes()))
+    decisions = await result_of(backend.delete(matter, name, force, heard := Notes()))
     return Deleted(name=name, decisions=decisions, warnings=heard.notes)
 
 
@@ -189,28 +191,28 @@ def find(matter: Readable, name: DocumentName, paging: Paging, words: Text = "")
 
 
 @router.get("/shapes/{name:path}")
-async def shapes(matter: Readable, office: TheOffice, name: DocumentName) -> list[PageShape]:
+async def shapes(matter: Readable, backend: TheBackend, name: DocumentName) -> list[PageShape]:
     """For laying a citation's boxes over the pictures of a PDF's pages."""
-    return await result_of(office.submit(office.drawing, matter, lambda library: page_shapes(pdf_of(library, name))))
+    return await result_of(backend.submit(backend.drawing, matter, lambda library: page_shapes(pdf_of(library, name))))
 
 
 @router.get("/pages/{page}/{name:path}", response_class=Response, responses={200: {"content": {"image/png": {}}}})
 async def picture(
     matter: Readable,
-    office: TheOffice,
+    backend: TheBackend,
     page: int,
     name: DocumentName,
     width: Annotated[int, Query(ge=100, le=2_400)] = 1_200,
 ) -> Response:
-    drawn = office.submit(office.drawing, matter, lambda library: page_picture(pdf_of(library, name), page, width))
+    drawn = backend.submit(backend.drawing, matter, lambda library: page_picture(pdf_of(library, name), page, width))
     return Response(await result_of(drawn), media_type="image/png")
 
 
 def pdf_of(library: Library, name: str) -> bytes:
-    with library.at_desk() as desk:
-        if (record := named(desk.store, name)).origin.format not in ("pdf", "image"):
+    with library.in_engine() as engine:
+        if (record := named(engine.store, name)).origin.format not in ("pdf", "image"):
             raise NotInLibrary(f"{name} is not a PDF, and has no pages")
-        original = desk.store.original(record)
+        original = engine.store.original(record)
     return as_pdf(original) if record.origin.format == "image" else original
 
 

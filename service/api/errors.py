@@ -21,10 +21,10 @@ from pincite.pipeline import (
     WouldLoseDecisions,
 )
 from pincite.pipeline.errors import NotInLibrary
-from pincite.service.office import Office
-from pincite.service.office.jobs import log_failure
-from pincite.service.office.lanes import Busy
-from pincite.service.office.matters import Missing, Taken
+from pincite.service.matters.backend import Backend
+from pincite.service.matters.jobs import log_failure
+from pincite.service.matters.matter import Conflict, NotFound
+from pincite.service.matters.queues import Busy
 
 _CODES = {
     400: "bad_request",
@@ -41,9 +41,9 @@ _CODES = {
     503: "unavailable",
 }
 _STATUSES: list[tuple[type[Exception], int]] = [
-    (Missing, 404),
+    (NotFound, 404),
     (NotInLibrary, 404),
-    (Taken, 409),
+    (Conflict, 409),
     (StaleDecision, 409),
     (WouldLoseDecisions, 409),
     (Busy, 429),
@@ -71,17 +71,19 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def described(error: Exception, office: Office) -> tuple[int, dict[str, Any]]:
+def described(error: Exception, backend: Backend) -> tuple[int, dict[str, Any]]:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        status, message = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        status = 422
+        message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     elif found := next((status for kind, status in _STATUSES if isinstance(error, kind)), None):
-        status, message = found, office.without_paths(str(error))
+        status, message = found, backend.without_paths(str(error))
     else:
         log_failure(error)
-        status, message = 500, "something broke inside Pincite; its log says where"
+        status = 500
+        message = "something broke inside Pincite; its log says where"
     problem: dict[str, Any] = {"code": _CODES.get(status, "error"), "message": message}
     if isinstance(error, StaleDecision):
         problem |= {
@@ -93,8 +95,8 @@ def described(error: Exception, office: Office) -> tuple[int, dict[str, Any]]:
     return status, {"error": problem}
 
 
-def reply_to(error: Exception, office: Office) -> Response:
-    status, body = described(error, office)
+def reply_to(error: Exception, backend: Backend) -> Response:
+    status, body = described(error, backend)
     headers: Mapping[str, str] | None = getattr(error, "headers", None)
     if isinstance(error, Busy):
         headers = {"Retry-After": str(error.seconds)}
@@ -103,7 +105,7 @@ def reply_to(error: Exception, office: Office) -> Response:
 
 def install(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
-        return reply_to(error, request.app.state.office)
+        return reply_to(error, request.app.state.backend)
 
     for kind in (HTTPException, RequestValidationError, PinciteError):
         app.add_exception_handler(kind, handle)

@@ -11,9 +11,9 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pincite.service.api.errors import reply_to
-from pincite.service.office import Office
-from pincite.service.office.keys import Grant
-from pincite.service.office.matters import Missing
+from pincite.service.matters.backend import Backend
+from pincite.service.matters.keys import Grant
+from pincite.service.matters.matter import NotFound
 
 ANY_ADDRESS = "*"
 _JSON_BYTES = 8 * 2**20
@@ -42,8 +42,10 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, office: Office, hosts: Sequence[str], upload_bytes: int) -> None:
-        self._app, self._office, self._upload_bytes = app, office, upload_bytes
+    def __init__(self, app: ASGIApp, backend: Backend, hosts: Sequence[str], upload_bytes: int) -> None:
+        self._app = app
+        self._backend = backend
+        self._upload_bytes = upload_bytes
         self._hosts = {host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -65,7 +67,7 @@ class Guard:
         except ClientDisconnect:
             return
         except Exception as error:
-            reply = reply_to(error, self._office)
+            reply = reply_to(error, self._backend)
             if not begun:
                 await reply(scope, receive, sending)
 
@@ -76,17 +78,18 @@ class Guard:
             return 0
         scheme, _, key = headers.get("authorization", "").partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
-        grant: Grant | None = await asyncio.to_thread(self._office.grant_for, key)
+        grant: Grant | None = await asyncio.to_thread(self._backend.grant_for, key)
         if grant is None:
             raise HTTPException(401, "give a valid key, as Authorization: Bearer KEY", {"WWW-Authenticate": "Bearer"})
         scope.setdefault("state", {})["grant"] = grant
         within = _MATTER.match(scope["path"])
         if within and not grant.covers(within[1]):
-            raise Missing("there is no such matter")  # The same as for one that does not exist.
+            raise NotFound("there is no such matter")  # The same as for one that does not exist.
         uploads = within and within[2] and scope["method"] == "POST" and grant.is_at_least("reviewer")
         if uploads:
-            self._office.indexing.require_room()
-        limit, stated = self._upload_bytes if uploads else _JSON_BYTES, headers.get("content-length", "")
+            self._backend.indexing.require_room()
+        limit = self._upload_bytes if uploads else _JSON_BYTES
+        stated = headers.get("content-length", "")
         if stated.isdecimal() and (len(stated) > 15 or int(stated) > limit):
             raise _too_large(limit)
         return limit

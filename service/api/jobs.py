@@ -6,10 +6,11 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from pincite.pipeline import Library, PinciteError
 from pincite.pipeline.review.table import ReviewRow
-from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheJobs, TheOffice, result_of
+from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheBackend, TheJobs, result_of
 from pincite.service.api.reviews import FILE, attachment, exported
-from pincite.service.office.jobs import Job
-from pincite.service.office.orders import ITEM_ANSWER_JSON, BatchOrder, ItemAnswer, Order, ReviewOrder, StoredBatch
+from pincite.service.matters.job_requests import BatchRequest, JobRequest, ReviewRequest
+from pincite.service.matters.jobs import Job
+from pincite.service.matters.stored_batch import ITEM_ANSWER_JSON, ItemAnswer, StoredBatch
 
 router = APIRouter(tags=["jobs"])
 _NO_ROWS = "a teaching job has no rows; its report is in the job itself"
@@ -23,8 +24,8 @@ TheJob = Annotated[Job, Depends(_job)]
 
 
 @router.post("/jobs", status_code=202)
-def start_job(matter: Reviewable, jobs: TheJobs, order: Order) -> Job:
-    return jobs.add(matter, order)
+def start_job(matter: Reviewable, jobs: TheJobs, request: JobRequest) -> Job:
+    return jobs.add(matter, request)
 
 
 @router.get("/jobs")
@@ -53,13 +54,13 @@ def delete_job(matter: Reviewable, jobs: TheJobs, found: TheJob) -> None:
 @router.get("/jobs/{job}/results")
 def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) -> Page[ReviewRow] | Page[ItemAnswer]:
     """A review's rows as they now stand, or a batch's answers in the order asked."""
-    order = jobs.order(found)
-    if isinstance(order, ReviewOrder):
-        review, total = jobs.table(matter, order).page(paging.offset, paging.limit)
+    request = jobs.request(found)
+    if isinstance(request, ReviewRequest):
+        review, total = jobs.table(matter, request).page(paging.offset, paging.limit)
         return Page[ReviewRow](items=list(review.rows), total=total)
-    if not isinstance(order, BatchOrder):
+    if not isinstance(request, BatchRequest):
         raise PinciteError(_NO_ROWS)
-    batch = StoredBatch(found.id, order, matter.library("tables"))
+    batch = StoredBatch(found.id, request, matter.library("tables"))
     answers, total = batch.page(paging.offset, paging.limit, found.state == "done")
     return Page[ItemAnswer](items=answers, total=total)
 
@@ -67,7 +68,7 @@ def job_results(matter: Readable, jobs: TheJobs, found: TheJob, paging: Paging) 
 @router.get("/jobs/{job}/export", **FILE)
 async def export_job(
     matter: Readable,
-    office: TheOffice,
+    backend: TheBackend,
     jobs: TheJobs,
     found: TheJob,
     kind: Annotated[Literal["xlsx", "csv", "jsonl"] | None, Query(alias="format")] = None,
@@ -75,14 +76,14 @@ async def export_job(
     """A review as XLSX, CSV or JSON lines; a batch as JSON lines."""
 
     def write(library: Library) -> Response:
-        order = jobs.order(found)
-        if isinstance(order, ReviewOrder):
-            return exported(jobs.table(matter, order, office.exporting.name), kind or "xlsx")
-        if not isinstance(order, BatchOrder) or kind not in (None, "jsonl"):
-            raise PinciteError("a batch is exported as jsonl" if isinstance(order, BatchOrder) else _NO_ROWS)
-        answers, _ = StoredBatch(found.id, order, library).page(0, None, found.state == "done")
+        request = jobs.request(found)
+        if isinstance(request, ReviewRequest):
+            return exported(jobs.table(matter, request, backend.exporting.name), kind or "xlsx")
+        if not isinstance(request, BatchRequest) or kind not in (None, "jsonl"):
+            raise PinciteError("a batch is exported as jsonl" if isinstance(request, BatchRequest) else _NO_ROWS)
+        answers, _ = StoredBatch(found.id, request, library).page(0, None, found.state == "done")
         return attachment(
             b"".join(ITEM_ANSWER_JSON.dump_json(answer) + b"\n" for answer in answers), "answers", "jsonl"
         )
 
-    return await result_of(office.submit(office.exporting, matter, write))
+    return await result_of(backend.submit(backend.exporting, matter, write))

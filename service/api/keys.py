@@ -6,10 +6,10 @@ from fastapi import APIRouter, Depends, Path
 from pydantic import BaseModel, Field
 
 from pincite.pipeline import PinciteError
-from pincite.service.api.context import Caller, Page, Paging, TheOffice, require
-from pincite.service.office.keys import EVERY_MATTER, Grant, Role
-from pincite.service.office.matters import Missing
-from pincite.service.office.orders import Strict, Text
+from pincite.service.api.context import Caller, Page, Paging, TheBackend, require
+from pincite.service.matters.job_requests import Strict, Text
+from pincite.service.matters.keys import EVERY_MATTER, Grant, Role
+from pincite.service.matters.matter import NotFound
 
 router = APIRouter(tags=["keys"])
 
@@ -40,9 +40,9 @@ def _admin(grant: Caller) -> Grant:
 Admin = Annotated[Grant, Depends(_admin)]
 
 
-def _managed(admin: Admin, office: TheOffice, key: Annotated[str, Path(description="The key's name.")]) -> str:
-    if not any(each.name == key and admin.includes(each.matters) for each in office.keys.grants()):
-        raise Missing("there is no such key")
+def _managed(admin: Admin, backend: TheBackend, key: Annotated[str, Path(description="The key's name.")]) -> str:
+    if not any(each.name == key and admin.includes(each.matters) for each in backend.keys.grants()):
+        raise NotFound("there is no such key")
     if key == admin.name:
         raise PinciteError("you cannot change or revoke your own key; another admin can")
     return key
@@ -52,25 +52,25 @@ ManagedKey = Annotated[str, Depends(_managed)]
 
 
 @router.get("/api/keys")
-def list_keys(admin: Admin, office: TheOffice, paging: Paging) -> Page[Grant]:
-    return paging.of([each for each in office.keys.grants() if admin.includes(each.matters)])
+def list_keys(admin: Admin, backend: TheBackend, paging: Paging) -> Page[Grant]:
+    return paging.of([each for each in backend.keys.grants() if admin.includes(each.matters)])
 
 
 @router.post("/api/keys", status_code=201)
-def create_key(admin: Admin, office: TheOffice, body: NewKey) -> MadeKey:
+def create_key(admin: Admin, backend: TheBackend, body: NewKey) -> MadeKey:
     if admin.name is None and (body.role != "admin" or EVERY_MATTER not in body.matters):
         raise PinciteError("the first key closes the service to all others, so make it an admin's, for every matter")
-    office.register.require(body.matters, admin)
-    return MadeKey(name=body.name.strip(), key=office.keys.add(body.name.strip(), body.role, body.matters))
+    backend.registry.require(body.matters, admin)
+    return MadeKey(name=body.name.strip(), key=backend.keys.add(body.name.strip(), body.role, body.matters))
 
 
 @router.put("/api/keys/{key:path}")
-def change_key(admin: Admin, office: TheOffice, name: ManagedKey, body: Access) -> Grant:
-    office.register.require(body.matters, admin)
-    office.keys.change(name, body.role, body.matters)
+def change_key(admin: Admin, backend: TheBackend, name: ManagedKey, body: Access) -> Grant:
+    backend.registry.require(body.matters, admin)
+    backend.keys.change(name, body.role, body.matters)
     return Grant(name, body.role, tuple(body.matters))
 
 
 @router.delete("/api/keys/{key:path}", status_code=204)
-def revoke_key(office: TheOffice, name: ManagedKey) -> None:
-    office.keys.revoke(name)
+def revoke_key(backend: TheBackend, name: ManagedKey) -> None:
+    backend.keys.revoke(name)

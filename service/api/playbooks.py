@@ -8,15 +8,15 @@ from pydantic import BaseModel, Field
 from pincite.pipeline import Decision
 from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.playbook import MOST_BYTES, SHIPPED
+from pincite.pipeline.playbooks.playbook import MAX_BYTES, SHIPPED
 from pincite.pipeline.playbooks.question_list import pasted_questions
-from pincite.pipeline.review.wordings import Wordings
+from pincite.pipeline.review.item_history import ItemHistory
 from pincite.service.api.context import Administered, DocumentName, Page, Paging, Readable, Reviewable, TheJobs
-from pincite.service.office.drafts import Effect, effects_of, items_from, placed_decisions, rewritten
-from pincite.service.office.orders import Name, Strict, Text
+from pincite.service.matters.drafts import Effect, effects_of, items_from, placed_decisions, rewritten
+from pincite.service.matters.job_requests import Name, Strict, Text
 
 router = APIRouter(tags=["playbooks"])
-Yaml = Annotated[str, Field(max_length=MOST_BYTES // 4)]
+Yaml = Annotated[str, Field(max_length=MAX_BYTES // 4)]
 
 
 class PlaybookName(BaseModel):
@@ -63,7 +63,7 @@ class Edit(Strict):
 
     yaml: Yaml | None = None
     title: Text | None = None
-    items: list[dict[str, Any]] | None = Field(None, max_length=yaml_file.MOST_ITEMS)
+    items: list[dict[str, Any]] | None = Field(None, max_length=yaml_file.MAX_ITEMS)
     questions: Yaml | None = None
     playbook: Name | None = None
 
@@ -99,14 +99,14 @@ def list_playbooks(matter: Readable, paging: Paging) -> Page[PlaybookName]:
 def get_playbook(matter: Readable, playbook: str) -> PlaybookDetail:
     found = matter.playbook(playbook)
     with matter.library().in_store() as store:
-        warnings = Wordings.of(found, store).unplaced(store)
+        warnings = ItemHistory.of(found, store).unplaced(store)
     return PlaybookDetail(
         name=playbook,
         title=matter.playbook_title(playbook),
         shipped=playbook in SHIPPED,
         own=matter.playbook_path(playbook).exists(),
         taught_on=found.taught.documents if found.taught else 0,
-        can_undo_teaching=matter.lessons_path(playbook).exists(),
+        can_undo_teaching=matter.scorers_path(playbook).exists(),
         items=list(found.items),
         yaml=found.text,
         warnings=warnings,
@@ -159,6 +159,6 @@ def draft_playbook(matter: Reviewable, body: Edit) -> Draft:
 @router.get("/reviews/{playbook}/history/{name:path}")
 def row_history(matter: Readable, playbook: str, name: DocumentName) -> list[PlacedDecision]:
     """Every decision on a document's row, oldest first, also those that were overruled or undone."""
-    with matter.library().at_desk() as desk:
-        placed = placed_decisions(desk, matter.playbook(playbook), name)
+    with matter.library().in_engine() as engine:
+        placed = placed_decisions(engine, matter.playbook(playbook), name)
         return [PlacedDecision(item=item.title, decision=decision) for decision, item in placed]

@@ -12,15 +12,15 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from pincite.pipeline import Answer, Citation, Library, Progress
-from pincite.pipeline.answer import Entry
-from pincite.pipeline.question import Question
-from pincite.service.api.context import Readable, TheOffice, result_of
+from pincite.pipeline.core.answer import Entry
+from pincite.pipeline.core.question import Question
+from pincite.service.api.context import Readable, TheBackend, result_of
 from pincite.service.api.documents import Notes
 from pincite.service.api.errors import described
-from pincite.service.office import Office
-from pincite.service.office.answers import Ask, Scoped, ask_and_store
-from pincite.service.office.matters import Matter
-from pincite.service.office.orders import Text
+from pincite.service.matters.answers import Ask, Scoped, ask_and_store
+from pincite.service.matters.backend import Backend
+from pincite.service.matters.job_requests import Text
+from pincite.service.matters.matter import Matter
 
 router = APIRouter(tags=["questions"])
 _HEARTBEAT = 10  # Seconds. Proxies close a stream that stays silent.
@@ -40,7 +40,8 @@ class _Events(Progress):
     """From the model's thread to the event loop. Once the caller has gone, the next event stops the work."""
 
     def __init__(self) -> None:
-        self.queue, self.abandoned = asyncio.Queue[tuple[str, Any] | None](), False
+        self.queue = asyncio.Queue[tuple[str, Any] | None]()
+        self.abandoned = False
         self._loop = asyncio.get_running_loop()
 
     def send(self, event: tuple[str, Any] | None) -> None:
@@ -63,9 +64,11 @@ class _Events(Progress):
 
 
 @router.post("/search")
-async def search(matter: Readable, office: TheOffice, body: Search) -> Found:
+async def search(matter: Readable, backend: TheBackend, body: Search) -> Found:
     heard, given = Notes(), body.model_dump()
-    passages = await result_of(office.submit(office.searching, matter, lambda library: library.search(**given), heard))
+    passages = await result_of(
+        backend.submit(backend.searching, matter, lambda library: library.search(**given), heard)
+    )
     return Found(passages=passages, warnings=heard.notes)
 
 
@@ -76,28 +79,28 @@ async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
 
 
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
-async def ask_streamed(request: Request, matter: Readable, office: TheOffice, body: Ask) -> StreamingResponse:
+async def ask_streamed(request: Request, matter: Readable, backend: TheBackend, body: Ask) -> StreamingResponse:
     """Server-sent events: `queued`, then `stage`, `progress`, `reading` and `entry`, then `answer` or `error`."""
-    events, ahead = _Events(), office.reading.depth
+    events, ahead = _Events(), backend.reading.depth
     future = _submitted(request, matter, body, events)
     future.add_done_callback(lambda _: events.send(None))
-    return StreamingResponse(_stream(events, future, ahead, office), media_type="text/event-stream")
+    return StreamingResponse(_stream(events, future, ahead, backend), media_type="text/event-stream")
 
 
 def _submitted(request: Request, matter: Matter, body: Ask, events: _Events | None = None) -> Future[Answer]:
     Question(body.question, tuple(body.choices))  # A bad one is refused without waiting its turn.
-    office: Office = request.app.state.office
+    backend: Backend = request.app.state.backend
 
     def answer(library: Library) -> Answer:
-        office.relay.advance("Searching", 0, 0)
+        backend.progress.advance("Searching", 0, 0)
         answered = ask_and_store(library, body, request.state.grant.name, events.reading if events else None)
-        request.app.state.watch.answers.labels(answered.status, answered.mode).inc()
+        request.app.state.metrics.answers.labels(answered.status, answered.mode).inc()
         return answered
 
-    return office.submit(office.reading, matter, answer, events)
+    return backend.submit(backend.reading, matter, answer, events)
 
 
-async def _stream(events: _Events, future: Future[Answer], ahead: int, office: Office) -> AsyncIterator[str]:
+async def _stream(events: _Events, future: Future[Answer], ahead: int, backend: Backend) -> AsyncIterator[str]:
     try:
         yield _event("queued", {"ahead": ahead})
         while True:
@@ -109,7 +112,7 @@ async def _stream(events: _Events, future: Future[Answer], ahead: int, office: O
                 yield ":\n\n"
         error = future.exception()
         yield (
-            _event("error", described(error, office)[1])
+            _event("error", described(error, backend)[1])
             if isinstance(error, Exception)
             else _event("answer", future.result().as_dict())
         )

@@ -13,10 +13,11 @@ from pincite.pipeline.review.exports import calendar as calendar_files
 from pincite.pipeline.review.exports import summary as summary_files
 from pincite.pipeline.review.reviewer import family_holding
 from pincite.pipeline.review.summary import KEY_TERMS, items_with_rules, summary_of
-from pincite.service.api.context import DocumentName, Readable, TheOffice, result_of
+from pincite.service.api.context import DocumentName, Readable, TheBackend, result_of
 from pincite.service.api.reviews import FILE, Party, attachment
-from pincite.service.office.matters import Matter
-from pincite.service.office.orders import Name, ReviewOrder, Table
+from pincite.service.matters.job_requests import Name, ReviewRequest
+from pincite.service.matters.matter import Matter
+from pincite.service.matters.review_table import ReviewTable
 
 router = APIRouter(tags=["review"])
 
@@ -25,14 +26,14 @@ class CalendarReply(BaseModel):
     """`pending` holds the jobs to POST for the contracts that have not been reviewed for it yet."""
 
     calendar: Calendar
-    pending: list[ReviewOrder]
+    pending: list[ReviewRequest]
 
 
 class SummaryReply(BaseModel):
     """`pending` holds the jobs to POST for the items that have not been reviewed yet."""
 
     summary: Summary
-    pending: list[ReviewOrder]
+    pending: list[ReviewRequest]
 
 
 @router.get("/calendar")
@@ -44,7 +45,7 @@ def get_calendar(matter: Readable, as_of: date | None = None, playbook: Name = "
 @router.get("/calendar/export", **FILE)
 async def export_calendar(
     matter: Readable,
-    office: TheOffice,
+    backend: TheBackend,
     as_of: date | None = None,
     playbook: Name = "commercial",
     kind: Annotated[Literal["ics", "xlsx", "csv"], Query(alias="format")] = "ics",
@@ -53,7 +54,7 @@ async def export_calendar(
         calendar = _calendar(matter, library, as_of, playbook).calendar
         return attachment(calendar_files.rendered(calendar, f".{kind}"), "calendar", kind)
 
-    return await result_of(office.submit(office.exporting, matter, write))
+    return await result_of(backend.submit(backend.exporting, matter, write))
 
 
 @router.get("/summaries/{name:path}")
@@ -65,7 +66,7 @@ def get_summary(matter: Readable, name: DocumentName, playbook: Name = "commerci
 @router.get("/summary-files/{name:path}", **FILE)
 async def export_summary(
     matter: Readable,
-    office: TheOffice,
+    backend: TheBackend,
     name: DocumentName,
     playbook: Name = "commercial",
     party: Party = (),
@@ -75,29 +76,30 @@ async def export_summary(
         summary = _summary(matter, library, name, playbook, party).summary
         return attachment(summary_files.rendered(summary, f".{kind}"), "summary", kind)
 
-    return await result_of(office.submit(office.exporting, matter, write))
+    return await result_of(backend.submit(backend.exporting, matter, write))
 
 
 def _calendar(matter: Matter, library: Library, as_of: date | None, name: str) -> CalendarReply:
     playbook = matter.playbook(name)
-    with library.at_desk():
-        review, _ = Table(library, playbook, items=[item.title for item in calendar_items(playbook)]).page()
+    with library.in_engine():
+        review, _ = ReviewTable(library, playbook, items=[item.title for item in calendar_items(playbook)]).page()
         calendar = calendar_of(review, as_of or date.today(), library.document)
     return CalendarReply(calendar=calendar, pending=_pending(name, review))
 
 
 def _summary(matter: Matter, library: Library, name: str, playbook: str, party: Sequence[str]) -> SummaryReply:
     rules = matter.playbook(playbook)
-    with library.at_desk() as desk:
-        contract, titles = [family_holding(name, desk)[0].name], [item.title for item in items_with_rules(rules)]
-        key_terms, _ = Table(library, matter.playbook(KEY_TERMS), contract, party=party).page()
-        ruled = Table(library, rules, contract, titles, party).page()[0] if titles else None
+    with library.in_engine() as engine:
+        contract = [family_holding(name, engine)[0].name]
+        titles = [item.title for item in items_with_rules(rules)]
+        key_terms, _ = ReviewTable(library, matter.playbook(KEY_TERMS), contract, party=party).page()
+        ruled = ReviewTable(library, rules, contract, titles, party).page()[0] if titles else None
     pending = _pending(KEY_TERMS, key_terms, contract) + (_pending(playbook, ruled, contract) if ruled else [])
     return SummaryReply(summary=summary_of(key_terms, ruled), pending=pending)
 
 
-def _pending(playbook: str, review: Review, documents: Sequence[str] = ()) -> list[ReviewOrder]:
+def _pending(playbook: str, review: Review, documents: Sequence[str] = ()) -> list[ReviewRequest]:
     if all(cell and not cell.unconfirmed and cell.status != "error" for row in review.rows for cell in row.cells):
         return []
     items = [item.title for item in review.items]
-    return [ReviewOrder(kind="review", playbook=playbook, documents=list(documents), items=items)]
+    return [ReviewRequest(kind="review", playbook=playbook, documents=list(documents), items=items)]

@@ -6,23 +6,15 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import Field
 
 from pincite.pipeline import Cell, Decision, Library, Span, StaleDecision
-from pincite.pipeline.answer import Status
+from pincite.pipeline.core.answer import Status
 from pincite.pipeline.review.decisions import Verdict
 from pincite.pipeline.review.exports.highlights import highlighted
 from pincite.pipeline.review.exports.table import rendered
 from pincite.pipeline.review.table import ReviewRow
-from pincite.service.api.context import (
-    Caller,
-    DocumentName,
-    Page,
-    Paging,
-    Readable,
-    Reviewable,
-    TheOffice,
-    result_of,
-)
+from pincite.service.api.context import Caller, DocumentName, Page, Paging, Readable, Reviewable, TheBackend, result_of
 from pincite.service.api.documents import pdf_of
-from pincite.service.office.orders import Strict, Table, Text
+from pincite.service.matters.job_requests import Strict, Text
+from pincite.service.matters.review_table import ReviewTable
 
 router = APIRouter(tags=["review"])
 Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
@@ -61,7 +53,7 @@ class Seen(Strict):
     quotes: list[str]
 
 
-class Ruling(Strict):
+class DecisionInput(Strict):
     """A passage is given by its offsets or its words. With keys, `by` is the key's name.
 
     `over` is the id of the decision that the reviewer saw on the cell, or null. It is needed to overrule a colleague.
@@ -84,33 +76,36 @@ def review_table(
     matter: Readable, playbook: str, paging: Paging, document: Documents = None, party: Party = ()
 ) -> Page[ReviewRow]:
     """As it stands: a cell is null until a review job has worked it out."""
-    table = Table(matter.library("tables"), matter.playbook(playbook), document or (), party=party)
+    table = ReviewTable(matter.library("tables"), matter.playbook(playbook), document or (), party=party)
     review, total = table.page(paging.offset, paging.limit)
     return Page(items=list(review.rows), total=total)
 
 
 @router.get("/reviews/{playbook}/export", **FILE)
 async def export_review(
-    matter: Readable, office: TheOffice, playbook: str, kind: Format = "xlsx", party: Party = ()
+    matter: Readable, backend: TheBackend, playbook: str, kind: Format = "xlsx", party: Party = ()
 ) -> Response:
     def write(library: Library) -> Response:
-        return exported(Table(library, matter.playbook(playbook), party=party), kind)
+        return exported(ReviewTable(library, matter.playbook(playbook), party=party), kind)
 
-    return await result_of(office.submit(office.exporting, matter, write))
+    return await result_of(backend.submit(backend.exporting, matter, write))
 
 
 @router.get("/reviews/{playbook}/highlights/{name:path}", **FILE)
 async def highlighted_pdf(
-    matter: Readable, office: TheOffice, playbook: str, name: DocumentName, party: Party = ()
+    matter: Readable, backend: TheBackend, playbook: str, name: DocumentName, party: Party = ()
 ) -> Response:
     def write(library: Library) -> Response:
-        original, (review, _) = pdf_of(library, name), Table(library, matter.playbook(playbook), party=party).page()
+        original, (review, _) = (
+            pdf_of(library, name),
+            ReviewTable(library, matter.playbook(playbook), party=party).page(),
+        )
         cells = [cell for row in review.rows if name in (row.document, *row.amendments) for cell in row.cells]
         if not all(cells):
             raise HTTPException(409, f"the review of {name} is not finished, so passages would go unmarked")
         return attachment(highlighted(original, name, filter(None, cells)), "highlighted", "pdf")
 
-    return await result_of(office.submit(office.exporting, matter, write))
+    return await result_of(backend.submit(backend.exporting, matter, write))
 
 
 @router.get("/decisions")
@@ -120,7 +115,7 @@ def list_decisions(matter: Readable, paging: Paging, document: Text | None = Non
 
 
 @router.post("/decisions", status_code=201)
-def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
+def decide(matter: Reviewable, grant: Caller, body: DecisionInput) -> Cell:
     """Returns the cell as it then stands."""
     library, passages = matter.library(), list[Span | str]()
     for each in body.passages:
@@ -129,9 +124,9 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
         passages.append(each if isinstance(each, str) else Span(each.document, each.start, each.end))
     playbook, by = matter.playbook(body.playbook), grant.name or body.by
     over = (body.over or 0) if "over" in body.model_fields_set else None
-    with library.at_desk(write=True):
+    with library.in_engine(write=True):
         rows = (
-            Table(library, playbook, [body.document], [body.item]).page()[0].rows
+            ReviewTable(library, playbook, [body.document], [body.item]).page()[0].rows
             if "seen" in body.model_fields_set
             else ()
         )
@@ -155,7 +150,7 @@ def decide(matter: Reviewable, grant: Caller, body: Ruling) -> Cell:
         )
 
 
-def exported(table: Table, kind: str) -> Response:
+def exported(table: ReviewTable, kind: str) -> Response:
     return attachment(rendered(table.page()[0], f".{kind}"), "review", kind)
 
 

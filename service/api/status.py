@@ -8,9 +8,9 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from pydantic import BaseModel
 
-from pincite.service.api.context import Administered, Caller, Page, Paging, TheJobs, TheOffice, require, result_of
-from pincite.service.office.keys import Role
-from pincite.service.office.matters import NAME
+from pincite.service.api.context import Administered, Caller, Page, Paging, TheBackend, TheJobs, require, result_of
+from pincite.service.matters.keys import Role
+from pincite.service.matters.matter import NAME
 
 public, keyed = APIRouter(tags=["service"]), APIRouter(tags=["service"])
 
@@ -42,9 +42,9 @@ async def health() -> Healthy:
 
 
 @public.get("/ready")
-async def ready(office: TheOffice) -> Healthy:
+async def ready(backend: TheBackend) -> Healthy:
     """503 until every model is loaded."""
-    if why := office.unready():
+    if why := backend.unready():
         raise HTTPException(503, why, {"Retry-After": "5"})
     return Healthy()
 
@@ -52,7 +52,7 @@ async def ready(office: TheOffice) -> Healthy:
 @keyed.get("/metrics", response_class=PlainTextResponse)
 def metrics(request: Request, grant: Caller) -> bytes:
     require(grant, "admin")
-    return generate_latest(request.app.state.watch.registry)
+    return generate_latest(request.app.state.metrics.registry)
 
 
 @keyed.get("/api/me")
@@ -61,20 +61,20 @@ async def identity(grant: Caller) -> Identity:
 
 
 @keyed.get("/api/matters")
-def list_matters(office: TheOffice, grant: Caller, paging: Paging) -> Page[MatterName]:
-    return paging.of([MatterName(name=name) for name in office.matter_names() if grant.covers(name)])
+def list_matters(backend: TheBackend, grant: Caller, paging: Paging) -> Page[MatterName]:
+    return paging.of([MatterName(name=name) for name in backend.matter_names() if grant.covers(name)])
 
 
 @keyed.put("/api/matters/{matter}")
-def create_matter(matter: Annotated[str, Path(pattern=NAME)], office: TheOffice, grant: Caller) -> MatterName:
+def create_matter(matter: Annotated[str, Path(pattern=NAME)], backend: TheBackend, grant: Caller) -> MatterName:
     """A name that is taken is refused."""
     require(grant, "admin")
-    return MatterName(name=office.matter(matter, create=True).name)
+    return MatterName(name=backend.matter(matter, create=True).name)
 
 
 @keyed.delete("/api/matters/{matter}")
-async def delete_matter(matter: Administered, office: TheOffice, jobs: TheJobs, force: bool = False) -> RemovedMatter:
+async def delete_matter(matter: Administered, backend: TheBackend, jobs: TheJobs, force: bool = False) -> RemovedMatter:
     """With its documents, playbooks, jobs and grants. If it has decisions, it takes `force` to delete them too."""
     if await asyncio.to_thread(jobs.is_teaching, matter):
         raise HTTPException(409, "a playbook is being taught there; do it when that has ended")
-    return RemovedMatter(name=matter.name, decisions=await result_of(office.remove_matter(matter.name, force)))
+    return RemovedMatter(name=matter.name, decisions=await result_of(backend.remove_matter(matter.name, force)))

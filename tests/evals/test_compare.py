@@ -13,7 +13,7 @@ from pincite.evals.compare.summary import recommend
 from pincite.evals.statistics import Bootstrap, Estimate, wilson
 from pincite.pipeline import Span
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.labelled import read_labelled
+from pincite.pipeline.teaching.labelled import read_labelled
 
 SCORER = Path(__file__).parents[3] / "shared" / "tools" / "score.py"
 LEASE = (EXAMPLE / "lease.txt").read_text("utf-8")
@@ -58,7 +58,7 @@ def test_each_other_cause(scripted, monkeypatch):
     assert cause(DEPOSIT, "summary", lambda _: "It is a lease of a workshop.") == "dropped"
     assert cause("How much is the deposit?,lease.txt,£9,words in a picture", "rag") == "not_extracted"
     elsewhere = "How much is the deposit?,lease.txt,Scotland,This Lease is governed by the laws of Scotland"
-    monkeypatch.setattr("pincite.pipeline.answering.gathering._MOST_ROOM", 300)
+    monkeypatch.setattr("pincite.pipeline.answering.gathering._MAX_ROOM", 300)
     assert cause(elsewhere, "rag") == "dropped"
     monkeypatch.setattr(Answerer, "candidates", lambda *_: (Span("lease.txt", 0, 9),))
     monkeypatch.setattr("pincite.pipeline.retrieval.search.RETRIEVED_CHARACTERS", 1)

@@ -9,8 +9,8 @@ from pincite.evals import ceiling
 from pincite.evals.compare import EXAMPLE
 from pincite.evals.cutoffs import lowest_safe
 from pincite.pipeline import Library, Span
-from pincite.pipeline.cutoffs import Cutoffs, cutoffs_of
-from pincite.pipeline.labelled import Case
+from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of
+from pincite.pipeline.teaching.labelled import Case
 from pincite.service.cli import main
 from tests.samples import CONTRACT
 
@@ -26,7 +26,7 @@ def test_an_unmeasured_rerankers_scores_decide_nothing():
 
 
 def test_measured_cutoffs_are_saved_under_the_models_name(models, monkeypatch):
-    monkeypatch.setattr("pincite.evals.cutoffs.LEAST_SAMPLES", 1)
+    monkeypatch.setattr("pincite.evals.cutoffs.MIN_SAMPLES", 1)
     monkeypatch.setattr("pincite.pipeline.library.Models", lambda *_: models)
     shutil.copy(EXAMPLE / "lease.txt", ".")
     Path("labels.csv").write_text("question,answer,evidence\nHow much is the deposit?,£4350,shall lodge a deposit")

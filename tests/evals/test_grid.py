@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from pincite.evals.grid import TASKS, Design, grid
+from pincite.evals.grid import TASKS, GridConfig, grid
 from pincite.evals.grid.summary import Effective, effective_length
 from pincite.evals.grid.tasks import make_probes
 from pincite.evals.scaling import compare_scalings
 from pincite.pipeline import Models, PinciteError, Settings
 from tests.samples import CONTRACT, SMALL_READER
 
-DESIGN = Design(lengths=(1500, 3000, 6000))
+DESIGN = GridConfig(lengths=(1500, 3000, 6000))
 PROBES = {probe.question: probe for probe in make_probes(TASKS, 3, 0)}
 
 
@@ -40,7 +40,7 @@ def test_a_reader_blind_to_the_middle_shows_in_the_heat_map_and_shortens_the_len
 
 def test_every_fact_meets_every_cell_at_its_true_length_and_depth(scripted):
     models = scripted(oracle)
-    trials = grid("out", models, Design((1500, 3000), filler=(CONTRACT,)))["trials"]
+    trials = grid("out", models, GridConfig((1500, 3000), filler=(CONTRACT,)))["trials"]
     cells = Counter((t["question"], t["length"], t["position"], t["distractors"]) for t in trials)
     assert (len(cells), set(cells.values())) == (21 * 2 * 3 * 2, {1})
     assert all(0.98 * t["length"] <= t["tokens"] <= t["length"] for t in trials)
@@ -78,7 +78,7 @@ def test_a_length_that_recovers_after_a_dip_does_not_count():
 
 @pytest.mark.parametrize(("reply", "length"), [(oracle, 1500), (lambda _: "7", 0)])
 def test_a_saved_length_holds_for_that_model_and_scaling_alone(scripted, reply, length):
-    grid("out", scripted(reply), Design((1500,)), save=True)
+    grid("out", scripted(reply), GridConfig((1500,)), save=True)
 
     def opened(**changes):
         return Models(Settings(**{"profile": "cpu", "reader": SMALL_READER} | changes))
@@ -100,11 +100,11 @@ def test_a_reply_with_every_figure_in_sight_is_wrong():
     assert not probe.is_right(" ".join(probe.evidence))
     assert not probe.is_right(" ".join(probe.evidence).replace(".", ","))
     with pytest.raises(PinciteError, match="a position is from 0 to 1"):
-        Design(positions=(50,))
+        GridConfig(positions=(50,))
 
 
 def test_a_real_reader_finds_needles(models):
-    report = grid("out", models, Design((500,), (0.5,), (0,), ("needle",), samples=4))
+    report = grid("out", models, GridConfig((500,), (0.5,), (0,), ("needle",), samples=4))
     assert report["by_length"][0]["value"] >= 0.5
     assert report["run"]["models"]["reader"]["revision"]
     assert report["latency"][0]["seconds_to_first_token"] > 0

@@ -16,7 +16,7 @@ import httpx
 import pytest
 
 from pincite.pipeline import Playbook
-from pincite.pipeline.retrieval import vector_file
+from pincite.pipeline.storage import vector_file
 from tests.faults import victims
 
 KILLS = int(os.environ.get("PINCITE_TEST_KILLS", 15)) // 5

@@ -9,10 +9,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pincite.pipeline import Document, Library, PinciteError, Playbook
-from pincite.pipeline.jobs.rows import read_rows
-from pincite.pipeline.labelled import read_labelled
+from pincite.pipeline.amendments.changes import changes_in
+from pincite.pipeline.batches.rows import read_rows
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.quantities import find_quantities
-from pincite.pipeline.question import Question
+from pincite.pipeline.teaching.labelled import read_labelled
 from tests.samples import CONTRACT, docx, lines, pdf, read
 from tests.standins import light_models
 
@@ -65,7 +66,7 @@ def holds_together(kind, data):
         assert each.quote.strip()
         if kind == "pdf":
             assert 1 <= each.page <= each.last_page <= len(extraction.source_map.page_labels)
-    for change in document.changes.values():
+    for change in changes_in(document).values():
         assert (change.amount is not None) == (change.kind == "adjust")
 
 
@@ -74,9 +75,9 @@ def test_chunks_cover_any_text_once_and_map_back_to_it(text):
     with Library(None, models=light_models()) as library:
         if library.add_bytes("any.txt", text.encode()).outcome == "failed":
             return
-        with library.at_desk() as desk:
-            (record,), stored = desk.store.records(), library.text("any.txt")
-            spans = sorted(span for span, _ in desk.store.chunks(record.chunk_ids).values())
+        with library.in_engine() as engine:
+            (record,), stored = engine.store.records(), library.text("any.txt")
+            spans = sorted(span for span, _ in engine.store.chunks(record.chunk_ids).values())
         assert "".join("".join(stored[s.start : s.end].split()) for s in spans) == "".join(stored.split())
         if text.replace("\n", "").isprintable():
             assert stored == text

@@ -11,9 +11,9 @@ import uvicorn
 
 from pincite.evals.grid.filler import made_up_minutes
 from pincite.pipeline import Library, PinciteError
-from pincite.pipeline.retrieval import vector_file
+from pincite.pipeline.storage import vector_file
 from pincite.service.api import create_app
-from pincite.service.office import Office
+from pincite.service.matters.backend import Backend
 from tests.standins import light_models
 
 NAMES = [f"{number}.txt" for number in range(8)]
@@ -63,7 +63,7 @@ def export(folder):
 
 def serve(folder, listener):
     vector_file.EXACT = 100
-    app = create_app(Office(Path(folder, "library"), light_models()))
+    app = create_app(Backend(Path(folder, "library"), light_models()))
     uvicorn.Server(uvicorn.Config(app, log_level="critical", ws="none")).run([listener])
 
 
@@ -96,7 +96,7 @@ def check(folder):
         for record in records:
             assert library.text(record.name) in (text_of(record.name, edition) for edition in (0, 1))
         if records:
-            with library.at_desk() as desk:
-                query = desk.models.embedder.embed(["plan"])[0]
-                assert sorted(desk.searcher.ranker._lookup.by_vector(query, records, 10_000)) == expected
+            with library.in_engine() as engine:
+                query = engine.models.embedder.embed(["plan"])[0]
+                assert sorted(engine.searcher.ranker._lookup.by_vector(query, records, 10_000)) == expected
     return [record.name for record in records]

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from pincite.pipeline import Library, LibraryError, Models, PinciteError, Settings, migrations
-from pincite.pipeline.formats import FORMATS
-from pincite.pipeline.formats.extraction import Extraction
-from pincite.pipeline.hub import model_folder
-from pincite.pipeline.store import FILE_NAME
+from pincite.pipeline import Library, LibraryError, Models, PinciteError, Settings
+from pincite.pipeline.documents.formats import FORMATS
+from pincite.pipeline.documents.formats.extraction import Extraction
+from pincite.pipeline.models.hub import model_folder
+from pincite.pipeline.storage import migrations
+from pincite.pipeline.storage.store import FILE_NAME
 
 RENT, PETS = "The rent is $900 a month.", "No pets are allowed on the premises."
 
@@ -41,7 +42,7 @@ def test_a_failed_replacement_leaves_the_old_whole(shelve, library, monkeypatch)
 
     shelve({"lease.txt": RENT})
     with monkeypatch.context() as patch, pytest.raises(LibraryError, match="disk is full"):
-        patch.setattr("pincite.pipeline.store.terms", full)
+        patch.setattr("pincite.pipeline.storage.store.terms", full)
         shelve({"lease.txt": PETS})
     assert quotes(library, "rent") == [RENT]
 

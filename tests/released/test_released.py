@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from pincite.pipeline import Library, Playbook, formats
+from pincite.pipeline import Library, Playbook
+from pincite.pipeline.documents import formats
 from pincite.pipeline.files import Outputs
-from pincite.pipeline.lengths import saved_length
-from pincite.pipeline.row_log import read_log
-from pincite.service.office.keys import Keys
-from pincite.service.office.register import Register
-from pincite.service.office.registry import Registry
+from pincite.pipeline.files.row_log import read_log
+from pincite.pipeline.models.lengths import saved_length
+from pincite.service.matters.database import Database
+from pincite.service.matters.keys import Keys
+from pincite.service.matters.registry import MatterRegistry
 from tests.service.calls import bearer
 from tests.service.conftest import serving
 from tests.standins import light_models
@@ -53,7 +54,7 @@ def test_the_playbook_keys_jobs_and_lengths_of_0_2_0(models, monkeypatch, read_a
         api.headers.update(bearer("a key for this test"))
         (job,) = api.get("/jobs").json()["items"]
         assert api.get(f"/jobs/{job['id']}/results").json()["items"][0]["citations"][0]["page"] == 2
-    monkeypatch.setattr("pincite.pipeline.lengths.user_config_path", lambda name: folder)
+    monkeypatch.setattr("pincite.pipeline.models.user_config.user_config_path", lambda name: folder)
     assert saved_length("some/model", "yarn") == 4000
 
 
@@ -83,8 +84,8 @@ def test_the_outputs_and_matters_of_0_3_0():
     receipts.mkdir(parents=True)
     shutil.copy(folder / "review.receipt", receipts / sha256(bytes((folder / "review.csv").resolve())).hexdigest())
     assert Outputs("review").wrote(folder / "review.csv")
-    assert Register(folder, registry := Registry(folder)).names() == ["default", "acme"]
-    assert Keys(registry).grants()[0].matters == ("acme",)
+    assert MatterRegistry(folder, database := Database(folder)).names() == ["default", "acme"]
+    assert Keys(database).grants()[0].matters == ("acme",)
 
 
 def test_the_grants_of_0_2_0_stay_only_for_matters_that_are_still_there():
@@ -92,6 +93,6 @@ def test_the_grants_of_0_2_0_stay_only_for_matters_that_are_still_there():
     with closing(sqlite3.connect(folder / "service.sqlite3")) as database, database:
         database.execute("UPDATE keys SET matters = ?", (json.dumps(["kept", "deleted"]),))
     (folder / "matters" / "kept").mkdir(parents=True)
-    register = Register(folder, registry := Registry(folder))
-    register.add("deleted")
-    assert (register.names(), Keys(registry).grants()[0].matters) == (["default", "deleted", "kept"], ("kept",))
+    registry = MatterRegistry(folder, database := Database(folder))
+    registry.add("deleted")
+    assert (registry.names(), Keys(database).grants()[0].matters) == (["default", "deleted", "kept"], ("kept",))

@@ -4,7 +4,7 @@ import faiss
 import numpy as np
 
 from pincite.pipeline import Progress
-from pincite.pipeline.hub import model_folder
+from pincite.pipeline.models.hub import model_folder
 from pincite.retrievers import vectors as faiss_indexes
 from pincite.retrievers.vectors import ExactIndex
 

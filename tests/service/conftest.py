@@ -9,14 +9,14 @@ import pytest
 import uvicorn
 
 from pincite.service.api import create_app
-from pincite.service.office import Office
+from pincite.service.matters.backend import Backend
 
 
 @contextmanager
 def serving(folder, models, queue=8, **options):
     """A real server on loopback. The client is based at the default matter."""
-    office = Office(folder, models, queue)
-    app, listener = create_app(office, **options), socket.create_server(("127.0.0.1", 0))
+    backend = Backend(folder, models, queue)
+    app, listener = create_app(backend, **options), socket.create_server(("127.0.0.1", 0))
     server = uvicorn.Server(
         uvicorn.Config(
             app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=1, timeout_keep_alive=600
@@ -26,15 +26,15 @@ def serving(folder, models, queue=8, **options):
     root = f"http://127.0.0.1:{listener.getsockname()[1]}"
     try:
         with httpx.Client(base_url=f"{root}/api/matters/default", timeout=120, trust_env=False) as client:
-            client.root, client.office, client.app = root, office, app
+            client.root, client.backend, client.app = root, backend, app
             while client.get(f"{root}/ready").status_code != 200:
                 time.sleep(0.05)
             yield client
     finally:
         server.should_exit = True
         thread.join()
-        for lane in office.lanes:  # Work in hand must not share the models with the next test.
-            lane.thread.join(120)
+        for work_queue in backend.queues:  # Work in hand must not share the models with the next test.
+            work_queue.thread.join(120)
 
 
 @pytest.fixture

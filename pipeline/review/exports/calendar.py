@@ -59,7 +59,8 @@ def _workbook(calendar: Calendar) -> bytes:
     for each in calendar.deadlines:
         name = "\n".join(filter(None, (each.title, "\n+ ".join((each.document, *each.amendments)))))
         days = [sortable(day) if day else "" for day in (each.ends, each.notice_by, each.next_notice_by)]
-        to_check, places = "\n".join(_to_check(each)), pincites(each.citations, each.document)
+        to_check = "\n".join(_to_check(each))
+        places = pincites(each.citations, each.document)
         about = [name, "\n".join(each.parties), STATE_WORDS[each.state]]
         written = sheet.add([*about, *days, to_check, "\n".join(each.working), "\n".join(places)])
         tint(written[6], "check" if to_check else "")
@@ -76,7 +77,8 @@ def _to_check(deadline: Deadline) -> list[str]:
 def _icalendar(calendar: Calendar) -> bytes:
     import icalendar
 
-    now, file = datetime.now(UTC).replace(microsecond=0), icalendar.Calendar()
+    now = datetime.now(UTC).replace(microsecond=0)
+    file = icalendar.Calendar()
     file.add("prodid", "-//Pincite//Contract deadlines//EN")
     file.add("version", "2.0")
     for deadline in calendar.deadlines:

@@ -10,9 +10,9 @@ from pypdf.annotations import Highlight, Text
 from pypdf.constants import AnnotationFlag
 from pypdf.generic import ArrayObject, Fit, FloatObject, NameObject, TextStringObject
 
+from pincite.pipeline.documents.source_map import Box
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.review.table import Cell, clipped
-from pincite.pipeline.source_map import Box
 
 _COLOURS = {"breach": "ffb3ab", "unsettled": "ffd699", "answered": "fff59d"}
 
@@ -56,8 +56,9 @@ def highlighted(original: bytes, name: str, cells: Iterable[Cell], password: str
 def _highlight(lines: list[Box], uses: list[tuple[Cell, bool]]) -> Highlight:
     corners = [edge for b in lines for edge in (b.left, b.top, b.right, b.top, b.left, b.bottom, b.right, b.bottom)]
     xs, ys = corners[::2], corners[1::2]
-    breach = any(cell.is_breach for cell, _ in uses)
-    tone = "breach" if breach else "answered" if any(cell.answer for cell, _ in uses) else "unsettled"
+    tone = "answered" if any(cell.answer for cell, _ in uses) else "unsettled"
+    if any(cell.is_breach for cell, _ in uses):
+        tone = "breach"
     highlight = Highlight(
         rect=(min(xs), min(ys), max(xs), max(ys)),
         quad_points=ArrayObject(map(FloatObject, corners)),

@@ -20,12 +20,15 @@ from openpyxl.writer.excel import ExcelWriter
 from pincite.pipeline.review.exports.writing import printable
 
 _FILLS = {"breach": "F8D7D4", "check": "FFF0C2", "decided": "E3F1E1"}
-_MOST_IN_A_CELL = 32_000  # Excel's limit, with room to say that it was reached.
+_MAX_IN_A_CELL = 32_000  # Excel's limit, with room to say that it was reached.
 _PAGE_WIDTH, _PAGE_SCALE = 200, 50  # So many characters fit across a landscape page at so many percent.
 _LINE = Side("thin", color="D9D9D9")
-_BORDER, _WRAPPED = Border(_LINE, _LINE, _LINE, _LINE), Alignment("left", "top", wrap_text=True)
-_FONT, _HEAD = Font("Calibri", 10), Font("Calibri", 10, True, color="FFFFFF")
-_FAINT, _LINK = Font("Calibri", 10, color="6B6B6B"), Font("Calibri", 10, color="0B57A4", underline="single")
+_BORDER = Border(_LINE, _LINE, _LINE, _LINE)
+_WRAPPED = Alignment("left", "top", wrap_text=True)
+_FONT = Font("Calibri", 10)
+_HEAD = Font("Calibri", 10, True, color="FFFFFF")
+_FAINT = Font("Calibri", 10, color="6B6B6B")
+_LINK = Font("Calibri", 10, color="0B57A4", underline="single")
 
 
 class Sheet:
@@ -33,18 +36,25 @@ class Sheet:
 
     def __init__(self, book: Workbook, title: str, columns: Sequence[tuple[str, int]], kept: int = 0) -> None:
         sheet: Any = book.create_sheet(title)
-        self._sheet, self._widths, self.rows = sheet, [width for _, width in columns], 0
+        self._sheet = sheet
+        self._widths = [width for _, width in columns]
+        self.rows = 0
         for number, cell in enumerate(self.add([heading for heading, _ in columns]), 1):
             cell.font, cell.fill = _HEAD, PatternFill("solid", start_color="1F3349")
             sheet.column_dimensions[get_column_letter(number)].width = self._widths[number - 1]
-        sheet.freeze_panes, sheet.print_title_rows = f"{get_column_letter(kept + 1)}2", "1:1"
+        sheet.freeze_panes = f"{get_column_letter(kept + 1)}2"
+        sheet.print_title_rows = "1:1"
         if kept:
             sheet.print_title_cols = f"A:{get_column_letter(kept)}"
-        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.page_setup.orientation = "landscape"
+        sheet.page_setup.fitToHeight = 0
         sheet.sheet_properties.pageSetUpPr.fitToPage = True
         sheet.page_margins.left = sheet.page_margins.right = 0.4
-        sheet.page_margins.top, sheet.page_margins.bottom, sheet.page_margins.footer = 0.5, 0.7, 0.3
-        sheet.oddFooter.left.text, sheet.oddFooter.right.text = "&A", "Page &P of &N"
+        sheet.page_margins.top = 0.5
+        sheet.page_margins.bottom = 0.7
+        sheet.page_margins.footer = 0.3
+        sheet.oddFooter.left.text = "&A"
+        sheet.oddFooter.right.text = "Page &P of &N"
 
     def print_in_pairs(self) -> None:
         """Across several pages if need be, and never with a break inside a pair of columns."""
@@ -56,7 +66,8 @@ class Sheet:
                 used = self._widths[0]
             used += width
         if sheet.col_breaks.brk:
-            sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.scale = False, _PAGE_SCALE
+            sheet.sheet_properties.pageSetUpPr.fitToPage = False
+            sheet.page_setup.scale = _PAGE_SCALE
 
     def add(self, values: Sequence[object]) -> list[Any]:
         self.rows += 1
@@ -65,8 +76,8 @@ class Sheet:
             cell = self._sheet.cell(self.rows, number)
             cell.font, cell.alignment, cell.border = _FONT, _WRAPPED, _BORDER
             if isinstance(value, str) and value:
-                text = printable(value[:_MOST_IN_A_CELL])
-                cell.value = f"{text} [the rest is past a cell's limit]" if len(value) > _MOST_IN_A_CELL else text
+                text = printable(value[:_MAX_IN_A_CELL])
+                cell.value = f"{text} [the rest is past a cell's limit]" if len(value) > _MAX_IN_A_CELL else text
                 cell.data_type, cell.quotePrefix = "s", text[0] in "=+-@"  # Never a formula, even once edited.
                 lines = max(lines, _lines(text, width))
             elif value != "":
@@ -82,8 +93,14 @@ class Sheet:
 def _lines(text: str, width: int) -> int:
     """Neither Excel nor LibreOffice fits a row to its text when a file is opened. Capitals and Chinese are wider."""
     text = text[:4_000]
-    room = sum(2 if character > "\u2e80" else 1.3 if character.isupper() else 0.93 for character in text) / len(text)
+    room = sum(map(_character_width, text)) / len(text)
     return sum(len(textwrap.wrap(line, max(math.floor(width / room), 1))) or 1 for line in text.split("\n"))
+
+
+def _character_width(character: str) -> float:
+    if character > "\u2e80":
+        return 2
+    return 1.3 if character.isupper() else 0.93
 
 
 def tint(cell: Any, tone: str) -> None:
@@ -95,7 +112,8 @@ def tint(cell: Any, tone: str) -> None:
 
 def link(cell: Any, place: str) -> None:
     """For short text only: LibreOffice does not wrap a link."""
-    cell.hyperlink, cell.font = Hyperlink(cell.coordinate, location=place), _LINK
+    cell.hyperlink = Hyperlink(cell.coordinate, location=place)
+    cell.font = _LINK
 
 
 def sortable(day: date) -> date | str:
@@ -106,7 +124,8 @@ def sortable(day: date) -> date | str:
 def new_book(title: str) -> Workbook:
     book = Workbook()
     book.remove(book.worksheets[0])
-    book.properties.creator, book.properties.title = "Pincite", printable(title)
+    book.properties.creator = "Pincite"
+    book.properties.title = printable(title)
     return book
 
 

@@ -61,14 +61,22 @@ def _docx(summary: Summary) -> bytes:
     import docx
     from docx.shared import Cm, Pt, RGBColor
 
-    file, grey, red = docx.Document(), RGBColor(0x55, 0x55, 0x55), RGBColor(0xA6, 0x1C, 0x1C)
-    title, page, style = printable(summary.title or summary.document), file.sections[0], file.styles["Normal"]
-    file.core_properties.author, file.core_properties.title, file.core_properties.comments = "Pincite", title[:255], ""
+    file = docx.Document()
+    grey = RGBColor(0x55, 0x55, 0x55)
+    red = RGBColor(0xA6, 0x1C, 0x1C)
+    title = printable(summary.title or summary.document)
+    page = file.sections[0]
+    style = file.styles["Normal"]
+    file.core_properties.author = "Pincite"
+    file.core_properties.title = title[:255]
+    file.core_properties.comments = ""
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(1.9)
     style.font.name, style.font.size = "Calibri", Pt(9.5)
-    style.paragraph_format.space_after, style.paragraph_format.line_spacing = Pt(2), 1
+    style.paragraph_format.space_after = Pt(2)
+    style.paragraph_format.line_spacing = 1
     file.styles["Heading 1"].paragraph_format.space_before = Pt(0)
-    file.styles["Heading 2"].font.size, file.styles["Heading 2"].paragraph_format.space_before = Pt(11), Pt(6)
+    file.styles["Heading 2"].font.size = Pt(11)
+    file.styles["Heading 2"].paragraph_format.space_before = Pt(6)
     file.add_heading(title, 1)
     for text in _opening(summary):
         file.add_paragraph(printable(text))

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.errors import PinciteError, UnreadableFile
 from pincite.pipeline.files import Outputs
-from pincite.pipeline.progress import Progress
 from pincite.pipeline.review.exports.writing import csv_file
 from pincite.pipeline.review.table import Cell, Review, ReviewRow
-from pincite.pipeline.store import Store
+from pincite.pipeline.storage.store import Store
 
 FORMATS = (".xlsx", ".csv", ".jsonl")
 NOT_RUN = "not_run"

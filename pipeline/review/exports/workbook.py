@@ -159,7 +159,8 @@ def _add_concerns(sheet: Sheet, review: Review, places: _Places) -> None:
 
 def _add_evidence(sheet: Sheet, cell: Cell) -> str:
     """A line for each quote, each whole by itself so that it survives sorting and filtering. Returns its place."""
-    place, value = f"Evidence!A{sheet.rows + 1}", _typed(cell) if cell.answer else ""
+    place = f"Evidence!A{sheet.rows + 1}"
+    value = _typed(cell) if cell.answer else ""
     status = "Unconfirmed" if cell.unconfirmed else STATUS_WORDS[cell.status]
     quoted = dict.fromkeys([*cell.citations, *(each for term in cell.terms for each in term.citations)])
     for cited in quoted or (None,):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from pincite.pipeline.document import Citation
+from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import Outputs
 

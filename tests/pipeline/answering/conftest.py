@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from pincite.pipeline.cutoffs import Cutoffs
+from pincite.pipeline.models.cutoffs import Cutoffs
 from pincite.readers.reading import Reading, Usage
 from pincite.readers.window import Scaling
 

@@ -6,9 +6,9 @@ from pincite.pipeline.answering.calculator import calculate
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.proposal import parse_reply
 from pincite.pipeline.answering.verifier import unsupported_value
-from pincite.pipeline.evidence import Claim, Evidence
+from pincite.pipeline.core.evidence import Claim, Evidence
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.quantities import Incompatible
-from pincite.pipeline.question import Question
 from pincite.readers.reading import Reading, Usage
 from pincite.readers.window import Scaling
 from tests.samples import document

@@ -60,7 +60,7 @@ def test_a_playbook_may_be_typed_loosely(tmp_path):
 @pytest.mark.parametrize(
     "text", [START, "# Ours.\n- title: T\n  question: Why?\n", '{"items": [{"title": "T", "question": "Why?"}]}']
 )
-def test_naming_the_lessons_keeps_the_rest_of_the_file(text):
+def test_naming_the_scorers_keeps_the_rest_of_the_file(text):
     named = yaml_file.with_taught(yaml_file.with_taught(text, "a.npz"), "b.npz")
     contents = yaml_file.parse(named, "")
     assert (contents.taught, contents.items) == ("b.npz", yaml_file.parse(text, "").items)

@@ -3,13 +3,13 @@ from types import SimpleNamespace
 import pytest
 
 from pincite.pipeline import Answer, Citation, Playbook
-from pincite.pipeline.evidence import Evidence, Finding
+from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.playbooks.flags import flag_for
 from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.material import from_decisions
-from pincite.pipeline.playbooks.stated import read_value
+from pincite.pipeline.playbooks.value_extraction import read_value
 from pincite.pipeline.playbooks.values import typed
-from pincite.pipeline.review.rulings import Ruling
+from pincite.pipeline.review.decision_input import DecisionInput
+from pincite.pipeline.teaching.training_data import from_decisions
 from tests.samples import document
 
 COMMERCIAL = Playbook.load("commercial")
@@ -72,9 +72,9 @@ def test_a_nationality_is_neither_passed_nor_failed_against_a_list_of_places(rul
 def test_decisions_on_a_clause_that_was_denied():
     item, doc = COMMERCIAL.item("Non-Compete"), document("Both may compete. Supplier shall not compete in Ohio.")
     denied = Answer(status="answered", answer="No", citations=(Citation(doc.name, 0, 17, doc.text[:17]),))
-    added = Ruling("missed", "Ann", passages=["shall not compete"]).on(item, denied, {doc.name: doc})
+    added = DecisionInput("missed", "Ann", passages=["shall not compete"]).on(item, denied, {doc.name: doc})
     assert (added.answer, [each.quote for each in added.citations]) == ("Yes", ["shall not compete"])
-    accepted = Ruling("accept", "Ann").on(item, denied, {doc.name: doc})
+    accepted = DecisionInput("accept", "Ann").on(item, denied, {doc.name: doc})
     (taught,) = from_decisions([added, accepted], {doc.name: doc}, COMMERCIAL)
     assert taught.truths[item.key].label is None
 

@@ -5,8 +5,8 @@ import pytest
 
 from pincite.evals.grid.filler import made_up_minutes
 from pincite.pipeline import Library
-from pincite.pipeline.retrieval import vector_file
-from pincite.pipeline.retrieval.vector_file import VectorFile
+from pincite.pipeline.storage import vector_file
+from pincite.pipeline.storage.vector_file import VectorFile
 from pincite.retrievers.vectors import ClusteredIndex
 from tests.standins import light_models
 
@@ -68,6 +68,6 @@ def test_a_removed_document_leaves_the_file_and_a_replaced_one_is_searched_anew(
         library.remove("4.txt")
         library.add_bytes("5.txt", b"A zebra quota applies.", replace=True)
         assert best(other) == "A zebra quota applies."
-        with library.at_desk() as desk:
-            (file := VectorFile(desk.store)).bring_up_to_date(library.models.progress)
+        with library.in_engine() as engine:
+            (file := VectorFile(engine.store)).bring_up_to_date(library.models.progress)
     assert file.index._index.ntotal == 8 * 40

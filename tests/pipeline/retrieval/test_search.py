@@ -118,8 +118,8 @@ def test_literals_match_exactly(contract, query, clause):
     ],
 )
 def test_routing_leaves_the_topic_in_the_question(shelf, question, left):
-    found = route(question, Catalogue(shelf._store, shelf.list()))
-    assert (found.question, found.doubt) == (left, "")
+    found = route(question, Catalogue(shelf._session.store, shelf.list()))
+    assert (found.question, found.warning) == (left, "")
 
 
 def test_a_hit_brings_the_document_that_it_names(shelve, library):

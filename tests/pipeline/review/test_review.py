@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from pincite.pipeline import PinciteError, Span
-from pincite.pipeline.jobs.work import Desk
+from pincite.pipeline.batches.engine import Engine
 from tests.samples import CONTRACT, agreement, lines, pdf
 
 LAW = "Governing Law"
@@ -100,8 +100,8 @@ def test_a_contract_and_its_amendment_are_one_row_and_the_old_clause_never_stand
 
 def test_a_second_review_repeats_no_work_until_something_changes(library, shelve, monkeypatch):
     shelve({"a.txt": SUPPLY})
-    first, work, tasks = library.review("commercial", items=[LAW]), Desk.work, []
-    monkeypatch.setattr(Desk, "work", lambda *given: tasks.append(given) or work(*given))
+    first, work, tasks = library.review("commercial", items=[LAW]), Engine.work, []
+    monkeypatch.setattr(Engine, "work", lambda *given: tasks.append(given) or work(*given))
     assert (library.review("commercial", items=[LAW]), tasks) == (first, [])
     shelve({"a.txt": SUPPLY.replace("Nevada", "Utah")})
     assert only(library.review("commercial", items=[LAW])).shown == "Utah"

@@ -8,8 +8,8 @@ from openpyxl import load_workbook
 
 from pincite.pipeline import Answer, PinciteError, Playbook
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.discrepancies import find_discrepancies
-from pincite.pipeline.playbooks.lessons import Thresholds
+from pincite.pipeline.playbooks.scorers import Thresholds
+from pincite.pipeline.quantities.discrepancies import find_discrepancies
 
 OPENING = (
     "Supply Agreement\n\nThis Supply Agreement is made on 5 May 2024 between Harrow Ltd (“Supplier”) and Quill Inc."
@@ -59,8 +59,8 @@ def test_a_reading_confirms_doubts_or_drops_a_candidate(
     quick, checker, monkeypatch, margin, checker_says, reading, status
 ):
     playbook = Playbook.load("due-diligence")
-    lesson = playbook.lessons_for(playbook.item(ENDING)).by_item[ENDING.lower()]
-    monkeypatch.setitem(vars(lesson), "thresholds", Thresholds(0, -0.8))
+    scorer = playbook.scorers_for(playbook.item(ENDING)).by_item[ENDING.lower()]
+    monkeypatch.setitem(vars(scorer), "thresholds", Thresholds(0, -0.8))
     monkeypatch.setattr("pincite.pipeline.playbooks.scoring.Scores.best", margin)
     checker.yes, quick.reading = checker_says, reading
     assert (cell_of(quick, BUYER_MAY, playbook=playbook).status, len(quick.read)) == (status, 1)

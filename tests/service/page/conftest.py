@@ -32,19 +32,19 @@ def browser():
 def service(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("page"), stand_in_models()) as client:
         roles = {"Ann": "admin", "Bo": "reviewer"}
-        client.keys = {name: client.office.keys.add(name, role, ["*"]) for name, role in roles.items()}
+        client.keys = {name: client.backend.keys.add(name, role, ["*"]) for name, role in roles.items()}
         yield client
 
 
 @pytest.fixture
 def api(service):
     """Ann's client, for a matter of this test's own."""
-    matter = service.office.matter(f"matter-{next(_matters)}", create=True).name
+    matter = service.backend.matter(f"matter-{next(_matters)}", create=True).name
     url, headers = f"{service.root}/api/matters/{matter}", bearer(service.keys["Ann"])
     with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as client:
-        client.matter, client.office, client.root = matter, service.office, service.root
+        client.matter, client.backend, client.root = matter, service.backend, service.root
         yield client
-    service.office.models.reader.may_read.set()
+    service.backend.models.reader.may_read.set()
 
 
 def new_page(browser, url, faults, **options):

@@ -7,16 +7,7 @@ from playwright.sync_api import expect
 
 from tests.samples import lines, pdf
 from tests.service.calls import upload
-from tests.service.page.steps import (
-    LAW,
-    SUPPLY,
-    ask,
-    check_accessibility,
-    choose_files,
-    confirm,
-    downloaded,
-    press,
-)
+from tests.service.page.steps import LAW, SUPPLY, ask, check_accessibility, choose_files, confirm, downloaded, press
 
 WHICH_LAW = "By which laws is this agreement governed?"
 LEASE = "Lease\n\n1. The rent is due in March."
@@ -64,7 +55,7 @@ def test_answers_are_kept_shared_copied_and_go_only_with_what_they_quote(visit, 
 def test_the_text_shows_while_it_is_read_and_a_follow_up_keeps_scope_and_question(visit, api):
     upload(api, "a.pdf", SUPPLY)
     upload(api, "other.txt", "Notices to the Supplier go to Perth.")
-    page, reader = visit(), api.office.models.reader
+    page, reader = visit(), api.backend.models.reader
     page.get_by_label("Ask only of a.pdf").check()
     reader.may_read.clear()
     ask(page, "Where do notices to the Buyer go?")
@@ -136,4 +127,4 @@ def test_waiting_uploads_outlast_a_change_of_matter_and_a_reload(visit, api):
     page.get_by_label("Matter").select_option(api.matter)
     expect(page.locator("#documents .name")).to_have_text(["a.txt", "b.txt", "c.txt"])
     expect(page.locator("#uploads li")).to_have_count(0)
-    assert (len(held), api.office.matter("default").library().list()) == (1, [])
+    assert (len(held), api.backend.matter("default").library().list()) == (1, [])

@@ -65,10 +65,10 @@ def test_behind_a_tls_proxy_uploads_pass_and_events_come_as_they_happen(browse, 
     sign_in(page, service.keys["Bo"])
     choose_files(page, **{"a.pdf": SUPPLY.replace(b"%%EOF", b"%" + b" " * 2**21 + b"\n%%EOF")})  # Past nginx's 1 MB.
     expect(page.locator("#documents")).to_contain_text("a.pdf")
-    api.office.models.reader.may_read.clear()
+    api.backend.models.reader.may_read.clear()
     ask(page, "By which laws is this agreement governed?")
     expect(page.locator(".reading")).to_contain_text("laws of Nevada")
-    api.office.models.reader.may_read.set()
+    api.backend.models.reader.may_read.set()
     expect(page.locator("#answer .headline")).to_have_text("Nevada")
     expect(page.get_by_alt_text("Page 2")).to_have_js_property("naturalWidth", 1200)
 

@@ -39,7 +39,7 @@ def test_an_admin_manages_matters_and_keys_and_a_revoked_key_clears_the_screen(v
     confirm(admin, "Revoke")
     expect(di.get_by_role("alert")).to_contain_text("may have been revoked")
     assert "Nevada" not in di.content()
-    sign_in(di, api.office.keys.add("Di", "reader", [api.matter]))
+    sign_in(di, api.backend.keys.add("Di", "reader", [api.matter]))
     expect(cell(di, "Law")).to_have_text("Nevada")
 
 
@@ -54,5 +54,5 @@ def test_a_new_tab_is_signed_in_and_signing_out_clears_every_tab_and_address(bro
         expect(tab).to_have_url(f"{api.root}/")
         expect(tab.get_by_role("heading", name="Sign in")).to_be_visible()
     second.goto(f"{api.root}/#nowhere")
-    sign_in(second, api.office.keys.add("Ed", "reader", [api.matter]))
+    sign_in(second, api.backend.keys.add("Ed", "reader", [api.matter]))
     expect(second.get_by_role("main")).to_contain_text("You have no matter named nowhere")

@@ -1,0 +1,1 @@
+"""Many questions at once: their files, the engine, the journal that lets a job resume, and the cluster."""

@@ -1,0 +1,200 @@
+"""Tasks, and the engine that answers them. The same code runs on this machine and on a cluster's workers."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, get_args
+
+from pincite.pipeline.amendments.families import family_of
+from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.batches.overlap import overlapped
+from pincite.pipeline.batches.rows import Row
+from pincite.pipeline.core.answer import Answer, Mode
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Citation
+from pincite.pipeline.documents.spans import Span
+from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError
+from pincite.pipeline.models import Models
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.retrieval.search import Searcher
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.scopes import named
+from pincite.pipeline.storage.store import Store
+
+if TYPE_CHECKING:
+    from pincite.pipeline.playbooks.item_reader import ItemReader
+
+Answers = Iterator[tuple[int, Answer]]  # By position in the job.
+_Guard = Callable[[Sequence[Record]], AbstractContextManager[None]]
+_TOGETHER = 16  # Questions in one task. In window mode they share one reading.
+
+
+@dataclass(frozen=True)
+class JobOptions:
+    """How every row of a job is answered. In a `first_pass`, what a playbook's scorer finds is left unconfirmed."""
+
+    mode: Mode = "auto"
+    retrieve_only: bool = False
+    playbook: Playbook | None = None
+    first_pass: bool = False
+
+    def __post_init__(self) -> None:
+        if self.mode not in get_args(Mode):
+            raise PinciteError(f"unknown mode {self.mode!r}; the modes are {', '.join(get_args(Mode))}")
+
+    def item_for(self, row: Row) -> Item | None:
+        return self.playbook.find(row.title) if self.playbook else None
+
+
+@dataclass(frozen=True)
+class Task:
+    """Rows by their position in the job, all on one scope. With an item, the scope is a contract and its amendments."""
+
+    scope: tuple[Record, ...]
+    rows: tuple[tuple[int, Row], ...]
+
+
+def as_tasks(scope: Sequence[Record], rows: Sequence[tuple[int, Row]]) -> Iterator[Task]:
+    return (Task(tuple(scope), tuple(rows[first : first + _TOGETHER])) for first in range(0, len(rows), _TOGETHER))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def scope_digest(records: Iterable[Record]) -> str:
+    return digest(
+        *((r.name, r.origin.sha256, r.origin.extractor, r.details.ocr, r.details.characters) for r in records)
+    )
+
+
+def fingerprint(row: Row, scope: str, options: JobOptions, models: Models) -> str:
+    """Differs whenever the answer might. `scope` is a `scope_digest`."""
+    item, playbook = options.item_for(row), options.playbook
+    by_item = item and playbook and (item.model_dump_json(exclude={"rule"}), playbook.digest, options.first_pass)
+    return digest(
+        row.model_dump(), scope, options.mode, options.retrieve_only, playbook and (by_item,), models.identity
+    )
+
+
+class Engine:
+    """Answers tasks from one library's store, with its searcher and the models."""
+
+    def __init__(self, store: Store, models: Models) -> None:
+        self.store = store
+        self.models = models
+        self.searcher = Searcher(store, models)
+        self._reading: tuple[object, ItemReader] | None = None
+
+    def answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
+        return Answerer(self.store, self.searcher, self.models, scope, mode)
+
+    def search(self, query: Question, scope: Sequence[Record], limit: int) -> list[Citation]:
+        ranking = self.searcher.search(query, scope)
+        if ranking.warning:
+            self.models.progress.note(ranking.warning)
+        return [self._cite(hit.span) for hit in ranking.hits[:limit]]
+
+    def _cite(self, chunk: Span) -> Citation:
+        """Without the headings that open the chunk, which the citation names anyway."""
+        document = self.store.document(named(self.store, chunk.document))
+        return document.cite(max(chunk.start, document.passage_at(chunk.start).body), chunk.end)
+
+    def scope_for(self, row: Row, options: JobOptions, scope: Sequence[Record]) -> Sequence[Record]:
+        """An item is read as in a review: on the contract with its amendments."""
+        return (
+            family_of(scope[0], self.searcher.amendments()) if len(row.names) == 1 and options.item_for(row) else scope
+        )
+
+    def state_of(self, scope: Sequence[Record]) -> str:
+        """A `scope_digest`, in which amendments outside the scope count too: an answer warns of them."""
+        amendments, within = self.searcher.amendments(), set(scope)
+        return scope_digest([*scope, *(later for later, bases in amendments.items() if within & set(bases.records))])
+
+    def with_revisions(self, answer: Answer) -> Answer:
+        return replace(answer, model_revisions=self.models.revisions) if answer.models else answer
+
+    def work_through(self, tasks: Iterable[Task], options: JobOptions) -> Answers:
+        """With a server, several rows are with it at once, and answers come in any order."""
+        settings = self.models.settings
+        if not settings.server or options.retrieve_only:
+            return (answer for task in tasks for answer in self.work(task, options))
+        if options.mode != "window":  # There a task's questions are sent together anyway, after their document.
+            tasks = (replace(task, rows=(row,)) for task in tasks for row in task.rows)
+        return overlapped((self._work(task, options, self._unchanged) for task in tasks), settings.server_concurrency)
+
+    def work(self, task: Task, options: JobOptions) -> Answers:
+        """In the order of the rows."""
+        return self._work(task, options, self._in_one_state)
+
+    @contextmanager
+    def _in_one_state(self, scope: Sequence[Record]) -> Iterator[None]:
+        with self.store.transaction():
+            self._require_current(scope)
+            yield
+
+    @contextmanager
+    def _unchanged(self, scope: Sequence[Record]) -> Iterator[None]:
+        """Rows that overlap share a connection, so none can hold a transaction. But a record never changes in place."""
+        self._require_current(scope)
+        try:
+            yield
+        except Exception:
+            self._require_current(scope)
+            raise
+        self._require_current(scope)
+
+    def _require_current(self, scope: Sequence[Record]) -> None:
+        if changed := next((record for record in scope if self.store.named(record.name) != record), None):
+            raise LibraryError(f"{changed.name} was changed or removed meanwhile; run this again")
+
+    def _work(self, task: Task, options: JobOptions, guard: _Guard) -> Answers:
+        """A row that fails becomes an `error` answer, unless every other row would fail likewise."""
+        answerer = self.answerer(list(task.scope), options.mode)
+        together = options.mode == "window"
+        for position, row in task.rows:
+            try:
+                with guard(task.scope):
+                    if together and not options.retrieve_only:
+                        plain = [each.asked for _, each in task.rows if each.question and not options.item_for(each)]
+                        together = False
+                        answerer.read_ahead(plain if len(plain) > 1 else [])
+                    answer = self.with_revisions(self._answer(row, task, options, answerer))
+            except ModelUnavailable:
+                raise
+            except Exception as error:  # One bad row must not end a long job.
+                reason = str(error) if isinstance(error, PinciteError) else f"{type(error).__name__}: {error}"
+                answer = Answer(question=row.question, reason=reason)
+            yield position, replace(answer, id=row.id)
+
+    def _answer(self, row: Row, task: Task, options: JobOptions, answerer: Answerer) -> Answer:
+        item, playbook = options.item_for(row), options.playbook
+        if item and playbook and (len(row.names) == 1 or len(task.scope) == 1):
+            reader = self._item_reader(playbook, task.scope, options.mode)
+            answer = reader.retrieve(item) if options.retrieve_only else reader.answer(item, options.first_pass)
+            said = answer.answer or ""
+            own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
+            own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)
+            # Its `question` stays the item's, which is what was answered.
+            return replace(answer, answer=own or answer.answer)
+        if not row.question and not item:
+            raise PinciteError(f'the row has no question, and no playbook has the item "{row.title}"')
+        asked = item.asked if item and not row.question else row.asked
+        if options.retrieve_only:
+            return answerer.retrieve(asked)
+        answer = answerer.answer(asked)
+        if playbook and row.title:
+            why = "the row names no single document" if item else f'it has no item "{row.title}"'
+            return replace(answer, warnings=(*answer.warnings, f"The playbook was not used: {why}"))
+        return answer
+
+    def _item_reader(self, playbook: Playbook, family: tuple[Record, ...], mode: Mode) -> "ItemReader":
+        from pincite.pipeline.playbooks.item_reader import ItemReader
+
+        if not self._reading or self._reading[0] != (playbook, family, mode):
+            reader = ItemReader(playbook, family, self.store, self.models, self.answerer(list(family), mode))
+            self._reading = (playbook, family, mode), reader
+        return self._reading[1]

@@ -1,0 +1,129 @@
+"""An open library: its store, indexer and engine, and the lock that threads share. Every job runs on one."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+
+from pincite.pipeline.batches.cluster import Cluster
+from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.files import Outputs
+from pincite.pipeline.models import Models
+from pincite.pipeline.settings import SETTINGS_FILE
+from pincite.pipeline.storage import vector_file
+from pincite.pipeline.storage.indexer import Added, Indexer, as_one, find_files
+from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.scopes import as_list, named, scope_of
+from pincite.pipeline.storage.store import Store
+from pincite.pipeline.storage.vector_file import VectorFile
+
+
+class Session:
+    """With no folder, the library lives in memory."""
+
+    def __init__(self, folder: Path | None, models: Models) -> None:
+        self.models = models
+        self.store = Store(folder)
+        self.indexer = Indexer(self.store, models)
+        self.engine = Engine(self.store, models)
+        self.lock = threading.RLock()
+
+    def close(self) -> None:
+        with self.lock:
+            self.store.close()
+
+    @contextmanager
+    def transaction(self, write: bool = False) -> Iterator[None]:
+        """One consistent state of the library, with any outdated documents indexed again first."""
+        with self.lock:
+            self.indexer.refresh()
+            with self.store.transaction(write):
+                yield
+
+    def scope(self, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()) -> list[Record]:
+        self.indexer.require_same_embedder()
+        return scope_of(self.store, documents, folder, tags)
+
+    def document(self, name: str) -> Document:
+        with self.transaction():
+            return self.store.document(named(self.store, name))
+
+    def add(
+        self,
+        paths: Sequence[str | Path],
+        replace: bool = False,
+        password: str | None = None,
+        tags: Iterable[str] = (),
+        ray: str | None = None,
+    ) -> list[Added]:
+        files = find_files(paths)
+        with self.lock, Cluster(ray, self.models) if ray else nullcontext() as cluster:
+            added = [*self.indexer.add(files, replace, password, as_list(tags), cluster.prepare if cluster else None)]
+            added += self.indexer.gone_from(paths, added)
+            self._index_vectors()
+        if not added:
+            raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
+        return added
+
+    def add_bytes(self, name: str, data: bytes, replace: bool, password: str | None, tags: Iterable[str]) -> Added:
+        with self.lock:
+            added = as_one(name, [*self.indexer.add([(name, data)], replace, password, as_list(tags))])
+            self._index_vectors()
+        return added
+
+    def rebuild(self) -> int:
+        with self.lock:
+            count = self.indexer.rebuild()
+            self._index_vectors()
+        return count
+
+    def forget(self, wait: float = 0) -> bool:
+        with self.lock:
+            self.store.document.cache_clear()
+            self.store.records()
+            self.engine = Engine(self.store, self.models)
+            return self.store.empty_log(wait)
+
+    @contextmanager
+    def or_temporary(
+        self, paths: Sequence[str | Path], password: str | None, ray: str | None = None
+    ) -> Iterator["Session"]:
+        """This session; or, given paths, a temporary one that holds just those files."""
+        if not paths:
+            yield self
+            return
+        with self.lock, closing(Session(None, self.models)) as temporary:
+            added = temporary.add(paths, password=password, ray=ray)
+            # An answer from fewer files than were named could be a false "not found".
+            if failed := [each for each in added if each.outcome == "failed"]:
+                raise UnreadableFile("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
+            yield temporary
+
+    def work(self, tasks: Iterator[Task], options: JobOptions, ray: str | None = None) -> Answers:
+        """Answer the tasks on a Ray cluster, through the model server, or here."""
+        if ray:
+            with Cluster(ray, self.models) as cluster, self.lock:
+                yield from cluster.answer(tasks, options, self.store.snapshot())
+        elif self.models.settings.server:
+            with self.lock:
+                yield from self.engine.work_through(tasks, options)
+        else:
+            for task in tasks:
+                with self.lock:
+                    yield from self.engine.work(task, options)
+
+    def outputs(self, job: str, inputs: Iterable[Path] = (), replace: bool = False) -> Outputs:
+        own = (
+            self.store.folder.glob("*.sqlite3*") if self.store.folder else ()
+        )  # As inputs, links to them are safe too.
+        with self.lock:
+            sources = [Path(record.origin.source) for record in self.store.records()]
+        return Outputs(job, [*inputs, *own, *sources, Path(SETTINGS_FILE)], replace)
+
+    def _index_vectors(self) -> None:
+        """Done on adding, so that no search has to wait for it."""
+        with self.store.transaction():
+            if self.store.folder and self.store.chunks_ever() > vector_file.EXACT:
+                VectorFile(self.store).bring_up_to_date(self.models.progress, load=False)

@@ -1,0 +1,132 @@
+"""Files to text with source maps."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pincite.pipeline.documents.formats.docx import read_docx
+from pincite.pipeline.documents.formats.extraction import (
+    DEEPEST,
+    MAX_BYTES,
+    MAX_CHARACTERS,
+    MAX_FILES,
+    Extraction,
+    ReadOptions,
+    by_page,
+    joined,
+    plain_name,
+)
+from pincite.pipeline.documents.formats.images import read_image
+from pincite.pipeline.documents.formats.legacy import read_document, read_spreadsheet
+from pincite.pipeline.documents.formats.mail import read_mail
+from pincite.pipeline.documents.formats.pdf import read_pdf
+from pincite.pipeline.documents.formats.plain import read_markdown
+from pincite.pipeline.documents.formats.sheets import read_csv, read_xlsx
+from pincite.pipeline.documents.formats.text import read_html, read_text
+from pincite.pipeline.errors import UnreadableFile
+
+# Raise a format's version when its text changes, and this one when passages or terms change.
+# Libraries then read the affected documents again from their stored originals.
+INDEXING_VERSION = 3
+_NO_PROSE = (".joboptions", ".xmp", ".icc", ".p7s")  # Settings and signatures that programs attach.
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[bytes, ReadOptions], Extraction]
+    version: int
+
+    @property
+    def extractor(self) -> str:
+        return f"{self.name}/{self.version}.{INDEXING_VERSION}"
+
+
+FORMATS = {
+    kind.name: kind
+    for kind in (
+        Format("pdf", (".pdf",), read_pdf, 3),
+        Format("docx", (".docx", ".docm"), read_docx, 3),
+        Format("html", (".html", ".htm", ".xhtml"), read_html, 3),
+        Format("text", (".txt", ".text"), read_text, 2),
+        Format("markdown", (".md", ".markdown"), read_markdown, 2),
+        Format("doc", (".doc", ".rtf", ".odt"), read_document, 1),
+        Format("xlsx", (".xlsx", ".xlsm"), read_xlsx, 1),
+        Format("xls", (".xls", ".ods"), read_spreadsheet, 1),
+        Format("csv", (".csv", ".tsv"), read_csv, 1),
+        Format("mail", (".eml", ".msg"), read_mail, 1),
+        Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 1),
+    )
+}
+
+
+def is_supported(name: str) -> bool:
+    return any(name.lower().endswith(kind.suffixes) for kind in FORMATS.values())
+
+
+def can_be_added(name: str) -> bool:
+    return is_supported(name) or name.lower().endswith(".zip")
+
+
+def format_for(name: str, size: int) -> Format:
+    """The checks that need no reading."""
+    kind = next((kind for kind in FORMATS.values() if name.lower().endswith(kind.suffixes)), None)
+    if kind is None:
+        known = ", ".join(suffix for kind in FORMATS.values() for suffix in kind.suffixes)
+        raise UnreadableFile(f"unsupported kind of file; Pincite reads {known} and .zip")
+    if size > MAX_BYTES:
+        raise UnreadableFile(f"{size / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB")
+    return kind
+
+
+def read_file(path: Path) -> tuple[Format, bytes]:
+    try:
+        size = path.stat().st_size
+        return format_for(path.name if path.is_file() else "", size), path.read_bytes()
+    except OSError as error:
+        raise UnreadableFile((error.strerror or "cannot be read").lower()) from None
+
+
+def extract(kind: Format, data: bytes, options: ReadOptions) -> Extraction:
+    if not data:
+        raise UnreadableFile("the file is empty")
+    extraction = kind.read(data, options)
+    if kind.name == "pdf" and extraction.attachments:
+        extraction = joined([("", extraction), *_enclosed(extraction.attachments, options)])
+    elif not options.depth:
+        extraction = _with_attachments_named(extraction)
+    if len(extraction.text) > MAX_CHARACTERS:
+        raise UnreadableFile(f"{len(extraction.text):,} characters; the limit is {MAX_CHARACTERS:,}")
+    if not extraction.text.strip() and not extraction.unread_pages:
+        raise UnreadableFile("; ".join(("it holds no text", *extraction.notes)))
+    return extraction
+
+
+def _with_attachments_named(mail: Extraction) -> Extraction:
+    names = [name for name, _ in mail.attachments]
+    if known := ", ".join(filter(can_be_added, names)):
+        mail = replace(mail, notes=(*mail.notes, f"its attachments are documents of their own: {known}"))
+    if unknown := ", ".join(name for name in names if not can_be_added(name)):
+        note = f"attachments of an unsupported kind are not read: {unknown}"
+        mail = replace(mail, unread_pages=(1,), notes=(note, *mail.notes))
+    return mail
+
+
+def _enclosed(files: Sequence[tuple[str, bytes]], options: ReadOptions) -> Iterator[tuple[str, Extraction]]:
+    """The files in a portfolio, or attached to a PDF. One that cannot be read leaves the PDF partly unread."""
+    characters = 0
+    for name, data in files:
+        if name.lower().endswith(_NO_PROSE):
+            continue
+        try:
+            if options.depth >= DEEPEST or len(files) > MAX_FILES or characters > MAX_CHARACTERS:
+                raise UnreadableFile("there are too many files within files")
+            inner = by_page(extract(format_for(name, len(data)), data, replace(options, depth=options.depth + 1)))
+        except UnreadableFile as error:
+            inner = Extraction("", unread_pages=(1,), notes=(f"not read: {error}",))
+        if inner.attachments:
+            within = _enclosed(inner.attachments, replace(options, depth=options.depth + 1))
+            inner = joined([("", inner), *within])
+        characters += len(inner.text)
+        yield f"attachment {plain_name(name)}", replace(inner, unread_pages=(1,) if inner.unread_pages else ())

@@ -1,0 +1,100 @@
+"""The clause tree: which numbered provision each sentence stands in."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+
+from pincite.pipeline.documents.structure.false_markers import inner_list, is_an_initial, is_plausible, runs_on
+from pincite.pipeline.documents.structure.levels import Level, citation_form, place, rejoins
+from pincite.pipeline.documents.structure.markers import Marker, marker_at
+from pincite.pipeline.documents.structure.openings import opening_markers
+from pincite.pipeline.documents.structure.sentences import Sentence
+
+_ENDS_THE_BODY = re.compile(r"(?i)in witness (?:whereof|of which)|\[?signature pages? follows?")
+_IN_PROSE = re.compile(r"[a-z]{2}\.")
+_DEEPEST = 12
+
+
+@dataclass(frozen=True)
+class Clause:
+    """`number` is the full citation form, "8.1(a)"."""
+
+    number: str
+    heading: str
+    start: int
+    end: int
+    parent: int | None
+
+
+def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
+    """Clauses in order of their starts. A parent's span holds its children's."""
+    clauses: list[Clause] = []
+    path: list[Level] = []
+    last_decimal: tuple[int, ...] = ()
+    provisions = 0  # Whole sentences inside clauses, of which a table of contents has none.
+    markers = opening_markers(text, sentences)
+
+    def close(depth: int, end: int) -> None:
+        for level in path[depth:]:
+            clauses[level.index] = replace(clauses[level.index], end=end)
+        del path[depth:]
+
+    for position, sentence in enumerate(sentences):
+        previous_end = sentences[position - 1].end if position else 0
+        for index, inner in inner_list(sentences, markers, position, path).items():
+            markers[index] = inner
+        marker = markers[position]
+        if marker and not is_plausible(text, sentence, marker, last_decimal, provisions):
+            marker = None
+        if marker and is_an_initial(marker, path, markers[position + 1 : position + 40]):
+            marker = None
+        if path and not sentence.heading and _IN_PROSE.match(text, sentence.end - 3):
+            provisions += 1
+        if marker is None:
+            if _ENDS_THE_BODY.match(text, sentence.start):
+                close(0, previous_end)
+            elif path and sentence.lead is None and "\n" in text[previous_end : sentence.start]:
+                # A new paragraph after a list belongs to the clause that introduced the list.
+                item = sentences[position - 1]
+                if item.lead is not None and item.start == clauses[path[-1].index].start:
+                    close(len(path) - 1, previous_end)
+            continue
+        if runs_on(text, sentence, marker):
+            if path and path[-1].style in dict(marker.readings):
+                close(len(path) - 1, previous_end)
+            continue
+        while marker:
+            upcoming = next((m.label for m in markers[position + 1 : position + 12] if m), "")
+            depth, style, ordinal = place(marker, path, upcoming)
+            if style == "decimal":
+                if depth and path[0].style == "attachment" and rejoins(marker.numbers, last_decimal, path):
+                    depth = 0
+                last_decimal = marker.numbers
+            close(min(depth, _DEEPEST), previous_end)
+            heading = text[marker.end : sentence.end] if sentence.heading else ""
+            after = sentences[position + 1] if position + 1 < len(sentences) else None
+            if sentence.heading and not heading and after and after.heading and not markers[position + 1]:
+                heading = text[after.start : after.end]
+            parent = path[-1].index if path else None
+            path.append(Level(len(clauses), style, ordinal, marker.label, marker.numbers))
+            heading = " ".join(heading.split()).strip(" .:*-–—")
+            clauses.append(Clause(citation_form(path), heading, sentence.start, len(text), parent))
+            marker = _first_child(text, marker, sentence.end)
+    return clauses
+
+
+def enclosing(clauses: list[Clause], offset: int) -> list[Clause]:
+    """The clauses that hold the offset, outermost first."""
+    found = []
+    index: int | None = bisect_right(clauses, offset, key=lambda clause: clause.start) - 1
+    while index is not None and index >= 0:
+        if offset < clauses[index].end:
+            found.append(clauses[index])
+        index = clauses[index].parent
+    return found[::-1]
+
+
+def _first_child(text: str, marker: Marker, end: int) -> Marker | None:
+    """The "(a)" of "8.1 (a) The Buyer shall"."""
+    opening = re.compile(r"\s{0,20}(?=\((?:a|i|A)\))").match(text, marker.end, end)
+    return marker_at(text, opening.end()) if opening else None

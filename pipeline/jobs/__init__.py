@@ -1,1 +1,0 @@
-"""Many questions at once: their files, the journal that lets a job resume, and the cluster."""

@@ -1,0 +1,52 @@
+"""Cut-offs on a model's scores. Each set belongs to one model: another's scores are on another scale."""
+
+import math
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+
+from pincite.pipeline.models.user_config import read_config, write_config
+
+
+class Cutoffs(BaseModel):
+    """The defaults are for a model that nobody has measured. A reranker's scores then decide nothing."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    plain_match: float = math.inf
+    """A reranker's score from which the best passage is nearly always the evidence."""
+    remote: float = -math.inf
+    """A reranker's score below which a passage is hardly ever the evidence."""
+    answerable: float = 0.7
+    """A checker's belief that sentences answer the question, from which they are given as the answer."""
+    supported: float = 0.6
+    """A checker's belief that sentences bear a statement out, from which it is made."""
+    verdict_margin: float = 1.0
+    """The log-odds, the reader's and the checker's together, from which a reader's yes or no is given."""
+    own_words: bool = True
+    """Whether a reader may answer in its own words, which are then verified. If not, it only picks sentences."""
+
+
+_SHIPPED = {
+    "cross-encoder/ms-marco-MiniLM-L6-v2": Cutoffs(plain_match=4.5, remote=-7),
+    "google/flan-t5-large": Cutoffs(answerable=0.3, supported=0.5),
+    "ibm-granite/granite-3.3-2b-instruct": Cutoffs(own_words=False, verdict_margin=1.5),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": Cutoffs(own_words=False, verdict_margin=2),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
+}
+_FILE_NAME = "cutoffs.json"
+_FILE = TypeAdapter(dict[str, Cutoffs])
+
+
+def cutoffs_of(model: str) -> Cutoffs:
+    """Saved values override shipped ones, which override the defaults."""
+    saved = read_config(_FILE_NAME, _FILE).get(model, Cutoffs())
+    return _SHIPPED.get(model, Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
+
+
+def save_cutoffs(measured: dict[str, dict[str, float]]) -> Path:
+    saved = {model: cutoffs.model_dump(exclude_unset=True) for model, cutoffs in read_config(_FILE_NAME, _FILE).items()}
+    for model, values in measured.items():
+        saved[model] = saved.get(model, {}) | values
+    return write_config(_FILE_NAME, saved)

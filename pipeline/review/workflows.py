@@ -1,0 +1,134 @@
+"""A review, a calendar and a summary from start to end: check the output, fill the cells, write the file."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from pincite.pipeline.batches.session import Session
+from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.review.calendar import Calendar, calendar_items, calendar_of
+from pincite.pipeline.review.exports import calendar as calendar_files
+from pincite.pipeline.review.exports import summary as summary_files
+from pincite.pipeline.review.exports import table as table_files
+from pincite.pipeline.review.exports.writing import check_destination, write
+from pincite.pipeline.review.reviewer import Family, Reviewer, families, family_holding
+from pincite.pipeline.review.summary import KEY_TERMS, Summary, items_with_rules, summary_of
+from pincite.pipeline.review.table import Review
+from pincite.pipeline.storage.indexer import find_files
+from pincite.pipeline.storage.scopes import as_list
+
+
+@dataclass(frozen=True)
+class Contracts:
+    """Which contracts get a row: those of the library, or else of `paths`, that pass the filters."""
+
+    documents: Iterable[str] = ()
+    folder: str | None = None
+    tags: Iterable[str] = ()
+    separately: bool = False
+    paths: Sequence[str | Path] = ()
+    password: str | None = None
+
+    def rows(self, session: Session) -> list[Family]:
+        with session.transaction():
+            return families(session.scope(self.documents, self.folder, self.tags), session.engine, self.separately)
+
+
+def run_review(
+    session: Session,
+    playbook: Playbook,
+    contracts: Contracts,
+    *,
+    items: Iterable[str],
+    party: Iterable[str],
+    first_pass: bool,
+    ray: str | None,
+    output: str | Path | None,
+    highlights: str | Path | None,
+    replace: bool,
+) -> Review:
+    files = dict(find_files(contracts.paths))
+    outputs = session.outputs("review", [*playbook.files, *files.values()], replace)
+    chosen = [*map(playbook.item, as_list(items))] or playbook.items
+    if output:
+        check_destination(Path(output), "review", table_files.FORMATS, outputs)
+    if highlights:
+        table_files.check_highlights(Path(highlights), files, outputs)
+    with session.or_temporary(contracts.paths, contracts.password, ray) as source:
+        rows = contracts.rows(source)
+        if highlights and not contracts.paths:
+            table_files.check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
+        review = _fill(source, playbook, chosen, rows, party, first_pass, ray)
+        progress = session.models.progress
+        for warning in review.warnings:
+            progress.note(warning)
+        for row in review.rows:
+            for warning in row.warnings:
+                progress.note(f"{row.document}: {warning}")
+        if output:
+            write(Path(output), table_files.rendered(review, Path(output).suffix.lower()), outputs)
+        if highlights:
+            with source.transaction():
+                folder = Path(highlights)
+                table_files.save_highlighted(review, source.store, folder, outputs, contracts.password, progress)
+    return review
+
+
+def run_calendar(
+    session: Session, as_of: date, playbook: Playbook, contracts: Contracts, output: str | Path | None, replace: bool
+) -> Calendar:
+    items = calendar_items(playbook)
+    outputs = session.outputs("calendar", playbook.files, replace)
+    if output:
+        check_destination(Path(output), "calendar", calendar_files.FORMATS, outputs)
+    calendar = calendar_of(_fill(session, playbook, items, contracts.rows(session)), as_of, session.document)
+    if output:
+        write(Path(output), calendar_files.rendered(calendar, Path(output).suffix.lower()), outputs)
+    return calendar
+
+
+def run_summary(
+    session: Session,
+    name: str,
+    playbook: Playbook,
+    party: Sequence[str],
+    first_pass: bool,
+    output: str | Path | None,
+    replace: bool,
+) -> Summary:
+    key_terms = Playbook.load(KEY_TERMS)
+    outputs = session.outputs("summarize", [*playbook.files, *key_terms.files], replace)
+    if output:
+        check_destination(Path(output), "summary", summary_files.FORMATS, outputs)
+    with session.transaction():
+        session.indexer.require_same_embedder()
+        rows = [family_holding(name, session.engine)]
+    ruled = items_with_rules(playbook)
+    summary = summary_of(
+        _fill(session, key_terms, key_terms.items, rows, party, first_pass),
+        _fill(session, playbook, ruled, rows, party, first_pass) if ruled else None,
+    )
+    if output:
+        write(Path(output), summary_files.rendered(summary, Path(output).suffix.lower()), outputs)
+    return summary
+
+
+def _fill(
+    session: Session,
+    playbook: Playbook,
+    items: Sequence[Item],
+    rows: Sequence[Family],
+    party: Iterable[str] = (),
+    first_pass: bool = False,
+    ray: str | None = None,
+) -> Review:
+    with session.transaction():
+        reviewer = Reviewer(session.engine, playbook, items, rows)
+    with session.lock:
+        reviewer.item_history.remember(session.store)
+    reviewer.run(partial(session.work, ray=ray), first_pass)
+    with session.transaction():
+        return reviewer.review(as_list(party))

@@ -1,0 +1,1 @@
+"""The library's SQLite file and vector index, and keeping them current."""

@@ -1,0 +1,345 @@
+"""The library's SQLite file. All of Pincite's tables are read and written here."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import astuple
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.documents.source_map import SourceMap
+from pincite.pipeline.documents.spans import Span
+from pincite.pipeline.errors import LibraryError
+from pincite.pipeline.files import LIBRARY_FILE
+from pincite.pipeline.storage.migrations import MIGRATIONS, connect, is_read_only
+from pincite.pipeline.storage.records import Chunk, Details, Origin, Record
+from pincite.retrievers.bm25 import search_table
+from pincite.retrievers.terms import terms
+
+FILE_NAME = LIBRARY_FILE
+_QUOTES = "? IN (SELECT value FROM json_each(documents))"
+_SAW = "? IN (SELECT key FROM json_each(body, '$.versions'))"  # A decision's row had that document.
+_SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+_LARGEST_SNAPSHOT = 2 * 10**9  # SQLite serializes no more.
+_VECTOR = np.dtype("<f2")
+_RECORD = "SELECT id, name, source, sha256, format, extractor, details, first_chunk, chunk_count FROM documents"
+
+
+class Store:
+    """With no folder, the library lives in memory."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self._path = folder / FILE_NAME if folder else ":memory:"
+        self.document = lru_cache(maxsize=64)(self._load_document)
+        self._records: dict[int, Record] = {}
+        with self._translated():
+            if folder:
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.read_only = is_read_only(self._path)
+            self._db = connect(self._path, MIGRATIONS)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def transaction(self, write: bool = False) -> Iterator[None]:
+        """All or nothing; and for readers, one state of the library whatever others write."""
+        if write and self.read_only:
+            raise LibraryError(f"{self.folder} is read-only; to change the library, copy it with `pincite backup`")
+        if self._db.in_transaction:
+            yield
+            return
+        with self._translated(), self._db:
+            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, FileExistsError, NotADirectoryError, PermissionError) as error:
+            raise LibraryError(f"{self._path}: {error}") from error
+
+    def records(self) -> list[Record]:
+        """Every document, by name."""
+        with self.transaction():
+            ids = [row[0] for row in self._db.execute("SELECT id FROM documents ORDER BY name")]
+            self._records = {i: self._records.get(i) or self._select("id", i)[0] for i in ids}
+        return list(self._records.values())
+
+    def named(self, name: str) -> Record | None:
+        return next(iter(self._select("name", name)), None)
+
+    def read_from(self, source: str) -> Record | None:
+        return next(iter(self._select("source", source)), None)
+
+    def _select(self, column: str, value: str | int) -> list[Record]:
+        return [
+            Record(row[0], Origin(*row[1:6]), Details.model_validate_json(row[6]), range(row[7], row[7] + row[8]))
+            for row in self._db.execute(f"{_RECORD} WHERE {column} = ?", (value,))
+        ]
+
+    def _load_document(self, record: Record) -> Document:
+        text, navigation, words = self._db.execute(
+            "SELECT text, navigation, words FROM contents WHERE document = ?", (record.id,)
+        ).fetchone()
+        source_map = SourceMap.restored(words, navigation)
+        return Document(record.name, text, source_map, record.origin.version)
+
+    def original(self, record: Record) -> bytes:
+        query = "SELECT original FROM contents WHERE document = ?"
+        return bytes(self._db.execute(query, (record.id,)).fetchone()[0])
+
+    def vectors(self, scope: Sequence[Record]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+        """With their chunks' ids. Chunks that the embedder could not read have none."""
+        rows = self._within(scope, "SELECT id, vector FROM chunks WHERE id >= ? AND id < ?")
+        vectors = np.frombuffer(b"".join(row[1] for row in rows), _VECTOR).reshape(len(rows), -1).astype(np.float32)
+        embedded = vectors.any(axis=1)
+        return np.array([row[0] for row in rows], np.int64)[embedded], vectors[embedded]
+
+    def terms(self, scope: Sequence[Record]) -> list[tuple[int, str]]:
+        return self._within(scope, "SELECT rowid, terms FROM chunk_terms WHERE rowid >= ? AND rowid < ?")
+
+    def _within(self, scope: Sequence[Record], query: str) -> list[Any]:
+        return [row for r in scope for row in self._db.execute(query, (r.chunk_ids.start, r.chunk_ids.stop))]
+
+    def chunks(self, ids: Iterable[int]) -> dict[int, tuple[Span, str]]:
+        """Each chunk's span and wording."""
+        rows = self._db.execute(
+            "SELECT chunks.id, name, start, end, wording FROM chunks JOIN documents ON document = documents.id"
+            " WHERE chunks.id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(ids)),),
+        )
+        return {row[0]: (Span(*row[1:4]), row[4]) for row in rows}
+
+    def match(self, query: Sequence[str], allowed: NDArray[np.bool_], depth: int) -> dict[int, float]:
+        """BM25 scores by chunk id, best first."""
+        return search_table(self._db, "chunk_terms", query, allowed, depth)
+
+    def holding(self, wanted: Sequence[str], scope: Sequence[Record]) -> dict[int, int]:
+        """The chunks that have all of the terms, each with its document's id."""
+        return self._matching(" AND ".join(f'"{term}"' for term in wanted) or '""', scope)
+
+    def spelling(self, initials: str, scope: Sequence[Record]) -> dict[int, int]:
+        """Likewise, those in which a run of terms starts with these letters."""
+        return self._matching(" + ".join(f'"{letter}"*' for letter in initials), scope)
+
+    def _matching(self, query: str, scope: Sequence[Record]) -> dict[int, int]:
+        rows = self._db.execute(
+            "SELECT id, document FROM chunk_terms JOIN chunks ON id = chunk_terms.rowid WHERE chunk_terms MATCH ?",
+            (query,),
+        )
+        ids = {record.id for record in scope}
+        return {chunk: document for chunk, document in rows if document in ids}
+
+    def chunks_within(self, record: Record, start: int, end: int) -> list[int]:
+        query = "SELECT id FROM chunks WHERE document = ? AND start < ? AND end > ? ORDER BY id"
+        return [row[0] for row in self._db.execute(query, (record.id, end, start))]
+
+    def chunks_ever(self) -> int:
+        used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
+        return int(used[0]) if used else 0
+
+    def fact(self, key: str) -> str | None:
+        row = self._db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
+        return row and str(row[0])
+
+    def set_fact(self, key: str, value: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (key, value))
+
+    def put(
+        self,
+        origin: Origin,
+        original: bytes,
+        details: Details,
+        document: Document,
+        chunks: Sequence[Chunk],
+        vectors: NDArray[np.float32],
+    ) -> None:
+        """Store a document, in place of any other of that name. Results stay if it is the same file, read again."""
+        source_map = document.source_map
+        with self.transaction(write=True):
+            old = self.named(origin.name)
+            self._discard(origin.name, with_results=bool(old and old.origin.sha256 != origin.sha256))
+            first = self.chunks_ever() + 1
+            row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
+            key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            contents = key, document.text, source_map.navigation, source_map.words.tobytes(), original
+            self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", contents)
+            numbered = enumerate(zip(chunks, vectors.astype(_VECTOR), strict=True), first)
+            rows = (
+                (i, key, chunk.start, chunk.end, chunk.wording, vector.tobytes()) for i, (chunk, vector) in numbered
+            )
+            self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", rows)
+            indexed = ((i, " ".join(terms(chunk.wording))) for i, chunk in enumerate(chunks, first))
+            self._db.executemany("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
+
+    def move(self, record: Record, name: str, source: str) -> None:
+        """Give a document another name and path. All that quotes it follows."""
+        with self.transaction(write=True):
+            # Under a new id, since records are cached by theirs. The old row first gives up its name.
+            self._db.execute("UPDATE documents SET name = '' WHERE id = ?", (record.id,))
+            key = self._db.execute(
+                "INSERT INTO documents SELECT NULL, ?, ?, sha256, format, extractor, details, first_chunk, chunk_count"
+                " FROM documents WHERE id = ?",
+                (name, source, record.id),
+            ).lastrowid
+            for table in ("contents", "chunks"):
+                self._db.execute(f"UPDATE {table} SET document = ? WHERE document = ?", (key, record.id))
+            self._db.execute("DELETE FROM documents WHERE id = ?", (record.id,))
+            if name != record.name:
+                self._rename_in_quotes(record.name, name)
+
+    def _rename_in_quotes(self, old: str, new: str) -> None:
+        def renamed(fields: dict[str, Any]) -> dict[str, Any]:
+            if fields.get("document") == old:
+                fields["document"] = new
+            if isinstance(fields.get("versions"), dict):
+                fields["versions"] = {new if name == old else name: each for name, each in fields["versions"].items()}
+            return fields
+
+        # A fingerprint covers the names, so these results are no longer what it stands for.
+        self._db.execute(f"UPDATE results SET fingerprint = '' WHERE {_QUOTES}", (old,))
+        self._db.execute("UPDATE decisions SET document = ? WHERE document = ?", (new, old))
+        decided = "decisions", (old, old), f"{_QUOTES} OR {_SAW}"
+        for table, values, where in (("results", (old,), _QUOTES), ("answers", (old,), _QUOTES), decided):
+            rows = self._db.execute(f"SELECT rowid, documents, body FROM {table} WHERE {where}", values).fetchall()
+            for key, quoted, body in rows:
+                names = json.dumps([new if name == old else name for name in json.loads(quoted)])
+                body = json.dumps(json.loads(body, object_hook=renamed), ensure_ascii=False)
+                self._db.execute(f"UPDATE {table} SET documents = ?, body = ? WHERE rowid = ?", (names, body, key))
+
+    def remove(self, name: str) -> None:
+        """A document and all that quotes it."""
+        with self.transaction(write=True):
+            self._discard(name, with_results=True)
+            for table in ("decisions", "answers"):
+                self._db.execute(f"DELETE FROM {table} WHERE {_QUOTES}", (name,))
+            # FTS5 only marks terms as deleted, until its segments are merged.
+            self._db.execute("INSERT INTO chunk_terms (chunk_terms) VALUES ('optimize')")
+
+    def empty_log(self, seconds: float) -> bool:
+        """Move the write-ahead log, with the old pages that it holds, out of the way. A long reader prevents it."""
+        if self.read_only:
+            return False
+        with self._translated(), closing(sqlite3.connect(self._path, timeout=seconds)) as other:
+            return not other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    def _discard(self, name: str, with_results: bool) -> None:
+        self._db.execute("DELETE FROM documents WHERE name = ?", (name,))
+        if with_results:
+            self._db.execute(f"DELETE FROM results WHERE {_QUOTES}", (name,))
+
+    def result(self, slot: str, fingerprint: str | None) -> str | None:
+        """With no fingerprint, whatever the slot holds."""
+        query = "SELECT body FROM results WHERE slot = ? AND fingerprint = coalesce(?, fingerprint)"
+        return next((str(body) for (body,) in self._db.execute(query, (slot, fingerprint)).fetchall()), None)
+
+    def drop_results(self, slots: Iterable[str]) -> None:
+        with self.transaction(write=True):
+            self._db.executemany("DELETE FROM results WHERE slot = ?", ((slot,) for slot in slots))
+
+    def put_result(self, slot: str, fingerprint: str, quoted: Sequence[Record], body: str) -> None:
+        """Nothing is kept if one of the `quoted` documents has gone meanwhile, or the library is read-only."""
+        if self.read_only:
+            return
+        with self.transaction(write=True):
+            if all(self.named(record.name) == record for record in quoted):
+                names = json.dumps([record.name for record in quoted])
+                self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", (slot, fingerprint, names, body))
+
+    def put_answer(self, key: str, quoted: Iterable[str], body: str) -> bool:
+        """False if one of the `quoted` documents has gone meanwhile."""
+        names = sorted(quoted)
+        if not all(map(self.named, names)):
+            return False
+        self._db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?)", (key, json.dumps(names), body))
+        return True
+
+    def answer(self, key: str) -> str | None:
+        row = self._db.execute("SELECT body FROM answers WHERE id = ?", (key,)).fetchone()
+        return row and str(row[0])
+
+    def answers(self, offset: int, limit: int) -> tuple[list[str], int]:
+        """Newest first, and how many there are in all."""
+        rows = self._db.execute("SELECT body FROM answers ORDER BY position DESC LIMIT ? OFFSET ?", (limit, offset))
+        return [body for (body,) in rows], self.stamp("answers")[0]
+
+    def drop_answer(self, key: str) -> bool:
+        return self._db.execute("DELETE FROM answers WHERE id = ?", (key,)).rowcount > 0
+
+    def stamp(self, table: Literal["documents", "answers"]) -> tuple[int, int]:
+        """Its count and last id. Ids are never reused, so any row that comes or goes changes one of the two."""
+        count, last = self._db.execute(f"SELECT count(*), coalesce(max(rowid), 0) FROM {table}").fetchone()
+        return count, last
+
+    def last_writes(self) -> tuple[int, int]:
+        """The ids of the latest decision and result."""
+        query = "SELECT coalesce(max(rowid), 0) FROM {}"
+        decision, result = (self._db.execute(query.format(each)).fetchone()[0] for each in ("decisions", "results"))
+        return decision, result
+
+    def written_since(self, decision: int, result: int) -> list[str]:
+        """The documents that later decisions and results are about."""
+        query = "SELECT value FROM {0}, json_each({0}.documents) WHERE {0}.rowid > ?"
+        rows = self._db.execute(f"{query.format('decisions')} UNION {query.format('results')}", (decision, result))
+        return [name for (name,) in rows]
+
+    def decisions(self, document: str | None = None) -> list[tuple[int, str]]:
+        """With their ids, oldest first."""
+        where, values = ("WHERE document = ?", (document,)) if document else ("", ())
+        return self._db.execute(f"SELECT id, body FROM decisions {where} ORDER BY id", values).fetchall()
+
+    def count_decisions(self, quoting: str | None = None) -> int:
+        """Those that would go with that document, or with the whole library. An undo is not counted."""
+        where, values = (f"AND {_QUOTES}", (quoting,)) if quoting else ("", ())
+        query = f"SELECT count(*) FROM decisions WHERE json_extract(body, '$.verdict') != 'undo' {where}"
+        with self.transaction():
+            return int(self._db.execute(query, values).fetchone()[0])
+
+    def decided_items(self, playbook: str) -> list[tuple[str, str]]:
+        """Their titles and questions."""
+        return self._db.execute(
+            "SELECT DISTINCT json_extract(body, '$.item'), json_extract(body, '$.question') FROM decisions"
+            " WHERE json_extract(body, '$.playbook') = ?",
+            (playbook,),
+        ).fetchall()
+
+    def wordings(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT playbook, lines FROM wordings"))
+
+    def put_wordings(self, playbook: str, lines: str) -> None:
+        if not self.read_only:
+            with self.transaction(write=True):
+                self._db.execute("INSERT OR REPLACE INTO wordings VALUES (?, ?)", (playbook, lines))
+
+    def add_decision(self, document: str, quoted: Iterable[str], body: str) -> None:
+        with self.transaction(write=True):
+            names = json.dumps([document, *quoted])
+            self._db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?)", (document, names, body))
+
+    def snapshot(self) -> bytes:
+        """What answering needs of the library: all but the original files, decisions and results."""
+        with self._translated(), closing(sqlite3.connect("", isolation_level=None)) as copy:
+            self._db.backup(copy)
+            copy.executescript("DELETE FROM decisions; DELETE FROM results; DELETE FROM answers")
+            copy.executescript("UPDATE contents SET original = x''; VACUUM")
+            if (size := copy.execute(_SIZE).fetchone()[0]) > _LARGEST_SNAPSHOT:
+                raise LibraryError(
+                    f"the library's text and index take {size / 1e9:.1f} GB; a cluster is sent 2 at most"
+                )
+            image = copy.serialize()
+        return image[:18] + b"\1\1" + image[20:]  # A database in memory has no write-ahead log.
+
+    @classmethod
+    def from_snapshot(cls, image: bytes) -> "Store":
+        store = cls(None)
+        store._db.deserialize(image)
+        return store

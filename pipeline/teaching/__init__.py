@@ -1,0 +1,1 @@
+"""Train a playbook's scorers from labelled sets and reviewers' decisions."""

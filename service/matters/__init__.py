@@ -1,0 +1,1 @@
+"""What the service keeps and runs, apart from HTTP: matters, keys, queues and jobs."""

@@ -1,0 +1,155 @@
+"""The running service without its HTTP: the open matters, the keys, the shared models and the work queues."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TypeVar
+
+from pincite.pipeline import Library, Models, PinciteError, Progress
+from pincite.service.matters.database import Database
+from pincite.service.matters.keys import Grant, Keys
+from pincite.service.matters.matter import DEFAULT, Matter, NotFound, matter_folder
+from pincite.service.matters.queues import ThreadProgress, WorkQueue
+from pincite.service.matters.registry import MatterRegistry
+
+Result = TypeVar("Result")
+_log = logging.getLogger("pincite")
+
+
+class _Downloads(Progress):
+    def note(self, message: str) -> None:
+        _log.info(message)
+
+
+class Backend:
+    """Questions, uploads, searches, page pictures and exports each have a queue, so that none waits for the others."""
+
+    def __init__(self, folder: Path, models: Models, queue_size: int = 8) -> None:
+        self.folder = folder.resolve()
+        self.models = models
+        self.database = Database(folder)
+        self.keys, self.progress = Keys(self.database), ThreadProgress()
+        self.registry = MatterRegistry(self.folder, self.database)
+        models.progress = self.progress
+        models.forget()
+        self.reading = WorkQueue("read", queue_size)
+        self.indexing = WorkQueue("index", queue_size)
+        self.searching = WorkQueue("search", 8 * queue_size)
+        self.drawing = WorkQueue("draw", 8 * queue_size)
+        self.exporting = WorkQueue("export", queue_size)
+        self.queues = self.reading, self.indexing, self.searching, self.drawing, self.exporting
+        self._matters, self._opening = dict[str, Matter](), threading.Lock()
+        self.matter(DEFAULT)
+        self.registry.names()  # What is left of matters that were deleted meanwhile goes now.
+        self._loading: Future[None] = Future()
+
+    def start(self) -> None:
+        """Load the models in the background, the small ones first. Work waits in its queue meanwhile."""
+        small = self.indexing.submit(lambda: self._load("embedder", "reranker"), bounded=False)
+        self.searching.submit(small.exception, bounded=False)
+        self.reading.submit(small.exception, bounded=False)
+        self._load_all()
+
+    def close(self) -> None:
+        for queue in self.queues:
+            queue.close()
+
+    def unready(self) -> str | None:
+        """Why questions cannot be answered yet. After a failure, asking starts another try."""
+        if not self._loading.done():
+            return "the models are loading"
+        if error := self._loading.exception():
+            _log.error("%s", error if isinstance(error, PinciteError) else type(error).__name__)
+            self._load_all()
+            return "the models failed to load, and the service's log says why"
+        return None
+
+    def grant_for(self, key: str) -> Grant | None:
+        """Without the matters that have gone since the key was made, even if others now have their names."""
+        grant = self.keys.grant_for(key)
+        for name in grant.matters if grant else ():
+            self.registry.identity(name)
+        return self.keys.grant_for(key)
+
+    def matter_names(self) -> list[str]:
+        return self.registry.names()
+
+    def matter(self, name: str, create: bool = False) -> Matter:
+        """Another process may have removed it, or someone deleted its folder, since it was opened."""
+        with self._opening:
+            if create:
+                self.registry.add(name)
+            identity = self.registry.identity(name)
+            if name in self._matters and self._matters[name].identity != identity:
+                self._close(name)
+            if not identity:
+                raise NotFound("there is no such matter")
+            if name not in self._matters:
+                self._matters[name] = Matter(name, identity, matter_folder(self.folder, name), self.models)
+            return self._matters[name]
+
+    def remove_matter(self, name: str, force: bool) -> Future[int]:
+        """Between two questions, so that none is reading it. The result counts the decisions that were deleted."""
+
+        def remove() -> int:
+            with self._opening:
+                decisions = self.registry.remove(name, force)
+                if name in self._matters:
+                    self._close(name)
+            return decisions
+
+        return self.reading.submit(remove, urgent=True)
+
+    def _close(self, name: str) -> None:
+        matter = self._matters.pop(name)
+        matter.removed = True
+
+        def close() -> None:
+            self.models.forget()
+            self.indexing.submit(matter.close, bounded=False)  # Behind any upload, for which no question should wait.
+
+        self.reading.submit(close, bounded=False, urgent=True)
+
+    def submit(
+        self,
+        queue: WorkQueue,
+        matter: Matter,
+        work: Callable[[Library], Result],
+        listener: Progress | None = None,
+        bounded: bool = True,
+        urgent: bool = False,
+    ) -> Future[Result]:
+        def run() -> Result:
+            if queue is self.reading:
+                self.models.read_for(matter.name)
+            with self.progress.to(listener):
+                return work(matter.library(queue.name))
+
+        return queue.submit(run, bounded, urgent)
+
+    def without_paths(self, message: str) -> str:
+        """Callers must not learn this machine's paths."""
+        return message.replace(f"{self.folder}/", "").replace(str(self.folder), "the library")
+
+    def delete(self, matter: Matter, document: str, force: bool, listener: Progress) -> Future[int]:
+        """Between two questions, so that none is reading it. The slow queues forget it in their own turn."""
+
+        def remove(library: Library) -> int:
+            decisions = library.remove(document, force=force)
+            slow = self.indexing, self.exporting
+            matter.forget(but=[queue.name for queue in slow])
+            for queue in slow:
+                self.submit(queue, matter, Library.forget, bounded=False)
+            return decisions
+
+        return self.submit(self.reading, matter, remove, listener, urgent=True)
+
+    def _load_all(self) -> None:
+        self._loading = self.reading.submit(lambda: self._load("embedder", "reranker", "checker", "reader"), False)
+
+    def _load(self, *roles: str) -> None:
+        with self.progress.to(_Downloads()):
+            for role in roles:
+                getattr(self.models, role)

@@ -1,0 +1,58 @@
+"""The requests that start a review, batch or teaching job."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
+
+from pincite.pipeline.core.answer import Mode
+from pincite.service.matters.matter import NAME
+
+MAX_ROWS = 10_000
+Name = Annotated[str, StringConstraints(pattern=NAME)]
+Text = Annotated[str, StringConstraints(max_length=2_000)]
+Steps = Iterator[tuple[int, int]]  # Done, and in all.
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ReviewRequest(Strict):
+    """With no documents or items, all of them. After a `first_pass` alone, cells stay unconfirmed."""
+
+    kind: Literal["review"]
+    playbook: Name
+    documents: list[Text] = Field([], max_length=MAX_ROWS)
+    items: list[Text] = Field([], max_length=500)
+    first_pass: bool = False
+
+
+class QuestionRow(BaseModel):
+    id: Text | int
+    question: Text = ""
+    document: Text | None = None
+    documents: list[Text] | None = Field(None, max_length=MAX_ROWS)
+    choices: list[Text] | None = Field(None, max_length=100)
+    item: Text | None = None
+
+
+class BatchRequest(Strict):
+    kind: Literal["batch"]
+    questions: list[QuestionRow] = Field(min_length=1, max_length=MAX_ROWS)
+    mode: Mode = "auto"
+    playbook: Name | None = None
+    first_pass: bool = False
+
+
+class TeachRequest(Strict):
+    """From the matter's decisions. The result takes the playbook's name in this matter, or `save_as`."""
+
+    kind: Literal["teach"]
+    playbook: Name
+    save_as: Name | None = None
+    replace: bool = False
+
+
+JobRequest = Annotated[ReviewRequest | BatchRequest | TeachRequest, Field(discriminator="kind")]
+JOB_REQUEST_JSON = TypeAdapter[ReviewRequest | BatchRequest | TeachRequest](JobRequest)

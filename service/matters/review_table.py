@@ -1,0 +1,67 @@
+"""A review as it stands in a library: read page by page, or filled step by step by a job."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from pincite.pipeline import Library, Playbook, Review
+from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.review.item_history import ItemHistory
+from pincite.pipeline.review.reviewer import Family, Reviewer, families
+from pincite.pipeline.storage.scopes import scope_of
+from pincite.service.matters.job_requests import Steps
+
+
+@dataclass(frozen=True)
+class ReviewTable:
+    """A review as it stands in a library. Documents that have gone since it was requested are left out."""
+
+    library: Library
+    playbook: Playbook
+    documents: Sequence[str] = ()
+    items: Sequence[str] = ()
+    party: Sequence[str] = ()
+
+    def page(self, offset: int = 0, limit: int | None = None) -> tuple[Review, int]:
+        with self.library.in_engine() as engine:
+            rows = self._rows(engine)
+            return self._reviewer(engine, rows[offset:][:limit]).review(self.party), len(rows)
+
+    def steps(self, first_pass: bool = False) -> Steps:
+        """The whole table is filled before any of it is confirmed. A cell counts once this job is done with it."""
+        with self.library.in_store(write=True) as store:
+            ItemHistory.of(self.playbook, store).remember(store)
+        with self.library.in_engine() as engine:
+            done = dict.fromkeys((family[0].name for family in self._rows(engine)), 0)
+        width = len(self.items or self.playbook.items)
+        for last in (False, True):
+            for name in done:
+                for count in self._row_steps(name, first_pass, last):
+                    done[name] = count
+                    yield sum(done.values()), len(done) * width
+                if last:
+                    done[name] = width
+                yield sum(done.values()), len(done) * width
+
+    def _row_steps(self, name: str, first_pass: bool, last: bool) -> Iterator[int]:
+        """Again, if the contract or its amendments changed meanwhile."""
+        reviewed = None
+        while True:
+            with self.library.in_engine() as engine:
+                if (rows := replace(self, documents=[name])._rows(engine)) == reviewed:
+                    return
+                reviewer, reviewed = self._reviewer(engine, rows), rows
+            tasks, options = reviewer.last_pass(first_pass) if last else reviewer.first_pass()
+            for index, answer in engine.work_through(tasks, options):
+                reviewer.take(index, answer)
+                yield sum(first_pass or not each.unconfirmed for each in reviewer.found.values())
+
+    def _rows(self, engine: Engine) -> list[Family]:
+        scope = filter(None, map(engine.store.named, dict.fromkeys(self.documents)))
+        return families(list(scope) if self.documents else engine.store.records(), engine, separately=False)
+
+    def _reviewer(self, engine: Engine, rows: Sequence[Family]) -> Reviewer:
+        return Reviewer(engine, self.playbook, [*map(self.playbook.item, self.items)] or self.playbook.items, rows)
+
+    def check(self) -> None:
+        with self.library.in_engine() as engine:
+            self._reviewer(engine, families(scope_of(engine.store, self.documents)[:1], engine, separately=True))

@@ -10,6 +10,7 @@ from functools import cmp_to_key
 from pincite.pipeline.quantities import Incompatible, Quantity, find_numbers, find_quantities
 from pincite.pipeline.quantities.numbers import DIGITS, parse_number
 
+CUT_OFF = "…"  # Stands for an expression that the reader did not finish.
 _NUMBER = "number"  # The unit of a bare one.
 _OPERATORS = str.maketrans("×÷−–", "*/--")
 _LONGEST = 300  # Characters.
@@ -24,6 +25,8 @@ class Calculation:
 
 def calculate(expression: str, sources: str) -> Calculation:
     """Raises Incompatible where it is no expression, the units clash, or an operand is not in `sources`."""
+    if expression == CUT_OFF:
+        raise Incompatible("the reader did not finish its calculation")
     expression = expression.partition("=")[0].strip().rstrip(".")
     operands: dict[str, Quantity] = {}
     stated = [each.quantity for each in find_quantities(sources)]

@@ -10,7 +10,7 @@ from pincite.pipeline.answering.verifier import log_odds
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.core.wording import agree, is_circular, is_negative, locate, mistakes_an_end, with_units
-from pincite.pipeline.quantities import sole_quantity
+from pincite.pipeline.quantities import find_quantities, sole_quantity
 from pincite.readers.checker import Verdict
 from pincite.retrievers.terms import terms
 
@@ -37,7 +37,7 @@ def short_value(inquiry: Inquiry, proposed: str, evidence: Sequence[Evidence]) -
     if not value or not agree(value, proposed):
         return None
     fuller = next(filter(None, (locate(proposed, each.words) for each in evidence)), None)
-    if inquiry.kind == "explanation" and len(proposed) > 3 * len(value):
+    if inquiry.kind == "explanation" and (len(proposed) > 3 * len(value) or not find_quantities(value)):
         return None
     return fuller if fuller and len(fuller) > len(value) and inquiry.own_words else value
 

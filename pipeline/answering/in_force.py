@@ -28,7 +28,7 @@ def in_force(inquiry: Inquiry, finding: Finding, revisions: Sequence[Revision]) 
     original = finding if later.isdisjoint(finding.evidence) else None
     if wants_value and not (original and original.calculated):
         original = read_figure(question, earlier[:CHECKED], revisions, inquiry.models, inquiry.ledger) or original
-    original = with_conflicts(inquiry, original or _read_again(inquiry, earlier), earlier)
+    original = with_conflicts(inquiry, original or _as_first_written(inquiry, finding, earlier), earlier)
     if revisions and asks_for_the_original(question):
         return original
     unplaced = [each for each in revisions if {each.reach(cited) for cited in original.evidence} != {"another"}]
@@ -59,6 +59,16 @@ def as_amended(
         doubted = replace(resolved, evidence=(*unread[0].passages[:2], *resolved.evidence)).unsettled(reason)
         return inquiry.record(doubted, (resolved.entry,))
     return resolved
+
+
+def _as_first_written(inquiry: Inquiry, finding: Finding, earlier: Sequence[Evidence]) -> Finding:
+    """Where the checker finds nothing in the original, the reader's sentence from it stands."""
+    original = _read_again(inquiry, earlier)
+    picked = tuple(each for each in finding.evidence if each in earlier)[:1]
+    if original.status != "not_found" or not picked:
+        return original
+    quoted = Finding("answered", picked, picked[0].own_words)
+    return inquiry.record(quoted if finding.answer else quoted.unsettled(finding.reason), (finding.entry,))
 
 
 def _read_again(inquiry: Inquiry, passages: Sequence[Evidence]) -> Finding:

@@ -3,8 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from pincite.pipeline.answering.calculator import CUT_OFF
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.core.evidence import Claim, Evidence
+from pincite.pipeline.core.wording import locate
 from pincite.readers.reading import Reading
 
 _FIELD = re.compile(r"(?i)\W*(sentences?|calculation|answer)\W*?:\**\s*(.*)")
@@ -49,7 +51,7 @@ def parse_reply(reading: Reading, material: Material) -> Proposal:
         whole = reading.finished or number < len(lines)
         if field := _FIELD.match(line):
             name = field[1].lower().removesuffix("s")
-            fields[name].append(field[2].strip() if whole or name != "calculation" else "(cut off)")
+            fields[name].append(field[2].strip() if whole or name != "calculation" else CUT_OFF)
         elif whole and (statement := _STATEMENT.match(line)):
             cited = _numbered(" ".join(_NUMBERS.findall(statement[1])), material)
             claims.append(Claim(_NUMBERS.sub("", statement[1]).strip(), cited))
@@ -57,9 +59,20 @@ def parse_reply(reading: Reading, material: Material) -> Proposal:
     answer = " ".join(fields["answer"][:1])
     silent = picked.lower().startswith("none")
     cited = (*_numbered(picked, material), *(each for claim in claims for each in claim.evidence))
-    calculations = tuple(each for each in fields["calculation"] if re.search(r"\d|cut off", each))
+    calculations = tuple(each for each in fields["calculation"] if each == CUT_OFF or re.search(r"\d", each))
     sentences = () if silent else tuple(dict.fromkeys(cited))
-    return Proposal(sentences, _NUMBERS.sub("", answer), calculations, tuple(claims), silent, reading.finished)
+    answer = _NUMBERS.sub("", answer)
+    if sentences and not claims and not calculations:
+        sentences = _by_its_words(answer, sentences, material)
+    return Proposal(sentences, answer, calculations, tuple(claims), silent, reading.finished)
+
+
+def _by_its_words(answer: str, numbered: tuple[Evidence, ...], material: Material) -> tuple[Evidence, ...]:
+    """Small readers miscount. Words that were copied from just one sentence show which was meant."""
+    if len(answer.split()) < 2 or any(locate(answer, each.words) for each in numbered):
+        return numbered
+    holding = tuple(each for each in material.sentences if locate(answer, each.own_words))
+    return holding if len(holding) == 1 else numbered
 
 
 def _numbered(text: str, material: Material) -> tuple[Evidence, ...]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import copysign
 
 from pincite.pipeline.answering.calculator import Calculation, calculate, unused_figure
-from pincite.pipeline.answering.extracts import by_checker, short_value
+from pincite.pipeline.answering.extracts import by_checker, extract, short_value
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
 from pincite.pipeline.answering.proposal import Proposal, parse_reply
@@ -142,6 +142,9 @@ def _open_answer(
         if not (searched and (inquiry.kind == "explanation" or holding)) or belief < _FAINT:
             return found.unsettled("These sentences come closest, but may not answer it.")
     value = short_value(inquiry, proposal.answer, found.evidence)
+    is_copied = holding or any(locate(proposal.answer, each.words) for each in found.evidence)
+    if inquiry.kind == "value" and not (value or is_copied or extract(inquiry, found.evidence)):
+        return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
     return replace(found, answer=value or opening(found.evidence, material))
 
 

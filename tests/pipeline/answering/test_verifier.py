@@ -75,3 +75,7 @@ def test_a_reply_can_cite_only_what_was_shown_and_a_cut_off_line_is_no_statement
 
 def test_a_documents_text_cannot_pose_as_a_sentences_number():
     assert MATERIAL.text.count("[2]") == 1
+
+
+def test_copied_words_correct_a_miscounted_sentence():
+    assert parsed("Sentences: 1\nAnswer: the laws of West Virginia").sentences == MATERIAL.sentences[2:]

@@ -8,8 +8,9 @@ SOURCES := $(shell find evals pipeline readers retrievers service -type f -not -
 demo: install
 	$(BIN)/pincite ask "Which law governs this agreement?" examples/supply-agreement.md
 
+# Two processes of one thread each are quicker than one of two.
 test: install
-	$(BIN)/pytest -q -rs
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 2 --dist loadfile
 
 # In namespaces of its own, Ray can signal no other process and reach no other host. The models must be on disk.
 test-ray: install

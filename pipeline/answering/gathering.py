@@ -56,9 +56,10 @@ class Gatherer:
             return inquiry
         again = self.evidence(self.searcher.rank(Question(reworded), self.scope))
         inquiry.ledger.note("search", "In what words would a contract say it?", reworded)
-        # The reranker's scores are for another query, so they say nothing of the question.
-        tiers = zip_longest(inquiry.ranked, (replace(each, relevance=None) for each in again))
-        known = {each: each for each in inquiry.ranked}
+        # Those scores are for another query. All that they tell is that a passage is not remote after all.
+        tiers = zip_longest(inquiry.ranked, again)
+        rescued = [each for each in again if each not in inquiry.ranked or not inquiry.is_remote(each)]
+        known = {each: each for each in inquiry.ranked} | {each: replace(each, relevance=None) for each in rescued}
         merged = dict.fromkeys(known.get(each, each) for tier in tiers for each in tier if each)
         return replace(inquiry, ranked=list(filter(inquiry.admits, merged)))
 

@@ -10,10 +10,19 @@ REPLY_CHARACTERS = 1_500  # What a person takes in as one answer.
 _SHORT_ANSWER = 400
 
 
-def with_context(picked: Sequence[Evidence], material: Material, room: int, most: int) -> list[Evidence]:
+def with_context(
+    picked: Sequence[Evidence], material: Material, room: int, most: int, own_heading_only: bool = False
+) -> list[Evidence]:
     """In reading order. The picked sentences may take up to `most` characters; the others fill up to `room`."""
     taken = list(picked)
-    shown = set(material.sentences)
+    topics = {each.passage.topic for each in picked}
+    leads = {start for each in picked for start, _ in each.passage.leads}
+
+    def is_kept(each: Evidence) -> bool:
+        in_its_list = each.passage.leads or any(each.passage.start <= start < each.passage.end for start in leads)
+        return not own_heading_only or each.passage.topic in topics or bool(in_its_list)
+
+    shown = set(filter(is_kept, material.sentences))
     for each in dict.fromkeys(near for pick in picked for near in surroundings(pick)):
         if each in shown and each not in taken and _length([*taken, each]) <= min(room, most):
             taken.append(each)

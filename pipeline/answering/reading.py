@@ -137,8 +137,7 @@ def _open_answer(
         if is_seconded or (is_silent and not inquiry.has_plain_match):
             return other
         # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
-        agreeing = close if inquiry.has_plain_match else found.evidence
-        searched = any(each in agreeing for each in inquiry.ranked[:CHECKED])
+        searched = any(each in close for each in inquiry.ranked[:CHECKED])
         if not (searched and (inquiry.kind == "explanation" or holding)) or belief < _FAINT:
             return found.unsettled("These sentences come closest, but may not answer it.")
     value = short_value(inquiry, proposal.answer, found.evidence)
@@ -181,7 +180,7 @@ def _with_statements(
         room -= len(found.answer or "")
     room -= sum(len(claim.text) + 1 for claim in kept)
     room += sum(len(each.own_words) + 1 for each in covered)
-    quoted = with_context(found.evidence, material, room, _CITED_CHARACTERS)
+    quoted = with_context(found.evidence, material, room, _CITED_CHARACTERS, own_heading_only=True)
     warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
     if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
         warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")

@@ -14,10 +14,11 @@ class ScriptedReader:
 
     def __init__(self, models, monkeypatch):
         self.prompts, self.calls, self.finished, self.yes = [], [], True, 0.5
+        self.selects = False
         self.script = lambda sentences, question: "Sentences: none"
         self._models, self._monkeypatch = models, monkeypatch
         monkeypatch.setattr(models.reader, "read", self._read)
-        monkeypatch.setattr(models.reader, "odds", lambda prompts, _: [[self.yes, 1 - self.yes]] * len(prompts))
+        monkeypatch.setattr(models.reader, "odds", self._odds)
 
     def says(self, reply, finished=True):
         def script(sentences, _):
@@ -37,6 +38,10 @@ class ScriptedReader:
         return [
             Reading(self._reply(p), self.finished, Scaling("none", 1, 8192), Usage(100, 10, 2, 0.5)) for p in prompts
         ]
+
+    def _odds(self, prompts, replies):
+        first = float(self.selects) if replies[0] == "Select" else self.yes
+        return [[first, 1 - first]] * len(prompts)
 
     def _reply(self, prompt):
         if not (sentences := dict(SENTENCE.findall(prompt.request))):

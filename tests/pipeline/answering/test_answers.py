@@ -50,6 +50,11 @@ def test_the_checker_judges_a_statement_for_a_weak_reader(contract, reader, clai
     assert (contract.ask(claim, choices=("true", "false")).answer, reader.calls) == (expected, [])
 
 
+def test_a_neighbouring_clause_on_another_matter_is_no_statement(contract, reader):
+    reader.says(NEVADA)
+    assert [each.clause for each in contract.ask(LAW).citations] == ["6.2"]
+
+
 def test_a_choice_needs_the_checker_to_pick_it_too(contract, reader):
     choices = ("Ohio", "Nevada", "Texas")
     reader.says(NEVADA)
@@ -149,7 +154,7 @@ def test_which_of_these_settles_each_contract_and_names_the_unsettled(shelve, li
         said = "Yes" if "automatically" in last else "cannot tell"
         return f"Sentences: {number}\nAnswer: {said}" if "renews" in last else "Sentences: none"
 
-    reader.script, reader.yes = script, 0.99
+    reader.script, reader.yes, reader.selects = script, 0.99, True
     answer = library.ask("Which of these contracts renew automatically?")
     assert (answer.answer, {each.document for each in answer.citations}) == ("a.txt", {"a.txt"})
     assert ["c.txt" in warning for warning in answer.warnings] == [True]

@@ -17,7 +17,10 @@ _PREFIX = (
     r"|(?P<place>(?i:north|south|east|west)(?i:ern)?|New|NEW) (?=[A-Z]))"
 )
 _PREFIXED = re.compile(rf"\b{_PREFIX}?(?P<word>[A-Za-z]{{4,}})")
-_PER = re.compile(r",? (?:per|a|each) (?:hour|day|week|month|quarter|year|annum)\b")
+_PER = re.compile(
+    r",? (?:per|a|each) (?:hour|day|week|month|quarter|year|annum)\b"
+    r"|(?<=[%)]) of (?:the )?[A-Z]\w+(?: [A-Z]\w+)*"
+)
 _EDGE = re.compile(r"(?i)\b(?:(commenc|begin|start|effective|from\b)|expir|end(?:s|ing)?\b|terminat|until|through\b)")
 _NEGATION = re.compile(
     r"(?i)\b(?:not(?! limited| only| less than| later than)|no(?! less than| later than|\.)|never|neither|nor|none"

@@ -39,6 +39,7 @@ def test_a_word_is_never_cut_from_its_prefix():
 
 def test_a_figure_keeps_its_units():
     assert with_units("$5", "Of $50, none; of $5 million, all.") == "$5 million"
+    assert with_units("15%", "A deposit of 15% of the Purchase Price is due.") == "15% of the Purchase Price"
 
 
 def test_a_starting_date_does_not_answer_when_something_ends():

@@ -8,7 +8,13 @@ from dataclasses import replace
 from pincite.pipeline.amendments.families import families_in, same_parties
 from pincite.pipeline.amendments.revisions import revisions_of
 from pincite.pipeline.answering.conclusion import conclude, not_found_caveat
-from pincite.pipeline.answering.contracts import about_one_contract, asks_which, side_by_side, which_qualify
+from pincite.pipeline.answering.contracts import (
+    asks_which,
+    compared_question,
+    qualifying_question,
+    side_by_side,
+    which_qualify,
+)
 from pincite.pipeline.answering.gathering import Gatherer
 from pincite.pipeline.answering.in_force import as_amended, in_force
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
@@ -122,7 +128,7 @@ class Answerer:
                     f"this would read {len(contracts):,} contracts one by one, and the limit is {MAX_CONTRACTS};"
                     " narrow it with a folder or tags, or make it an item of a review"
                 )
-            each = replace(inquiry, question=Question(about_one_contract(inquiry), ("Yes", "No")))
+            each = replace(inquiry, question=qualifying_question(inquiry))
             findings = self._apart(each, contracts, FEW_CLAUSES)
             return inquiry.record(which_qualify(findings), (finding.entry for finding in findings.values()))
         places = {each.document.name: place for place, each in reversed(list(enumerate(inquiry.ranked)))}
@@ -130,7 +136,7 @@ class Answerer:
             return self._settle(inquiry, ranking.scope, ranking.hits)
         contracts.sort(key=lambda family: min(places.get(record.name, len(places) + 40) for record in family))
         most = MAX_CONTRACTS if ranking.named else _SIDE_BY_SIDE
-        asked = replace(inquiry.question, text=about_one_contract(inquiry)) if ranking.named else inquiry.question
+        asked = compared_question(inquiry) if ranking.named else inquiry.question
         findings = self._apart(replace(inquiry, question=asked, contracts=len(contracts[:most])), contracts[:most])
         finding = side_by_side(inquiry, findings)
         if (unread := len(contracts) - most) > 0:

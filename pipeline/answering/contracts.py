@@ -1,14 +1,18 @@
 """Questions on several contracts. Each is read apart, with its amendments, and the findings are then put together."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import one_contract_prompt, selection_prompt
+from pincite.pipeline.answering.prompts import each_contract_prompt, one_contract_prompt, selection_prompt
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.core.evidence import Finding
+from pincite.pipeline.core.question import Question
+from pincite.readers.reading import Prompt
 
+_NAME_OR_FIGURE = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
 _QUESTION_TOKENS = 60
 _SELECTS, _SELECTS_AMONG_NAMED = 0.2, 0.6  # The reader's belief. One who names the contracts mostly compares them.
 
@@ -21,14 +25,28 @@ def asks_which(inquiry: Inquiry, names_them: bool) -> bool:
     return select > (_SELECTS_AMONG_NAMED if names_them else _SELECTS) * (select + read)
 
 
-def about_one_contract(inquiry: Inquiry) -> str:
-    """ "Which of these renew?" is put to each as "Does this contract renew?"."""
-    reading = inquiry.ask(one_contract_prompt(inquiry.question), _QUESTION_TOKENS)
-    asked = reading.text.partition("\n")[0].strip()
-    if not (reading.finished and asked.endswith("?") and any(map(str.isalnum, asked))):
-        return inquiry.question.text
+def qualifying_question(inquiry: Inquiry) -> Question:
+    """ "Which of these renew?" is put to each as "Does this contract renew?", if that loses no name or figure."""
+    text, asked = inquiry.question.text, _rewritten(inquiry, one_contract_prompt(inquiry.question))
+    keeps_all = all(word.casefold() in asked.casefold() for word in _NAME_OR_FIGURE.findall(text))
+    if not (asked and keeps_all and inquiry.models.checker.kind(asked) == "verdict"):
+        asked = f'I am sorting contracts by "{text}". Is this contract one of them?'
     inquiry.ledger.note("search", "What is asked of each contract?", asked)
-    return asked
+    return Question(asked, ("Yes", "No"))
+
+
+def compared_question(inquiry: Inquiry) -> Question:
+    """ "Is Acme's notice longer than Birch's?" is put to each as "How long is the notice?"."""
+    if inquiry.question.choices or not (asked := _rewritten(inquiry, each_contract_prompt(inquiry.question))):
+        return inquiry.question
+    inquiry.ledger.note("search", "What is asked of each contract?", asked)
+    return Question(asked)
+
+
+def _rewritten(inquiry: Inquiry, prompt: Prompt) -> str:
+    reading = inquiry.ask(prompt, _QUESTION_TOKENS)
+    asked = reading.text.partition("\n")[0].strip()
+    return asked if reading.finished and asked.endswith("?") and any(map(str.isalnum, asked)) else ""
 
 
 def which_qualify(findings: Mapping[str, Finding]) -> Finding:

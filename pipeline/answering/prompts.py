@@ -79,13 +79,17 @@ _SORTED = (
     ("Can we sublet?", "Read"),
     ("Which costs does the tenant bear?", "Read"),
 )
-_ABOUT_ONE = "Rewrite the question about many contracts as the question to put to each one of them."
+_ABOUT_ONE = "Rewrite the question about many contracts as a yes-or-no question about one contract."
 _SINGLED_OUT = (
     ("Which of these can we get out of early?", "Can this contract be ended early?"),
-    ("Is the deposit higher under the Finch lease or the Tern one?", "How much is the deposit?"),
     ("list the deals that have an escrow", "Does this contract have an escrow?"),
-    ("Compare when Alder and Brill have to deliver.", "When must delivery be made?"),
     ("Do any of our agreements need us to post a bond?", "Does this contract require a bond to be posted?"),
+)
+_FOR_EACH = "Rewrite the comparison as the question to put to each contract. Leave out the contracts' names."
+_COMPARED = (
+    ("Is the deposit higher under the Finch lease or the Tern one?", "How much is the deposit?"),
+    ("Compare when Alder and Brill have to deliver.", "When must delivery be made?"),
+    ("Warranty, Gable deal vs Hythe order. How do they differ?", "What warranty is given?"),
 )
 
 
@@ -115,3 +119,7 @@ def selection_prompt(question: Question) -> Prompt:
 
 def one_contract_prompt(question: Question) -> Prompt:
     return Prompt(_ABOUT_ONE, question.text, _SINGLED_OUT)
+
+
+def each_contract_prompt(question: Question) -> Prompt:
+    return Prompt(_FOR_EACH, question.text, _COMPARED)

@@ -12,7 +12,7 @@ from pincite.pipeline.answering.proposal import Proposal, parse_reply
 from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_context
 from pincite.pipeline.answering.verifier import READER_WEIGHT
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
-from pincite.pipeline.core.wording import agree, locate
+from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_quantities
 
 _OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
@@ -125,10 +125,16 @@ def _open_answer(
     found = replace(found, reason="")
     if verified:
         return replace(found, answer=proposal.answer)
+    return _quoted_answer(inquiry, proposal, found, material)
+
+
+def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Material) -> Finding:
+    """Without the reader's wording: a few words of the sentences, or the sentences themselves."""
     holding = _holding_its_figures(proposal, found.evidence)
     found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
     belief = inquiry.verifier.answerability(found.evidence)
-    if belief < inquiry.models.cutoffs("checker").answerable:
+    is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(proposal.answer, found.evidence))
+    if belief < inquiry.models.cutoffs("checker").answerable and not is_borne_out:
         other = _among_the_rest(inquiry, found, material)
         close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
         stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
@@ -142,12 +148,14 @@ def _open_answer(
             return found.unsettled("These sentences come closest, but may not answer it.")
     value = short_value(inquiry, proposal.answer, found.evidence)
     is_copied = holding or any(locate(proposal.answer, each.words) for each in found.evidence)
-    if inquiry.kind == "value" and not (value or is_copied or extract(inquiry, found.evidence)):
+    if inquiry.kind == "value" and not (value or is_copied or is_borne_out or extract(inquiry, found.evidence)):
         return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
     return replace(found, answer=value or opening(found.evidence, material))
 
 
 def _holding_its_figures(proposal: Proposal, picked: Sequence[Evidence]) -> list[Evidence]:
+    if is_negative(proposal.answer) and not any(is_negative(each.words) for each in picked):
+        return []  # The reader says that something is missing.
     said = [each.quantity for each in find_quantities(proposal.answer)]
     return [e for e in picked if any(any(map(s.quantity.equals, said)) for s in find_quantities(e.own_words))]
 

@@ -75,6 +75,11 @@ class Verifier:
                 return "its citations may say this of the other party"
         return None
 
+    def bears_out_part(self, claim: Claim) -> bool:
+        """Whether one sentence of a longer claim passes, which shows that its citations are to the point."""
+        sentences = _SENTENCE_END.split(claim.text)
+        return len(sentences) > 1 and any(not self.objection(Claim(each, claim.evidence)) for each in sentences)
+
     def answerability(self, evidence: Sequence[Evidence]) -> float:
         """The checker's belief that the sentences answer the question."""
         return self.models.checker.answerable([in_context(evidence)], self.question.text)[0]

@@ -63,6 +63,8 @@ def which_qualify(findings: Mapping[str, Finding]) -> Finding:
 
 def side_by_side(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding:
     """Each contract's answer under its name, or the reader's verified comparison of the deciding sentences."""
+    if inquiry.own_words and not inquiry.question.choices and (compared := _compared(inquiry, findings)):
+        return compared
     answered = {name: finding for name, finding in findings.items() if finding.answer}
     joined = _joined(answered or findings)
     if not answered:
@@ -70,17 +72,25 @@ def side_by_side(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding:
         return joined.unsettled(f"It could not be settled for {unsettled}.") if unsettled else Finding("not_found")
     silent = [f"Nothing was found in {name}" for name, each in findings.items() if each.status == "not_found"]
     joined = replace(joined, warnings=(*_warnings(findings), *silent))
-    if inquiry.own_words and len(answered) == len(findings) and not inquiry.question.choices:
-        documents = list(dict.fromkeys(each.document for each in joined.evidence))
-        together = read(replace(inquiry, ranked=joined.evidence), Material.of(joined.evidence, documents))
-        is_quote = any(each.own_words in (together.answer or "") for each in together.evidence)
-        if together.answer and not is_quote and len({each.document for each in together.evidence}) >= len(answered):
-            return replace(together, superseded=joined.superseded, warnings=joined.warnings)
     answers = {finding.answer for finding in answered.values()}
     if inquiry.question.choices:
         agreed = len(answers) == 1 and not _unsettled(findings)
         return replace(joined, answer=answers.pop()) if agreed else joined.unsettled("The contracts' answers differ.")
     return replace(joined, answer="; ".join(f"{name}: {finding.answer}" for name, finding in answered.items()))
+
+
+def _compared(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding | None:
+    """Only in verified words that cite every contract, and not where an amendment leaves one in doubt."""
+    is_clear = (each.answer or len({e.document for e in each.evidence}) == 1 for each in findings.values())
+    if not all(is_clear) or any(each.status == "conflict" for each in findings.values()):
+        return None
+    joined = _joined(findings)
+    documents = list(dict.fromkeys(each.document for each in joined.evidence))
+    together = read(replace(inquiry, ranked=joined.evidence), Material.of(joined.evidence, documents))
+    is_quote = any(each.own_words in (together.answer or "") for each in together.evidence)
+    if not together.answer or is_quote or len({each.document for each in together.evidence}) < len(findings):
+        return None
+    return replace(together, superseded=joined.superseded)
 
 
 def _joined(findings: Mapping[str, Finding]) -> Finding:

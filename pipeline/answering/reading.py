@@ -195,4 +195,7 @@ def _with_statements(
     if inquiry.own_words and not proposal.finished:
         warnings.append(f"The reader's reply ran past {inquiry.allowance} tokens (answer_tokens), and may not be whole")
     claims = (*kept, *(Claim.quoting(each) for each in quoted if each not in covered))
+    is_long = sum(len(claim.text) for claim in claims) + len(found.answer or "") > REPLY_CHARACTERS
+    if is_long and inquiry.own_words and found.answer == proposal.answer and not proposal.claims:
+        claims = (Claim(proposal.answer, found.evidence),)  # It was verified whole, and the citations hold the rest.
     return replace(found, claims=claims, warnings=tuple(warnings))

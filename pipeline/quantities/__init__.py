@@ -46,7 +46,7 @@ _QUANTITY = re.compile(
     (?:[\s-]?(?:(?P<after>(?![$£¥￥])(?:{_SIGN}))|(?P<percent>[%％]|per\s?cent)|(?P<chinese>{"|".join(_PERIODS)})
       |(?:calendar\s+|(?P<working>business|working)\s+)?(?P<period>hour|day|week|month|year)s?)(?![a-z]))?"""
 )
-# Beside these a match is only part of a figure, as in "1亿2000万元", "1 1/2%", "$50 000" or "CAD $500".
+# Beside these a match is only part of a figure, as in "1亿2000万元", "1/3 days", "$50 000" or "CAD $500".
 _BEGUN = re.compile(r"(?:[亿万千]|\d/|\b(?!USD)[A-Z]{2}D )$")
 _CONTINUED = re.compile(r"(?<=\d)(?:[A-Za-z]| \d{3}\b)|半|(?<=[亿万千])\d")
 _RANGE = re.compile(r"\s?[-–—]\s?|\s(?:to|and|or)\s")

@@ -18,7 +18,7 @@ _HAN_DIGITS = {
 _HAN_PLACES = {c: 10**power for power, forms in enumerate(("十拾", "百佰", "千仟"), 1) for c in forms}
 
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
-DIGITS = r"\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d)"
+DIGITS = r"(?:\d\d?[ -][1357]/[248](?=%)|\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d))"  # Also the 1-1/2 of "1-1/2%".
 _PLACE = r"(?:hundred|thousand|million|billion)\b"
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _FRACTION = rf"(?:(?:{_WORD}|an?\b)[\s-]+(?:{'|'.join(_PARTS)})s?\b|half\b)"
@@ -46,6 +46,8 @@ DATE = re.compile(
 
 def parse_number(text: str) -> Decimal | None:
     """None for digits grouped in another way, such as "1.250,50": a guess could be a thousandfold off."""
+    if mixed := re.fullmatch(r"(\d+)[ -](\d)/([1-9])", text):
+        return int(mixed[1]) + Decimal(mixed[2]) / int(mixed[3])
     if text[0].isdigit():
         plain = re.fullmatch(r"(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?", text)
         return Decimal(text.replace(",", "")) if plain else None

@@ -85,7 +85,14 @@ class Answerer:
                 finding = inquiry.record(finding.unsettled(reason), (finding.entry,))
             else:  # Terms of service say "we" and "you", so the name may well be theirs.
                 finding = replace(finding, warnings=(*finding.warnings, reason.rstrip(".")))
+        finding = replace(finding, warnings=(*finding.warnings, *self._passed_over(ranking)))
         return self.conclude(finding, inquiry, ranking.scope, ranking.retrieved, started)
+
+    def _passed_over(self, ranking: Ranking) -> list[str]:
+        """Whoever picks two or three contracts may mean them all, in words that routing does not know."""
+        contracts = self._contracts(self._scope) if ranking.named and len(self._scope) <= 2 * _SIDE_BY_SIDE else []
+        unread = [family[0].name for family in contracts if not set(family) & set(ranking.scope)]
+        return [f"{name} was not read, since the question seems to name another contract" for name in unread]
 
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
         """As if retrieval had found just the passages under these spans, best first."""

@@ -134,6 +134,8 @@ def test_unrelated_contracts_are_answered_apart_and_are_no_conflict(shelve, libr
     reader.says("Sentences: {governed}")
     first, second = sorted(library.ask(LAW).answer.split("; "))
     assert (first[:6], first[-5:], second[:6], second[-5:]) == ("a.txt:", "Iowa.", "b.txt:", "Utah.")
+    (warning,) = library.ask("Which law governs the Gable agreement and the other deal?").warnings
+    assert warning.startswith("b.txt was not read")
 
 
 def test_which_of_these_settles_each_contract_and_names_the_unsettled(shelve, library, reader):

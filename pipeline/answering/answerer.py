@@ -146,6 +146,9 @@ class Answerer:
         asked = compared_question(inquiry) if ranking.named else inquiry.question
         findings = self._apart(replace(inquiry, question=asked, contracts=len(contracts[:most])), contracts[:most])
         finding = side_by_side(inquiry, findings)
+        if ranking.named and finding.status == "not_found":  # A comparison is easily lost when it is taken apart.
+            reason = "No answer was read from either contract alone; these passages match best."
+            finding = Finding("needs_review", tuple(inquiry.ranked[: 2 * len(findings)]), reason=reason)
         if (unread := len(contracts) - most) > 0:
             note = (
                 f"The {most} best-matching contracts were read, and {unread:,} others were not; name one, or ask which"

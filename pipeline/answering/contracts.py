@@ -58,7 +58,8 @@ def which_qualify(findings: Mapping[str, Finding]) -> Finding:
         evidence = tuple(each for name in unsettled for each in findings[name].evidence[:1])
         return Finding("needs_review", evidence, reason=f"It could not be settled for {', '.join(unsettled)}.")
     joined = _joined(qualifying or findings)
-    return replace(joined, answer="; ".join(qualifying) or "None of them", warnings=_warnings(findings))
+    partly = "Each contract's best-matching clauses were read, so one that words it unusually may be missing"
+    return replace(joined, answer="; ".join(qualifying) or "None of them", warnings=(*_warnings(findings), partly))
 
 
 def side_by_side(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding:

@@ -159,7 +159,7 @@ def test_which_of_these_settles_each_contract_and_names_the_unsettled(shelve, li
     reader.script, reader.yes, reader.selects = script, 0.99, True
     answer = library.ask("Which of these contracts renew automatically?")
     assert (answer.answer, {each.document for each in answer.citations}) == ("a.txt", {"a.txt"})
-    assert ["c.txt" in warning for warning in answer.warnings] == [True]
+    assert ["c.txt" in warning for warning in answer.warnings] == [True, False]
 
 
 def test_a_rewritten_question_that_loses_a_name_is_not_asked(shelve, library, reader, monkeypatch):

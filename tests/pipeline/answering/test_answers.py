@@ -162,12 +162,12 @@ def test_which_of_these_settles_each_contract_and_names_the_unsettled(shelve, li
     assert ["c.txt" in warning for warning in answer.warnings] == [True, False]
 
 
-def test_a_rewritten_question_that_loses_a_name_is_not_asked(shelve, library, reader, monkeypatch):
+def test_a_rewritten_question_that_loses_a_figure_is_not_asked(shelve, library, reader, monkeypatch):
     shelve({f"{law}.txt": agreement("Lease", f"{law[:3]}x LLC", f"{law[:3]}y Inc.", law) for law in ("Iowa", "Utah")})
     scripted, reader.selects = reader._reply, True
-    monkeypatch.setattr(reader, "_reply", lambda prompt: scripted(prompt) or "Does this contract name a law?")
-    library.ask("which ones are under Utah law")
-    assert ["Utah" in each.request.rpartition("Question: ")[2] for each in reader.prompts] == [True, True]
+    monkeypatch.setattr(reader, "_reply", lambda prompt: scripted(prompt) or "Does this contract keep secrets?")
+    library.ask("which ones are secret for 24 months")
+    assert ["24" in each.request.rpartition("Question: ")[2] for each in reader.prompts] == [True, True]
 
 
 def test_a_scope_past_the_longest_window_is_refused_with_a_way_out(shelve, library):

@@ -31,10 +31,9 @@ def extract(inquiry: Inquiry, evidence: Sequence[Evidence]) -> str | None:
     return None
 
 
-def short_value(inquiry: Inquiry, proposed: str, evidence: Sequence[Evidence]) -> str | None:
-    """A few words of the sentences, where the reader and the checker both take them for the whole answer."""
-    value = extract(inquiry, evidence) if proposed else None
-    if not value or not agree(value, proposed):
+def short_value(inquiry: Inquiry, proposed: str, value: str | None, evidence: Sequence[Evidence]) -> str | None:
+    """A few words of the sentences, where the reader's `proposed` answer and the checker's `value` agree."""
+    if not value or not proposed or not agree(value, proposed):
         return None
     fuller = next(filter(None, (locate(proposed, each.words) for each in evidence)), None)
     if inquiry.kind == "explanation" and (len(proposed) > 3 * len(value) or not find_quantities(value)):

@@ -146,9 +146,10 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
         searched = any(each in close for each in inquiry.ranked[:CHECKED])
         if not (searched and (inquiry.kind == "explanation" or holding)) or belief < _FAINT:
             return found.unsettled("These sentences come closest, but may not answer it.")
-    value = short_value(inquiry, proposal.answer, found.evidence)
+    extracted = extract(inquiry, found.evidence) if proposal.answer or inquiry.kind == "value" else None
+    value = short_value(inquiry, proposal.answer, extracted, found.evidence)
     is_copied = holding or any(locate(proposal.answer, each.words) for each in found.evidence)
-    if inquiry.kind == "value" and not (value or is_copied or is_borne_out or extract(inquiry, found.evidence)):
+    if inquiry.kind == "value" and not (extracted or is_copied or is_borne_out):
         return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
     return replace(found, answer=value or opening(found.evidence, material))
 

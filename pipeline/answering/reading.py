@@ -58,7 +58,13 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
         found = _choice(inquiry, proposal, found)
     else:
         found = _open_answer(inquiry, proposal, found, worked, material)
-    return _with_statements(inquiry, proposal, found, worked, material) if found.answer else found
+    if not found.answer:
+        return found
+    found = _with_statements(inquiry, proposal, found, worked, material)
+    if left_out := len(proposal.sentences) - len(picked):
+        note = f"The reader named {left_out} more sentences than could be checked, and they may qualify this answer"
+        return replace(found, warnings=(*found.warnings, note))
+    return found
 
 
 def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
@@ -197,6 +203,7 @@ def _with_statements(
         warnings.append(f"The reader's reply ran past {inquiry.allowance} tokens (answer_tokens), and may not be whole")
     claims = (*kept, *(Claim.quoting(each) for each in quoted if each not in covered))
     is_long = sum(len(claim.text) for claim in claims) + len(found.answer or "") > REPLY_CHARACTERS
-    if is_long and inquiry.own_words and found.answer == proposal.answer and not proposal.claims:
+    is_worded = inquiry.own_words and found.answer == proposal.answer and proposal.explanation
+    if is_long and is_worded and not proposal.claims and not inquiry.question.choices:
         claims = (Claim(proposal.answer, found.evidence),)  # It was verified whole, and the citations hold the rest.
     return replace(found, claims=claims, warnings=tuple(warnings))

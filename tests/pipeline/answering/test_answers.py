@@ -55,6 +55,16 @@ def test_a_neighbouring_clause_on_another_matter_is_no_statement(contract, reade
     assert [each.clause for each in contract.ask(LAW).citations] == ["6.2"]
 
 
+def test_a_long_yes_keeps_its_conditions_and_says_what_was_not_checked(contract, reader, monkeypatch):
+    monkeypatch.setattr("pincite.pipeline.answering.reading._CITED_CHARACTERS", 130)
+    monkeypatch.setattr("pincite.pipeline.answering.reading.REPLY_CHARACTERS", 50)
+    reader.words_freely()
+    reader.says("Sentences: {insurance}, {$250,000}, {for fraud}\nAnswer: Yes")
+    answer = contract.ask("Must the Supplier carry insurance?")
+    assert (answer.answer, "$2,000,000" in answer.statements[0].text) == ("Yes", True)
+    assert "2 more sentences" in answer.warnings[0]
+
+
 def test_a_choice_needs_the_checker_to_pick_it_too(contract, reader):
     choices = ("Ohio", "Nevada", "Texas")
     reader.says(NEVADA)

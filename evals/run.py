@@ -2,7 +2,6 @@
 
 import os
 import platform
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -13,13 +12,11 @@ from typing import Any
 
 from pincite.pipeline import Models, PinciteError, ServerError
 from pincite.pipeline.batches.engine import digest
-from pincite.pipeline.core.progress import duration
 from pincite.pipeline.files import Outputs, replacing
 from pincite.pipeline.files.row_log import as_line, read_log
 from pincite.pipeline.models import Role
 from pincite.pipeline.models.hub import revision
 from pincite.readers.connection import ServerFailed
-from pincite.readers.reading import Prompt, Reader
 
 JOURNAL, REPORTS = "journal.jsonl", ("report.json", "report.html")
 
@@ -63,7 +60,8 @@ class Run:
         models, settings = self.models, self.models.settings
         longest, name = models.reader.longest, models.name("reader")
         edited = max((file.stat().st_mtime for file in Path(name).glob("*")), default=0)
-        return name, revision(name), edited, longest, settings.server, settings.server_seconds, version("pincite")
+        how = settings.server, settings.server_seconds, settings.cache_type
+        return name, revision(name), edited, longest, how, version("pincite")
 
     def get(self, key: str) -> Any:
         return self._kept.get(key)
@@ -76,9 +74,9 @@ class Run:
         except OSError as error:
             raise PinciteError(f"{self._journal}: {error.strerror}") from None
 
-    def announce(self, left: int, total: int, what: str, seconds: float) -> None:
+    def announce(self, left: int, total: int, what: str) -> None:
         kept = f" The other {total - left:,} are in {self._journal}." if left < total else ""
-        self.models.progress.note(f"{left:,} {what} to run, which should take about {duration(seconds)}.{kept}")
+        self.models.progress.note(f"{left:,} {what} to run.{kept}")
 
     def provenance(self, roles: Sequence[Role]) -> dict[str, Any]:
         from pincite.readers.hardware import best_dtype
@@ -92,21 +90,3 @@ class Run:
             "versions": {name: version(name) for name in ("pincite", "torch", "transformers")},
             "machine": f"{platform.machine()}, {os.cpu_count()} cores, {models.device}, {best_dtype(models.device)}",
         }
-
-
-class ReaderSpeed:
-    """A reader's speed, from a short trial that also warms it up."""
-
-    def __init__(self, reader: Reader) -> None:
-        reader.read([Prompt("Pick one.", "Yes or no?", choices=("Yes", "No"))], 1)
-        reader.cache_for(f"pace {time.time()}")
-        prompt = Prompt("Name one of these.", "Mill, barn, gate, well. " * 40, choices=("Mill", "Gate"))
-        started = time.perf_counter()
-        reader.read([prompt], 1)
-        self._each = (time.perf_counter() - started) / reader.count(prompt)
-        # At about this length attention costs as much as the rest of a transformer.
-        config = getattr(getattr(reader, "model", None), "config", None)
-        self._doubling = 9 * config.get_text_config().hidden_size if config else 40_000
-
-    def seconds(self, prompt_tokens: float, output_tokens: float = 0) -> float:
-        return self._each * (prompt_tokens * (1 + prompt_tokens / self._doubling) + 8 * output_tokens)

@@ -12,6 +12,8 @@ NOT_STATED = "not stated"  # What a model that is measured alone is told to writ
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 _DIGITS = re.compile(r"\d+")
 _WITHIN = 0.9  # Of each labelled span. Labels often take in a stray heading or page number.
+_ONE_VALUE, _WHICH = ("fact", "scenario", "amended"), "across"  # Groups.
+_LONGEST_VALUE, _LONGEST_REPLY = 400, 1_500  # Characters. Past these, pasting whole clauses would make every point.
 
 
 def words(text: str) -> list[str]:
@@ -56,12 +58,32 @@ def cited_spans(answer: Answer) -> list[Span]:
     return [Span(each.document, each.start, each.end) for each in answer.citations]
 
 
+def makes_its_points(case: Case, answer: Answer) -> bool:
+    """A value, or a list of documents, must stand in the short answer. Other points may stand in its statements."""
+    short = _plain(answer.answer or "")
+    is_value = case.group in _ONE_VALUE and not case.verdict
+    statements = () if is_value or case.group == _WHICH else (_plain(each.text) for each in answer.statements)
+    reply = " ".join([short, *(each for each in statements if each not in short)])
+    has_verdict = words(short)[:1] == [case.verdict.lower()] if case.verdict else words(short) not in (["yes"], ["no"])
+    is_made = all(any(_plain(wording) in reply for wording in point) for point in case.points)
+    is_wrong = any(_plain(wording) in short for wording in case.wrong)
+    is_cited = not case.evidence or any(covered([span], cited_spans(answer)) >= 0.5 for span in case.evidence)
+    is_brief = len(reply) <= (_LONGEST_VALUE if is_value else _LONGEST_REPLY)
+    return has_verdict and is_made and is_cited and is_brief and not is_wrong
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().replace("’", "'").split())
+
+
 def is_right(case: Case, answer: Answer) -> bool:
     """Where only passages are labelled, the citations must cover half of one without burying it in other text."""
     if not case.is_answerable:
         return answer.status == "not_found"
     if answer.answer is None:
         return False
+    if case.points or case.verdict:
+        return makes_its_points(case, answer)
     if answer.answer.casefold() in map(str.casefold, case.answers):  # The choice "A" has no words.
         return True
     if case.answers:

@@ -80,6 +80,8 @@ class Settings(BaseModel):
     """The output allowance."""
     cache_gib: float | None = Field(default=None, ge=0)
     """Memory for what has been read, so that asking again is cheap: 4, or what a prompt of the full budget takes."""
+    cache_type: Literal["int8"] | None = None
+    """`int8` holds the embedded reader's keys and values in eight bits. Otherwise they have the model's precision."""
     without: frozenset[Stage] = frozenset()
     """Stages of retrieval to leave out, so as to measure what each contributes."""
     ocr_languages: str = Field(default="eng", pattern=r"^\w+(\+\w+)*$")

@@ -13,7 +13,6 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 NAME = "pincite"
-_BLOCK = 64  # Queries at a time, whose scores then stay in the processor's cache.
 _on_cpu = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
 
 
@@ -25,9 +24,7 @@ def _attention(
     only_causal = options.pop("only_causal", False)
     scale = options.get("scaling")
     plain = not options.get("sliding_window") and not options.get("softcap") and keys.shape == values.shape
-    if plain and only_causal and query.is_cpu and query.dtype == torch.bfloat16 and query.shape[-2] > _BLOCK:
-        output = in_blocks(query, keys, values, scale)
-    elif plain and shared and mask is not None and query.is_cpu:
+    if plain and shared and mask is not None and query.is_cpu:
         output = in_two_parts(query, keys, values, mask, shared, scale)
     elif plain and shared and mask is not None and only_causal:
         output = fused_causal(query, keys, values, scale)
@@ -49,22 +46,6 @@ def in_two_parts(
     late, late_sum = _on_cpu(grouped, keys[..., shared:, :], values[..., shared:, :], attn_mask=rest, scale=scale)
     joined = torch.lerp(late.float(), early.float(), (early_sum - late_sum).sigmoid()[..., None])
     return joined.to(query.dtype).reshape(query.shape)
-
-
-def in_blocks(query: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, scale: float | None) -> torch.Tensor:
-    """Causal attention by plain products, which use bfloat16 instructions where PyTorch's fused kernel may not."""
-    count, size, heads = query.shape[-2], query.shape[-1], keys.shape[1]
-    grouped = (query * (scale or size**-0.5)).reshape(heads, -1, count, size)
-    output, before = torch.empty_like(grouped), keys.shape[-2] - count
-    future = torch.full((_BLOCK, _BLOCK), -torch.inf, dtype=query.dtype).triu(1)
-    for head in range(heads):
-        for first in range(0, count, _BLOCK):
-            rows = min(_BLOCK, count - first)
-            seen = before + first + rows
-            scores = grouped[head, :, first : first + rows].contiguous() @ keys[0, head, :seen].T
-            scores[..., -rows:] += future[:rows, :rows]
-            output[head, :, first : first + rows] = scores.softmax(-1) @ values[0, head, :seen]
-    return output.reshape(query.shape)
 
 
 def fused_causal(query: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, scale: float | None) -> torch.Tensor:

@@ -5,21 +5,26 @@ would do the same, but would copy the prefix's keys and values once for every qu
 """
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 
 from pincite.readers import attention
+from pincite.readers.eight_bits import cores_left_to_the_products
 from pincite.readers.prefixes import Prefix
 
 _NOBODY = -1
+_FEW_TOKENS, _SHORT_CACHE = 8, 3_000
 
 
 def run_model(model: Any, ids: list[int], cache: Any, shared: int, **inputs: Any) -> Any:
     """Logits after `ids`, every one of which sees the first `shared` tokens of the cache."""
     if model.config._attn_implementation == attention.NAME:
         inputs |= {"seen_by_all": shared, "only_causal": inputs.get("attention_mask") is None}
-    return model(torch.tensor([ids], device=model.device), cache=cache, use_cache=True, **inputs).logits[0].float()
+    is_light = model.device.type == "cpu" and len(ids) <= _FEW_TOKENS and shared <= _SHORT_CACHE
+    with cores_left_to_the_products() if is_light else nullcontext():
+        return model(torch.tensor([ids], device=model.device), cache=cache, use_cache=True, **inputs).logits[0].float()
 
 
 class Branches:

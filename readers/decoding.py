@@ -8,7 +8,7 @@ import torch
 
 from pincite.readers.branches import Branches
 
-MAX_GUESSED = 7  # In one pass, for all replies. A pass for eight tokens costs little more than a pass for one.
+MAX_GUESSED = 7  # In one pass, for all replies. On a CPU a pass for eight costs under three for one.
 _MATCHED = 4  # Tokens that a guess is looked up by.
 
 
@@ -25,7 +25,7 @@ class FreeReply:
         ends = np.arange(1, len(self._prompt))
         for back, token in enumerate(reversed(self.tokens[-_MATCHED:]), 1):
             if not len(longer := ends[(ends >= back) & (self._prompt[ends - back] == token)]):
-                if back == 1:
+                if back <= 2:  # One token in common is mostly chance.
                     return []
                 break
             ends = longer

@@ -1,54 +1,113 @@
-"""Linear layers that multiply in eight-bit integers, which a processor with VNNI does twice as fast as bfloat16."""
+"""Linear layers as integer products in ONNX Runtime. All else stays with transformers.
 
+Weights have a scale for each output, and inputs one for each token, so no token depends on another.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import numpy as np
+import onnx.parser
+import onnxruntime
 import torch
-from scipy.linalg import hadamard
+from numpy.typing import NDArray
 
 BLOCK = 64
-_LIMIT, _ZERO = 127, 128
-_ROWS = 64  # Converted at a time, so that they stay in the processor's cache.
+_WEIGHT_LIMIT = 64  # Without VNNI, two products are added in 16 bits, which larger weights would overflow.
+_ROWS = 256  # Converted at a time, so that they stay in the processor's cache.
+_ZERO_POINT = 128
+# The zero point is taken off afterwards, as `offsets`: given one, MatMulInteger is slow for a single token.
+_GRAPH = f"""
+<ir_version: 10, opset_import: ["" : 21]>
+linear (float[m, k] rows, float[b, b] rotation, int8[k, n] weights, float[n] steps, int32[n] offsets)
+    => (float[m, n] outputs)
+<int64[2] in_blocks = {{-1, {BLOCK}}}, int64[1] across = {{1}}, float limit = {{127}}, float least = {{1e-12}},
+ float one = {{1}}, uint8 zero_point = {{{_ZERO_POINT}}}>
+{{
+    blocks = Reshape(rows, in_blocks)
+    turned_blocks = MatMul(blocks, rotation)
+    shape = Shape(rows)
+    turned = Reshape(turned_blocks, shape)
+    sizes = Abs(turned)
+    largest = ReduceMax(sizes, across)
+    range = Max(largest, least)
+    step = Div(range, limit)
+    scaled = Div(turned, step)
+    integers = QuantizeLinear(scaled, one, zero_point)
+    sums = MatMulInteger(integers, weights)
+    centred = Sub(sums, offsets)
+    product = Cast<to = 1>(centred)
+    unscaled = Mul(product, steps)
+    outputs = Mul(unscaled, step)
+}}"""
 
 
-@cache
-def _rotation() -> torch.Tensor:
-    with torch.inference_mode(False):
-        return torch.tensor(hadamard(BLOCK) / BLOCK**0.5, dtype=torch.bfloat16)
+def record_type(outputs: int, inputs: int) -> np.dtype[np.void]:
+    """A layer is one record, which can be saved and mapped."""
+    return np.dtype([("weights", "i1", (inputs, outputs)), ("steps", "f4", (outputs,)), ("offsets", "i4", (outputs,))])
 
 
-def _rotated(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each row within ±127, and its scale.
-
-    A language model has a few huge activations, beside which the rest would round to nothing. Rotating weights and
-    inputs alike spreads those out and leaves the product as it was (QuaRot; Ashkboos et al., 2024).
-    """
-    turned = (rows.reshape(-1, BLOCK).bfloat16() @ _rotation()).view(-1, rows.shape[-1])
-    scales = turned.abs().amax(1, keepdim=True).float().clamp_(min=1e-12).div_(_LIMIT)
-    return turned.float().div_(scales), scales
+def converted(weight: torch.Tensor) -> NDArray[np.void]:
+    outputs, inputs = weight.shape
+    record = np.empty((), record_type(outputs, inputs))
+    integers, steps, offsets = (torch.from_numpy(record[name]) for name in ("weights", "steps", "offsets"))
+    for first in range(0, outputs, _ROWS):
+        rows = slice(first, first + _ROWS)
+        turned = (weight[rows].float().reshape(-1, BLOCK) @ torch.from_numpy(_rotation())).view(-1, inputs)
+        steps[rows] = turned.abs().amax(1).clamp_(min=1e-12) / _WEIGHT_LIMIT
+        offsets[rows] = turned.div_(steps[rows, None]).round_().sum(1) * _ZERO_POINT
+        integers[:, rows] = turned.to(torch.int8).T
+    return record
 
 
 class EightBitLinear(torch.nn.Module):
-    """Weights have a scale for each output, and inputs one for each token, so no token depends on another."""
-
     weight = None  # Some models look at it to learn their precision.
 
-    def __init__(self, linear: torch.nn.Linear) -> None:
+    def __init__(self, record: NDArray[np.void], bias: torch.nn.Parameter | None) -> None:
         super().__init__()
-        weights = torch.empty(linear.weight.shape, dtype=torch.int8)
-        self._scales = torch.empty(len(weights))
-        self._zeros = torch.zeros(len(weights), dtype=torch.long)
-        for first in range(0, len(weights), _ROWS):
-            rows, scales = _rotated(linear.weight.detach()[first : first + _ROWS])
-            weights[first : first + _ROWS], self._scales[first : first + _ROWS] = rows.round_(), scales.flatten()
-        self._packed = torch.ops.onednn.qlinear_prepack(weights, None)
-        self._bias = None if linear.bias is None else linear.bias.detach().clone()
+        self.bias, self._session = bias, _session()
+        self._inputs = {name: np.asarray(record[name]) for name in ("weights", "steps", "offsets")}
 
-    def forward(self, states: torch.Tensor) -> Any:
-        inputs, scales = _rotated(states)
-        unsigned = inputs.add_(_ZERO + 0.5).to(torch.uint8)
-        product = torch.ops.onednn.qlinear_pointwise(
-            unsigned, 1.0, _ZERO, self._packed, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        outputs = product.mul_(scales).to(states.dtype).view(*states.shape[:-1], -1)
-        return outputs if self._bias is None else outputs + self._bias
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        rows = states.detach().reshape(-1, states.shape[-1]).contiguous().numpy()
+        (product,) = self._session.run(["outputs"], self._inputs | {"rows": rows, "rotation": _rotation()})
+        outputs = torch.from_numpy(product).view(*states.shape[:-1], -1)
+        return outputs if self.bias is None else outputs + self.bias
+
+
+@contextmanager
+def cores_left_to_the_products() -> Iterator[None]:
+    """For a pass over a few tokens. PyTorch's threads would have little to do, and spin on the cores while waiting."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@cache
+def _rotation() -> NDArray[np.float32]:
+    """A language model has a few huge activations, beside which the rest would round to nothing.
+
+    Turning weights and inputs alike by a Hadamard matrix spreads those out and leaves the product as it was
+    (QuaRot; Ashkboos et al., 2024).
+    """
+    matrix = np.ones((1, 1), np.float32)
+    while len(matrix) < BLOCK:
+        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
+    return matrix / np.float32(BLOCK**0.5)
+
+
+@cache
+def _session() -> Any:
+    """The weights are inputs, so that one session serves every layer and they stay mapped from disk."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")  # Waking a thread is slow.
+    model = onnx.parser.parse_model(_GRAPH).SerializeToString()
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

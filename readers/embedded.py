@@ -52,17 +52,20 @@ class EmbeddedReader:
         cache_bytes: int = 2**32,
         model: Any = None,
         note: Callable[[str], None] = lambda _: None,
+        eight_bit_cache: bool = False,
+        on_converting: OnProgress | None = None,
     ) -> None:
         self._device, self._dtype, self._method = device, dtype, method
         self._config = AutoConfig.from_pretrained(folder)
         self.tokens = ChatTokens(folder)
         self.window = Window.of(self._config)
-        self.model = model or load_model(AutoModelForCausalLM, folder, device, dtype)
+        self.model = model or load_model(AutoModelForCausalLM, folder, device, dtype, on_converting)
         layers = self._config.get_text_config().num_hidden_layers
         self._maskable = CacheShape.of(self._config).global_layers == layers
         if self._maskable and self.model.config._attn_implementation == "sdpa":
             self.model.set_attn_implementation(attention.NAME)
         self.held: Scaling | None = None
+        self.eight_bit_cache = eight_bit_cache
         self.guesses = MAX_GUESSED * self._maskable
         self._owner = ""
         self._scaling = self.window.shipped
@@ -192,7 +195,8 @@ class EmbeddedReader:
     ) -> tuple[Prefix, int]:
         """The state after `ids`, with memory for `room` more, and how many of them were cached."""
         self.scale(scaling)
-        state = self._prefixes.take(ids, scaling) or Prefix.empty(self.model.config, scaling)
+        kind = scaling, self.eight_bit_cache
+        state = self._prefixes.take(ids, *kind) or Prefix.empty(self.model.config, *kind)
         cached = len(state.ids)
         self._require_memory(len(ids) + room, cached)
         state.reserve(len(ids) + room)
@@ -205,7 +209,8 @@ class EmbeddedReader:
         return replace(state, ids=ids), cached
 
     def _require_memory(self, tokens: int, held: int) -> None:
-        shape, size = CacheShape.of(self._config), self._dtype.itemsize
+        shape = CacheShape.of(self._config)
+        size = shape.eight_bit_size if self.eight_bit_cache else self._dtype.itemsize
         try:
             shape.require(tokens, size, free_memory(self._device), held=held)
         except Overflow:

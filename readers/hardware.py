@@ -9,11 +9,8 @@ _CGROUP = Path("/sys/fs/cgroup")
 
 
 def best_dtype(device: str) -> torch.dtype:
-    """bfloat16 where the processor has it. Emulated, it is many times slower than float32."""
-    if device.startswith("cuda"):
-        native = torch.cuda.get_device_capability(device) >= (8, 0)
-    else:
-        native = device == "mps" or torch.cpu._is_avx512_bf16_supported()
+    """bfloat16 on a GPU that has it. Every CPU takes float32, so that a result does not depend on the processor."""
+    native = torch.cuda.get_device_capability(device) >= (8, 0) if device.startswith("cuda") else device == "mps"
     return torch.bfloat16 if native else torch.float32
 
 

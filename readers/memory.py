@@ -9,6 +9,7 @@ from typing import Any
 from pincite.readers.window import Overflow
 
 WORKSPACE_BYTES = 2**29  # Activations and the attention mask of one prefill chunk.
+SCALE_BYTES = 2
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class CacheShape:
             local_window=window,
         )
 
+    @property
+    def eight_bit_size(self) -> float:
+        """Bytes a value, with its share of a head's scale."""
+        return 1 + SCALE_BYTES / self.head_size
+
     def require(self, tokens: int, value_bytes: float, free: int, sequences: int = 1, held: int = 0) -> None:
         """The one test of memory, for plans and readers alike. `held` tokens are in the cache already."""
         needed = self.bytes(tokens, value_bytes, sequences) - self.bytes(held, value_bytes) + WORKSPACE_BYTES
@@ -46,7 +52,7 @@ class CacheShape:
 
     def bytes(self, tokens: int, value_bytes: float = 2, sequences: int = 1) -> int:
         held = self.global_layers * tokens + self.local_layers * min(tokens, self.local_window)
-        return int(2 * sequences * self.kv_heads * self.head_size * value_bytes * held)
+        return round(2 * sequences * self.kv_heads * self.head_size * value_bytes * held)
 
 
 @contextmanager

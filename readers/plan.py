@@ -64,7 +64,8 @@ def make_plan(
     window = Window.of(config)
     shape = CacheShape.of(config)
     text = config.get_text_config()
-    total, size = load.tokens + load.output, VALUE_BYTES[load.cache_type]
+    total = load.tokens + load.output
+    size = shape.eight_bit_size if load.cache_type == "int8" else VALUE_BYTES[load.cache_type]
     scaling = problem = None
     try:
         scaling = window.choose(load.tokens, load.output, method)
@@ -101,7 +102,7 @@ def _vllm_command(model: str, config: Any, load: Load, scaling: Scaling, serving
     # vLLM pages its cache, so short requests share the room of one long one.
     words += ["--max-num-seqs", str(max(load.concurrency, serving.concurrency))]
     words += ["--gpu-memory-utilization", str(serving.gpu_share), "--enable-prompt-tokens-details"]
-    if load.cache_type == "fp8":
+    if load.cache_type in ("fp8", "int8"):
         words += ["--kv-cache-dtype", "fp8"]
     elif load.cache_type != "bfloat16":
         words += ["--dtype", load.cache_type]

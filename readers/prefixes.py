@@ -6,34 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import torch
-from transformers import DynamicCache, DynamicLayer
-
+from pincite.readers.cache_layers import ReservedLayer, empty_cache, first_tokens
 from pincite.readers.window import Scaling
 
-_SPARE = 64  # Tokens, so that a somewhat longer question on the same material needs no new memory.
-
-
-class ReservedLayer(DynamicLayer):  # type: ignore[no-untyped-call]
-    """Writes into memory set aside for `room` tokens. The library's own layer copies all it holds for every token."""
-
-    room = 0
-    space: torch.Tensor | None = None  # Keys, then values.
-
-    def update(self, key_states: torch.Tensor, value_states: torch.Tensor, *_: Any, **__: Any) -> Any:
-        if key_states.shape != value_states.shape:
-            return super().update(key_states, value_states)
-        start = self.get_seq_length()
-        end = start + key_states.shape[-2]
-        if self.space is None or self.space.shape[-2] < end:
-            size = max(self.room, end) + _SPARE
-            self.space = key_states.new_empty(2, *key_states.shape[:-2], size, key_states.shape[-1])
-            if start and self.keys is not None and self.values is not None:
-                self.space[0, ..., :start, :], self.space[1, ..., :start, :] = self.keys, self.values
-        self.space[0, ..., start:end, :], self.space[1, ..., start:end, :] = key_states, value_states
-        self.keys, self.values = _first(self.space, end)
-        self.is_initialized, self.device = True, key_states.device
-        return self.keys, self.values
+_SHORT = 4_000  # Tokens. Such prompts are cheap to read again, and seldom asked twice,
+_SHORT_SHARE = 1 / 8  # so together they take only this much of the store.
+_INSTRUCTIONS = 256  # Tokens. Prompts that share fewer are of different kinds.
 
 
 @dataclass(eq=False)
@@ -41,14 +19,13 @@ class Prefix:
     """`cache` starts with the keys and values of `ids`, made under `scaling`. `take` cuts off the rest."""
 
     scaling: Scaling
+    eight_bits: bool
     ids: list[int]
     cache: Any
 
     @classmethod
-    def empty(cls, config: Any, scaling: Scaling) -> "Prefix":
-        cache = DynamicCache(config=config)
-        cache.layers = [ReservedLayer() if type(layer) is DynamicLayer else layer for layer in cache.layers]  # type: ignore[no-untyped-call]
-        return cls(scaling, [], cache)
+    def empty(cls, config: Any, scaling: Scaling, eight_bits: bool) -> "Prefix":
+        return cls(scaling, eight_bits, [], empty_cache(config, eight_bits))
 
     @property
     def bytes(self) -> int:
@@ -67,21 +44,23 @@ class Prefixes:
         self._noted = False
         self._kept: list[Prefix] = []  # Least recently used first.
 
-    def take(self, ids: list[int], scaling: Scaling) -> Prefix | None:
+    def take(self, ids: list[int], scaling: Scaling, eight_bits: bool) -> Prefix | None:
         """The longest stored start of `ids`. It is the caller's until it is handed to `keep`."""
-        usable = [(shared_length(prefix.ids, ids), prefix) for prefix in self._kept if prefix.scaling == scaling]
+        alike = (prefix for prefix in self._kept if (prefix.scaling, prefix.eight_bits) == (scaling, eight_bits))
+        usable = [(shared_length(prefix.ids, ids), prefix) for prefix in alike]
         shared, best = max(reversed(usable), key=lambda pair: pair[0], default=(0, None))
         if best is None or not shared:
             return None
         cache = copy.copy(best.cache)
         cache.layers = [copy.copy(layer) for layer in cache.layers]
-        spent = 2 * shared > len(best.ids)  # Otherwise most of it is other material, which may be asked again.
+        # A long prompt that is mostly other material may be asked again. A short one is kept for its instructions.
+        spent = 2 * shared > len(best.ids) or _INSTRUCTIONS <= shared <= len(best.ids) <= _SHORT
         if spent:
             self._kept.remove(best)
         for layer in cache.layers:
             layer.space = layer.space if spent else None
-            layer.keys, layer.values = (_first(part, shared) for part in (layer.keys, layer.values))
-        return Prefix(scaling, ids[:shared], cache)
+            layer.keys, layer.values = (first_tokens(part, shared) for part in (layer.keys, layer.values))
+        return Prefix(scaling, eight_bits, ids[:shared], cache)
 
     def keep(self, prefix: Prefix) -> None:
         if prefix.bytes > self._most_bytes:
@@ -90,9 +69,11 @@ class Prefixes:
         # A sliding or recurrent layer has already dropped what an earlier position would need.
         if prefix.ids and all(isinstance(layer, ReservedLayer) for layer in prefix.cache.layers):
             self._kept.append(prefix)
+        short = [kept for kept in self._kept if len(kept.ids) <= _SHORT]
+        while len(short) > 2 and sum(kept.bytes for kept in short) > _SHORT_SHARE * self._most_bytes:
+            self._kept.remove(short.pop(0))
         while sum(kept.bytes for kept in self._kept) > self._most_bytes:
-            # Short prompts go first: they are cheap to read again, and seldom asked twice.
-            self._kept.remove(min(self._kept[:-1] or self._kept, key=lambda kept: len(kept.ids) > 2_000))
+            self._kept.remove(min(self._kept[:-1] or self._kept, key=lambda kept: len(kept.ids) > _SHORT))
 
     def clear(self) -> None:
         self._kept.clear()
@@ -104,10 +85,6 @@ class Prefixes:
                 f"These {len(prefix.ids):,} tokens will be read again for each question."
                 f" To keep them, set cache_gib to {math.ceil(prefix.bytes / 2**30)} or more."
             )
-
-
-def _first(states: torch.Tensor, tokens: int) -> torch.Tensor:
-    return states[..., :tokens, :]
 
 
 def shared_length(a: list[int], b: list[int]) -> int:

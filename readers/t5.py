@@ -11,7 +11,9 @@ from transformers.activations import NewGELUActivation
 from transformers.modeling_outputs import BaseModelOutput
 
 from pincite.readers.checker import REPLY_TOKENS
+from pincite.readers.eight_bits import cores_left_to_the_products
 from pincite.readers.memory import out_of_memory_as_overflow
+from pincite.readers.reading import OnProgress
 from pincite.readers.tokens import without_control_tokens
 from pincite.readers.weights import load_model
 from pincite.readers.window import Overflow
@@ -20,12 +22,12 @@ _LONGEST_INPUT = 2048  # T5's positions are relative, and Flan-T5 was tuned on i
 
 
 class T5Judge:
-    def __init__(self, folder: Path, device: str, dtype: torch.dtype) -> None:
+    def __init__(self, folder: Path, device: str, dtype: torch.dtype, on_converting: OnProgress | None = None) -> None:
         tokenizer: Any = AutoTokenizer.from_pretrained(folder)
         self._plain = without_control_tokens(tokenizer)
         self._end = tokenizer.eos_token_id
         self._tokenizer = tokenizer
-        self._model = load_model(AutoModelForSeq2SeqLM, folder, device, dtype)
+        self._model = load_model(AutoModelForSeq2SeqLM, folder, device, dtype, on_converting)
         for module in self._model.modules():
             if isinstance(getattr(module, "act", None), NewGELUActivation):
                 module.act = torch.nn.GELU("tanh")  # The same function in one pass, not eight.
@@ -40,7 +42,10 @@ class T5Judge:
         results = []
         for inputs in self._inputs(requests):
             starts = start.expand(len(inputs["attention_mask"]), 1)
-            beliefs = self._model(**inputs, decoder_input_ids=starts, use_cache=False).logits[:, 0].float().softmax(-1)
+            with cores_left_to_the_products():
+                beliefs = (
+                    self._model(**inputs, decoder_input_ids=starts, use_cache=False).logits[:, 0].float().softmax(-1)
+                )
             results += [[float(belief[ids].sum()) for ids in firsts] for belief in beliefs]
         return results
 
@@ -49,7 +54,9 @@ class T5Judge:
     def write(self, requests: Sequence[str]) -> list[str | None]:
         replies = []
         for inputs in self._inputs(requests):
-            for ids in self._model.generate(**inputs, max_new_tokens=REPLY_TOKENS, do_sample=False):
+            with cores_left_to_the_products():
+                written = self._model.generate(**inputs, max_new_tokens=REPLY_TOKENS, do_sample=False)
+            for ids in written:
                 replies.append(self._tokenizer.decode(ids, skip_special_tokens=True) if self._end in ids else None)
         return replies
 

@@ -1,60 +1,113 @@
-"""Load a model in the form that this processor multiplies fastest."""
+"""Load a model. For a CPU its large layers are converted to eight bits, once, and kept in the user's cache."""
 
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from filelock import FileLock
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
 from transformers import AutoModelForCausalLM
 
-from pincite.readers.eight_bits import BLOCK, EightBitLinear
+from pincite.readers.eight_bits import BLOCK, EightBitLinear, converted, record_type
+from pincite.readers.reading import OnProgress
 
-
-class HalfLinear(torch.nn.Module):
-    """Float32 arithmetic on weights held in float16. Decoding waits on memory, so half the bytes is twice the pace."""
-
-    weight = None  # Some models look at it to learn their precision.
-
-    def __init__(self, linear: torch.nn.Linear) -> None:
-        super().__init__()
-        bias = None if linear.bias is None else linear.bias.detach().float()
-        self._packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach().float(), bias)
-
-    def forward(self, states: torch.Tensor) -> Any:
-        return torch.ops.quantized.linear_dynamic_fp16(states, self._packed)
-
-
-def _faster_form(module: torch.nn.Module, device: str, dtype: torch.dtype) -> type[HalfLinear | EightBitLinear] | None:
-    """Every processor with bfloat16 has VNNI too."""
-    if type(module) is not torch.nn.Linear or device != "cpu":
-        return None
-    if torch.backends.quantized.engine not in ("x86", "fbgemm"):
-        return None
-    if dtype == torch.float32:
-        return HalfLinear
-    return EightBitLinear if module.in_features % BLOCK == 0 and torch.cpu._is_vnni_supported() else None
+_FORMAT = 1  # Raise it when `converted` or `_large_layers` changes.
+_LARGE = 100_000  # Weights. For fewer, the call costs more than it saves.
+_MAPPED_BYTES = 2**30  # Of the original file at a time, since what has been read counts as memory.
 
 
 def weight_bytes(config: Any, device: str, dtype: torch.dtype) -> int:
     """What `load_model` would take for a reader."""
     with torch.device("meta"):
         model = AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
-    converted, as_stored = 0, dict[int, int]()
-    for module in model.modules():
-        if form := _faster_form(module, device, dtype):
-            converted += module.weight.numel() * (2 if form is HalfLinear else 1)
-        else:
-            as_stored |= {id(each): each.numel() for each in module.parameters(False)}
-    return int(converted + dtype.itemsize * sum(as_stored.values()))
+    if device != "cpu":
+        return int(dtype.itemsize * model.num_parameters())
+    large = [model.get_submodule(name) for name in _large_layers(model)]
+    rest = {id(each): each for module in model.modules() if module not in large for each in module.parameters(False)}
+    table, stored = model.get_input_embeddings().weight, config.dtype or dtype
+    sizes = ((stored if each is table else dtype).itemsize * each.numel() for each in rest.values())
+    return int(sum(layer.weight.numel() for layer in large) + sum(sizes))
 
 
-def load_model(kind: Any, folder: Path, device: str, dtype: torch.dtype) -> Any:
+def load_model(kind: Any, folder: Path, device: str, dtype: torch.dtype, on_progress: OnProgress | None = None) -> Any:
     if device != "cpu":
         return kind.from_pretrained(folder, dtype=dtype).to(device).eval()
-    model = kind.from_pretrained(folder, dtype="auto")  # As stored: a converted copy of it all may not fit.
-    for module in list(model.modules()):
-        for name, child in module.named_children():
-            if form := _faster_form(child, device, dtype):
-                setattr(module, name, form(child))
-    for parameter in model.parameters():  # Not its buffers: the rotary table must stay in float32.
-        parameter.data = parameter.data.to(dtype, copy=True)  # The copy lets go of the mapped file.
+
+    def mapped() -> Any:
+        return kind.from_pretrained(folder, dtype="auto").requires_grad_(False)
+
+    model = mapped()
+    if names := _large_layers(model):
+        for name, record in zip(names, _kept(folder, _weights(mapped, names, on_progress)), strict=True):
+            model.set_submodule(name, EightBitLinear(record, model.get_submodule(name).bias))
+    table = model.get_input_embeddings().weight
+    for module in model.modules():  # Not its buffers: the rotary table must stay in float32.
+        for name, parameter in list(module.named_parameters(recurse=False)):
+            if parameter is table and isinstance(module, torch.nn.Embedding):
+                # Few of its rows are ever read, so it stays mapped. As a parameter it would give the model its type.
+                del module.weight
+                module.register_buffer("weight", table.data)
+                module.register_forward_hook(lambda _, __, rows: rows.to(dtype))
+            else:
+                setattr(module, name, torch.nn.Parameter(parameter.to(dtype, copy=True), requires_grad=False))
     return model.eval()
+
+
+def _large_layers(model: Any) -> list[str]:
+    linear = ((name, each) for name, each in model.named_modules() if type(each) is torch.nn.Linear)
+    return [name for name, each in linear if each.weight.numel() >= _LARGE and each.in_features % BLOCK == 0]
+
+
+def _weights(mapped: Callable[[], Any], names: list[str], on_progress: OnProgress | None) -> Iterator[torch.Tensor]:
+    model, read = mapped(), 0
+    for done, name in enumerate(names, 1):
+        if read > _MAPPED_BYTES:
+            model, read = mapped(), 0
+        yield (weight := model.get_submodule(name).weight)
+        read += weight.nbytes
+        if on_progress:
+            on_progress(done, len(names))
+
+
+def _kept(folder: Path, weights: Iterator[torch.Tensor]) -> list[NDArray[np.void]]:
+    """Mapped from the model's one conversion in the cache. Where that is read-only, they are converted in memory."""
+    files = sorted((each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in folder.glob("*.safetensors"))
+    home = user_cache_path("pincite") / "weights" / _digest(folder.resolve())
+    kept = home / _digest((_FORMAT, files))
+    with suppress(OSError):
+        home.mkdir(parents=True, exist_ok=True)
+    if not kept.exists():
+        if not os.access(home, os.W_OK):
+            return list(map(converted, weights))
+        with FileLock(f"{home}.lock"):
+            if not kept.exists():  # Another process may have made it meanwhile.
+                shutil.rmtree(home)
+                _write(weights, kept)
+    whole, start, records = np.memmap(kept / "layers", mode="r"), 0, []
+    for shape in np.load(kept / "shapes.npy"):
+        kind = record_type(*shape)
+        records.append(whole[start : (start := start + kind.itemsize)].view(kind).reshape(()))
+    return records
+
+
+def _write(weights: Iterator[torch.Tensor], folder: Path) -> None:
+    (draft := folder.with_name("draft")).mkdir(parents=True)
+    shapes = []
+    with (draft / "layers").open("wb") as file:
+        for weight in weights:
+            shapes.append(weight.shape)
+            converted(weight).tofile(file)
+        os.fsync(file.fileno())
+    np.save(draft / "shapes.npy", shapes)
+    draft.rename(folder)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(str(value).encode(errors="replace")).hexdigest()[:16]

@@ -53,22 +53,28 @@ class Postings:
         return dict(zip(self._ids[best].tolist(), scores[best].tolist(), strict=True))
 
 
-def search_table(
-    connection: sqlite3.Connection, table: str, query: Sequence[str], allowed: NDArray[np.bool_], depth: int
+def search_tables(
+    connection: sqlite3.Connection, tables: Sequence[str], query: Sequence[str], allowed: NDArray[np.bool_], depth: int
 ) -> dict[int, float]:
-    """For a scope too large to hold: an FTS5 table with one column of spaced terms, and a mask of its rowids.
+    """For a scope too large to hold: FTS5 tables of spaced terms, in the order of their rowids, and a mask of those.
 
     FTS5's own ranking reads every row that has any term. It is used only where the rarer terms cannot pick the rows.
     """
     total, first = int(np.count_nonzero(allowed)), int(allowed.argmax())
     extent = len(allowed) - first
 
-    def rows_with(expression: str, most: float, order: str = "rowid") -> tuple[NDArray[np.int64], float]:
-        """About so many of the scope's rows, and what share of the scope was gone through for them."""
+    def listed(table: str, expression: str, limit: int, order: str) -> NDArray[np.int64]:
         inner = f"SELECT rowid AS id FROM {table} WHERE {table} MATCH ? AND rowid >= ? AND rowid < ? ORDER BY {order}"
-        values = expression, first, len(allowed), (limit := int(most * extent / total))
-        (listed,) = connection.execute(f"SELECT group_concat(id) FROM ({inner} LIMIT ?)", values).fetchone()
-        ids = np.fromstring(listed or "", np.int64, sep=",")
+        values = expression, first, len(allowed), limit
+        (joined,) = connection.execute(f"SELECT group_concat(id) FROM ({inner} LIMIT ?)", values).fetchone()
+        return np.fromstring(joined or "", np.int64, sep=",")
+
+    def rows_with(expression: str, most: float) -> tuple[NDArray[np.int64], float]:
+        """About so many of the scope's rows, and what share of the scope was gone through for them."""
+        ids, limit = np.zeros(0, np.int64), int(most * extent / total)
+        for table in tables:
+            if len(ids) < limit:
+                ids = np.concatenate([ids, listed(table, expression, limit - len(ids), "rowid")])
         return ids[allowed[ids]], 1.0 if len(ids) < limit else (ids[-1] + 1 - first) / extent
 
     found = {term: rows_with(_any_of([term]), _POSTINGS_READ * math.sqrt(total)) for term in dict.fromkeys(query)}
@@ -86,12 +92,13 @@ def search_table(
         rival = max(sums[order[_RESCORED:][:1]].sum(), sum(weights[term] for term in common))
         sure = int(np.count_nonzero(sums > rival)) if rival else _SURE
     if sure < _SURE and (rare or common):
-        picked.update(rows_with(_any_of(found), _RESCORED, "rank")[0].tolist())
-    rows = connection.execute(
-        f"SELECT {table}.rowid, terms FROM json_each(?) CROSS JOIN {table} ON {table}.rowid = value",
-        (json.dumps(list(picked)),),
-    )
-    return Postings(rows.fetchall()).search(query, depth, weights)
+        share = max(_RESCORED // len(tables), depth) * extent // total
+        for ids in (listed(table, _any_of(found), share, "rank") for table in tables):
+            picked.update(ids[allowed[ids]].tolist())
+    select = "SELECT {0}.rowid, terms FROM json_each(?) CROSS JOIN {0} ON {0}.rowid = value"
+    wanted = (json.dumps(list(picked)),)
+    rows = [row for table in tables for row in connection.execute(select.format(table), wanted)]
+    return Postings(rows).search(query, depth, weights)
 
 
 def _any_of(terms: Iterable[str]) -> str:

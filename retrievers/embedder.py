@@ -2,25 +2,23 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
-from pincite.retrievers.eight_bits import use_eight_bits
 from pincite.retrievers.pieces import TokenCounter, pieces_that_fit
+from pincite.retrievers.token_table import TokenTable
 from pincite.retrievers.vectors import Vectors
 
 # E5 models were trained with these prompts but do not declare them.
 _E5_PROMPTS = {"query": "query: ", "document": "passage: "}
-_SAMPLE = (
-    "The Tenant shall pay $900 on the first day of each month, without set-off, to the account named below.",
-    "Either party may end this Agreement on sixty days' written notice if the other commits a material breach of it.",
-    "We keep your name and address for two years after you close your account, unless the law requires otherwise.",
-)
 _BATCH_TOKENS = {"cpu": 1_024, "cuda": 16_384}  # On a CPU, so that a batch's activations stay in the cache.
+_ALONE_TOGETHER = 256
 
 
 class Embedder:
@@ -33,8 +31,6 @@ class Embedder:
         self._count = TokenCounter(self._model.tokenizer, special=True)
         self._tokenizing = threading.Lock()
         self._window = self._model.max_seq_length or 2**30
-        if device == "cpu" and dtype == torch.float32:
-            use_eight_bits(self._model, lambda: self.embed(_SAMPLE))
 
     def fits(self, text: str, role: str = "document") -> bool:
         return self._count.is_within(self._prompt(role) + text, self._window)
@@ -56,6 +52,21 @@ class Embedder:
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
+    def approximate(self, texts: Sequence[str]) -> Vectors:
+        """Far cheaper than `embed`, and good enough to find candidates for it. The two cannot be compared."""
+        return self._table.vectors(texts)
+
+    @cached_property
+    def _table(self) -> TokenTable:
+        return TokenTable(self._count, self._embed_alone)
+
+    def _embed_alone(self, tokens: Sequence[int]) -> Vectors:
+        ids = torch.tensor([self._count.framed(token) for token in tokens])
+        batches = (
+            {"input_ids": each, "attention_mask": torch.ones_like(each)} for each in torch.split(ids, _ALONE_TOGETHER)
+        )
+        return np.concatenate(list(map(self._run, batches)))
+
     def _prompt(self, role: str) -> str:
         return self._prompts.get(role) or ""
 
@@ -70,9 +81,12 @@ class Embedder:
             yield (batch := [text for text in waiting[start:end] if 2 * lengths[text] >= longest])
             start += len(batch)
 
-    @torch.inference_mode()
     def _encode(self, texts: list[str], prompt: str) -> Vectors:
         with self._tokenizing:
             features = self._model.preprocess(list(texts), prompt=prompt)
+        return self._run(features)
+
+    @torch.inference_mode()
+    def _run(self, features: dict[str, Any]) -> Vectors:
         embedded = self._model(batch_to_device(features, self._model.device))["sentence_embedding"]
         return np.asarray(embedded[:, : self.dimensions].float().cpu())

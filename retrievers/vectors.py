@@ -3,7 +3,7 @@
 import math
 import threading
 from functools import cache
-from typing import Any, BinaryIO
+from typing import Any
 
 import faiss
 import numpy as np
@@ -47,21 +47,22 @@ class ClusteredIndex:
         return cls(index)
 
     @classmethod
-    def read(cls, file: BinaryIO) -> "ClusteredIndex":
-        return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))  # type: ignore[attr-defined]
+    def restored(cls, serialized: bytes) -> "ClusteredIndex":
+        return cls(faiss.deserialize_index(np.frombuffer(serialized, np.uint8)))
 
-    def write(self, file: BinaryIO) -> None:
-        faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
+    def serialized(self) -> bytes:
+        return bytes(faiss.serialize_index(self._index).tobytes())
 
     @property
     def clusters(self) -> int:
         return int(self._index.nlist)
 
-    def add(self, ids: Ids, vectors: Vectors) -> None:
-        self._index.add_with_ids(vectors, ids)
+    def encode(self, vectors: Vectors) -> NDArray[np.uint8]:
+        """Each vector's cluster and bytes, to be stored and added."""
+        return np.asarray(self._index.sa_encode(vectors))
 
-    def remove(self, ids: Ids) -> None:
-        self._index.remove_ids(ids)
+    def add(self, ids: Ids, codes: NDArray[np.uint8]) -> None:
+        self._index.add_sa_codes(codes.reshape(len(ids), self._index.sa_code_size()), ids)
 
     def search(self, query: Vectors, allowed: NDArray[np.bool_], depth: int) -> dict[int, float]:
         """Under a filter more clusters are probed, so that as many vectors are compared."""

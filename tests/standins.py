@@ -21,6 +21,8 @@ class HashEmbedder:
                 vectors[row] += np.random.default_rng(zlib.crc32(term.encode())).normal(size=self.dimensions)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
+    approximate = embed
+
 
 def light_models():
     models = Models(Settings(profile="cpu", embedder="hash", without=frozenset({"reranker"})))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pincite.evals.bench import answering, gpu, pages, reader, retrieval, scale
+from pincite.evals.bench import adding, answering, gpu, pages, reader, retrieval, scale, start
 from pincite.evals.bench.line import Line, Setup
 from pincite.pipeline import Models, PinciteError
 from pincite.pipeline.teaching.labelled import read_labelled
@@ -18,6 +18,8 @@ class _Part:
 
 PARTS = {
     "retrieval": _Part(retrieval.measure, needs_a_set=True),
+    "adding": _Part(adding.measure, needs_a_set=True),
+    "start": _Part(start.measure),
     "scale": _Part(scale.measure),
     "pdf": _Part(pages.measure),
     "reader": _Part(reader.measure),

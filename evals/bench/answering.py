@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from pincite.evals.bench.line import Line, Setup, seconds
@@ -20,7 +21,7 @@ class _Stock:
     def __init__(self, models: Models) -> None:
         from pincite.evals import baseline
 
-        self._baseline, self._count = baseline, models.reader.count
+        self._baseline = baseline
         self._embedder = baseline.stock_embedder(models)
         self._chat = stock_chat(models)
         self._chat([{"role": "user", "content": "Yes?"}], max_new_tokens=1)
@@ -28,11 +29,11 @@ class _Stock:
     def index(self, library: Library) -> None:
         self._index = self._baseline.stock_index({r.name: library.text(r.name) for r in library.list()}, self._embedder)
 
-    def ask(self, question: Question, scope: Sequence[str] = (), tokens: int = 0) -> Any:
-        """From two chunks, or from as many more as stay within that many prompt tokens."""
-        nodes = self._baseline.stock_search(self._index, question.text, scope)
-        request, *longer = (self._baseline.stock_request(question, nodes[:count]) for count in range(2, 12))
-        request = max((each for each in longer if self._count(Prompt("", each)) <= tokens), key=len, default=request)
+    def ask(self, question: Question, scope: Sequence[str] = ()) -> Any:
+        """From the best two chunks."""
+        request = self._baseline.stock_request(
+            question, self._baseline.stock_search(self._index, question.text, scope)[:2]
+        )
         messages = [{"role": "user", "content": request}]
         return self._chat(messages, max_new_tokens=self._baseline.REPLY_TOKENS, do_sample=False)
 
@@ -60,13 +61,10 @@ def measure_rag(setup: Setup) -> Iterator[Line]:
         timed = []
         for case in cases:
             answer = library.ask(case.question, mode="rag", choices=case.choices, documents=case.documents)
-            tokens = answer.usage.prompt_tokens
             asked = Question(case.question, case.choices)
-            timed.append((answer.seconds, seconds(stock.ask, asked, case.documents, tokens), tokens))
-    for which, some in (("", timed), (" that needed the reader", [each for each in timed if each[2]])):
-        if some:
-            ours, theirs, _ = (sum(column) / len(some) for column in zip(*some, strict=True))
-            yield Line(f"an answer in rag mode, mean of {len(some)}{which}", "s", ours, theirs, "LlamaIndex")
+            timed.append((answer.seconds, seconds(stock.ask, asked, case.documents)))
+    ours, theirs = map(median, zip(*timed, strict=True))
+    yield Line(f"an answer in rag mode, median of {len(timed)}", "s", ours, theirs, "LlamaIndex")
 
 
 def measure_review(setup: Setup) -> Iterator[Line]:

@@ -47,6 +47,7 @@ def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
         with torch.device(device):
             model = AutoModelForCausalLM.from_config(config, dtype=dtype).eval()  # type: ignore[no-untyped-call]
         reader = EmbeddedReader(Path(folder), device, dtype, cache_bytes=2**50, model=model)
+    reader.eight_bit_cache = (cache_type := setup.models.settings.cache_type) == "int8"
 
     def said(count: int) -> str:
         return " ".join(str(random.randrange(_WORDS)) for _ in range(count))
@@ -65,7 +66,7 @@ def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
             continue
         yield Line(f"prefill of {length:,}", "tokens/s", usage.prompt_tokens / (usage.seconds_to_first_token or 1e-3))
         if on_gpu:
-            load = Load(length - _REPLY, _REPLY, cache_type=str(dtype).removeprefix("torch."))
+            load = Load(length - _REPLY, _REPLY, cache_type=cache_type or str(dtype).removeprefix("torch."))
             plan = make_plan("random", config, load, "yarn", weight_bytes(config, device, dtype), free)
             planned = plan.weight_bytes + plan.kv_bytes + plan.workspace_bytes
             yield Line(
@@ -79,4 +80,4 @@ def number_tokenizer() -> Any:
     plain = Tokenizer(WordLevel({str(number): number for number in range(_WORDS)}, "0"))
     plain.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     template = "{% for message in messages %}1 {{ message.content }} {% endfor %}2"
-    return PreTrainedTokenizerFast(tokenizer_object=plain, chat_template=template)  # type: ignore[no-untyped-call]
+    return PreTrainedTokenizerFast(tokenizer_object=plain, chat_template=template, eos_token="999")  # type: ignore[no-untyped-call]

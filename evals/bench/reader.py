@@ -24,7 +24,9 @@ def stock_chat(models: Models) -> Any:
     from transformers import pipeline
 
     folder = model_folder(models.settings.reader or models.profile.reader, models.progress)
-    return pipeline("text-generation", str(folder), dtype=best_dtype(models.device), device=models.device)
+    has_bfloat16 = models.device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    dtype = torch.bfloat16 if has_bfloat16 else best_dtype(models.device)
+    return pipeline("text-generation", str(folder), dtype=dtype, device=models.device)
 
 
 def measure(setup: Setup) -> Iterator[Line]:

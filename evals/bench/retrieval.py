@@ -11,36 +11,47 @@ from pincite.evals.bench.line import Line, Setup, seconds
 from pincite.pipeline import Library
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.retrieval.lookup import mask
+from pincite.pipeline.teaching.labelled import Case
 from pincite.retrievers.bm25 import Postings
 from pincite.retrievers.vectors import ClusteredIndex, ExactIndex
+
+_FIRST = 20  # Questions.
 
 
 def measure(setup: Setup) -> Iterator[Line]:
     from pincite.evals import baseline
 
     models = setup.models
-    cases = setup.cases(10_000)
     embedder = baseline.stock_embedder(setup.models)
-    some = cases[:: max(len(cases) // 50, 1)]  # The peer compares every vector every time, so a sample tells its pace.
+    some = setup.cases(_FIRST)
     models.embedder.embed(["warm"])
+    models.reranker.score("warm", ["warm"])
     with tempfile.TemporaryDirectory() as folder:
         with Library(folder, models=models) as library:
             ours = sum(seconds(setup.add, library, name) for name in setup.documents)
+            first = setup.labelled.cases[: setup.questions or _FIRST] if setup.labelled else []
+            asked = ours + sum(seconds(library.search, case.question, documents=case.documents) for case in first)
             texts = {record.name: library.text(record.name) for record in library.list()}
         started = time.perf_counter()
         index = baseline.stock_index(texts, embedder)
-        yield Line(f"indexing {len(texts):,} documents", "s", ours, time.perf_counter() - started, "LlamaIndex")
+        yield Line(
+            f"indexing {len(texts):,} documents", "s", ours, theirs := time.perf_counter() - started, "LlamaIndex"
+        )
+        theirs += sum(seconds(baseline.stock_search, index, case.question, case.documents) for case in first)
+        yield Line(f"that, and searching for the first {len(first)} questions", "s", asked, theirs, "LlamaIndex")
 
         with Library(folder, models=models) as library:  # Opened anew, so that nothing is in memory.
-            started = time.perf_counter()
-            for case in cases:
-                with library.answerer("rag", case.documents) as answerer:
-                    answerer.candidates(Question(case.question))
-            ours = (time.perf_counter() - started) / len(cases)
+            fresh, again = (mean(seconds(_candidates, library, case) for case in some) for _ in range(2))
             agreement = list(_agreement(library, [Question(case.question) for case in some]))
     theirs = sum(seconds(baseline.stock_search, index, case.question, case.documents) for case in some) / len(some)
-    yield Line("a search before reranking", "ms", 1000 * ours, 1000 * theirs, "LlamaIndex")
+    yield Line("a search before reranking", "ms", 1000 * fresh, 1000 * theirs, "LlamaIndex")
+    yield Line("the same, once its candidates are embedded", "ms", 1000 * again, 1000 * theirs, "LlamaIndex")
     yield from agreement
+
+
+def _candidates(library: Library, case: Case) -> None:
+    with library.answerer("rag", case.documents) as answerer:
+        answerer.candidates(Question(case.question))
 
 
 def _agreement(library: Library, questions: Sequence[Question]) -> Iterator[Line]:
@@ -48,16 +59,20 @@ def _agreement(library: Library, questions: Sequence[Question]) -> Iterator[Line
     with library.in_engine() as engine:
         scope = [record for record in engine.store.records() if record.chunk_ids]
         (ids, vectors), postings, allowed = (
-            engine.store.vectors(scope),
-            Postings(engine.store.terms(scope)),
+            engine.store.vectors.indexed(scope),
+            Postings(engine.store.terms.of(scope)),
             mask(scope),
         )
         exact = ExactIndex(ids, vectors)
         clustered = ClusteredIndex.trained(vectors, math.isqrt(len(ids)))
-        clustered.add(ids, vectors)
-        queries = engine.models.embedder.embed([question.wording for question in questions], "query")
+        clustered.add(ids, clustered.encode(vectors))
+        embedder = engine.models.embedder
+        wordings = [question.wording for question in questions]
+        queries = embedder.approximate(wordings) if engine.store.is_approximate else embedder.embed(wordings, "query")
         pairs = {
-            "BM25": [(postings.search(q.terms, len(ids)), engine.store.match(q.terms, allowed, 10)) for q in questions],
+            "BM25": [
+                (postings.search(q.terms, len(ids)), engine.store.terms.match(q.terms, allowed, 10)) for q in questions
+            ],
             "vector search": [(exact.search(query, 200), clustered.search(query, allowed, 10)) for query in queries],
         }
     for name, results in pairs.items():

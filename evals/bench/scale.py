@@ -17,9 +17,9 @@ from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.formats import FORMATS
 from pincite.pipeline.documents.source_map import SourceMap
 from pincite.pipeline.retrieval.lookup import Lookup
+from pincite.pipeline.storage.clusters import update_clusters
 from pincite.pipeline.storage.records import Chunk, Details, Origin
 from pincite.pipeline.storage.store import Store
-from pincite.pipeline.storage.vector_file import VectorFile
 
 _SIZES, _EACH, _QUERIES = (100_000, 1_000_000), 500, 50
 _DIMENSIONS, _LATENT, _TOPICS, _VOCABULARY = 384, 64, 2_000, 50_000
@@ -77,7 +77,7 @@ def _removal(folder: Path) -> float:
 def _grow(folder: Path, size: int, progress: Progress) -> None:
     store = Store(folder)
     made_up, kind = MadeUp(size), FORMATS["text"]
-    store.set_fact("embedder", "made-up")
+    store.set_indexing("made-up", approximate=False)
     for number in range(len(store.records()), size // _EACH):
         progress.advance("Making a library", number, size // _EACH)
         lines = [f"{each.capitalize()}.\n\n" for each in made_up.texts(_EACH, 14)]
@@ -89,7 +89,7 @@ def _grow(folder: Path, size: int, progress: Progress) -> None:
             origin, b"", Details(characters=len(text)), Document(name, text, SourceMap()), chunks, made_up.embed(lines)
         )
     progress.advance("Making a library", 1, 1)
-    VectorFile(store).bring_up_to_date(progress, load=False)
+    update_clusters(store, progress)
     store.close()
 
 
@@ -123,7 +123,7 @@ def _search(folder: Path) -> dict[str, float]:
 def _agreement(folder: Path, documents: int | None, queries: NDArray[np.float32], found: list[list[int]]) -> float:
     """With the ten best by plain multiplication."""
     store = Store(folder)
-    parts = [(ids, queries @ held.T) for ids, held in (store.vectors([r]) for r in store.records()[:documents])]
+    parts = [(ids, queries @ held.T) for ids, held in (store.vectors.indexed([r]) for r in store.records()[:documents])]
     ids = np.concatenate([ids for ids, _ in parts])
     scores = np.hstack([scores for _, scores in parts])
     best = (set(ids[np.argpartition(-row, 10)[:10]].tolist()) for row in scores)

@@ -9,25 +9,24 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, get_args
 
-from pincite.evals import scoring
-from pincite.evals.compare.arms import BASELINE, CONTROLS, MODES, SUMMARY_SLICE, SUMMARY_TOKENS, Arms
+from pincite.evals.compare.arms import BASELINE, CONTROLS, MODES, Arms
 from pincite.evals.compare.attempt import ATTEMPT_JSON, Attempt, Meter
 from pincite.evals.compare.corpus import Corpus
+from pincite.evals.compare.decided import decided_cases
 from pincite.evals.compare.figures import Prices
 from pincite.evals.compare.outcomes import judge
 from pincite.evals.compare.summary import summarise
 from pincite.evals.report import write_report
-from pincite.evals.run import JOURNAL, ReaderSpeed, Run, server_errors
+from pincite.evals.run import JOURNAL, Run, server_errors
 from pincite.pipeline import Answer, Library, Models, PinciteError
 from pincite.pipeline.files import LIBRARY_FILE, Outputs
 from pincite.pipeline.models import Role
-from pincite.pipeline.teaching.labelled import Case, read_labelled
+from pincite.pipeline.teaching.labelled import read_labelled
 
 __all__ = ["BASELINE", "CONTROLS", "EXAMPLE", "MODES", "Prices", "compare"]
 
 EXAMPLE = Path(__file__).parent / "example"
 _ANSWERS = "answers-{}.jsonl"
-_CHARACTERS_A_TOKEN = 4.5
 _UNTRIED = {"failure": "overflow"}  # An overflow is tried again too: it is quick, and memory may be free by now.
 
 
@@ -51,7 +50,8 @@ def compare(
     if BASELINE in arms:
         import pincite.evals.baseline  # noqa: F401  Without its extra, fail now and not an hour in.
     arms = [arm for arm in known if arm in arms]
-    cases = read_labelled(labelled)
+    is_library = Path(labelled, LIBRARY_FILE).exists()
+    cases = decided_cases(Path(labelled), models) if is_library else read_labelled(labelled)
     indexed = Path(folder, "indexed")
     outputs = Outputs("eval compare", [Path(labelled), *cases.files], replace)
     if (indexed / LIBRARY_FILE).exists() and not Path(folder, JOURNAL).exists():
@@ -91,7 +91,8 @@ def _attempt_all(
     if waiting:
         models, ways = run.models, Arms(corpus, run)
         meter, turn = Meter(models, timeout), None
-        run.announce(len(waiting), len(keys), "answers", _expected_seconds(waiting, corpus, models))
+        run.announce(len(waiting), len(keys), "answers")
+        _ = models.embedder, models.reranker  # Loading is no part of an answer's time.
         for done, (arm, case) in enumerate(waiting, len(keys) - len(waiting)):
             models.progress.advance("Comparing", done, len(keys))
             if turn != (turn := (arm, case.documents)):
@@ -105,26 +106,3 @@ def _attempt_all(
             run.put(keys[arm, case.id], ATTEMPT_JSON.dump_python(attempt, mode="json"))
         models.progress.advance("Comparing", len(keys), len(keys))
     return {place: ATTEMPT_JSON.validate_python(run.get(key)) for place, key in keys.items()}
-
-
-def _expected_seconds(waiting: Sequence[tuple[str, Case]], corpus: Corpus, models: Models) -> float:
-    speed = ReaderSpeed(models.reader)
-    seconds = 0.0
-    passage = "The tenant shall keep the premises in good repair. " * 8
-    models.reranker.score("Who repairs?", [passage])
-    started = time.perf_counter()
-    models.checker.answerable([passage], "Who repairs?")
-    checking = 4 * (time.perf_counter() - started)
-    for (arm, _), group in groupby(waiting, lambda each: (each[0], each[1].documents)):
-        cases = [case for _, case in group]
-        characters = scoring.size(corpus.whole(cases[0]))
-        tokens = characters / _CHARACTERS_A_TOKEN
-        read = {"no-documents": 50, "window": 50, BASELINE: 350}.get(arm, 150)
-        seconds += len(cases) * speed.seconds(read, 5)
-        if arm in ("rag", "evidence-only", "summary"):
-            seconds += len(cases) * checking
-        if arm == "window" and tokens < models.reader.longest:
-            seconds += speed.seconds(tokens)
-        if arm == "summary":
-            seconds += characters / SUMMARY_SLICE * speed.seconds(SUMMARY_SLICE / _CHARACTERS_A_TOKEN, SUMMARY_TOKENS)
-    return seconds

@@ -47,7 +47,9 @@ def _answers(outcome: Outcome) -> dict[str, Part]:
         "precision": _among(said, right),
         "found_f1": (2 if present and right else 0, int(said) + int(present)),
         "answer_f1": _among(case.answers and not case.choices, scoring.word_f1(answer.answer or "", case.answers)),
-        "wrong_figures": _among(right and case.answers, not scoring.has_its_figures(answer.answer or "", case.answers)),
+        "wrong_figures": _among(
+            right and case.answers and not case.points, not scoring.has_its_figures(answer.answer or "", case.answers)
+        ),
         "false_not_found": _among(present, abstained),
         "abstains_when_absent": _among(not present, abstained),
         "needs_review": (answer.status in ("needs_review", "conflict"), 1),

@@ -1,6 +1,6 @@
 """Judge an attempt, and give each wrong one its cause."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pincite.evals import scoring
@@ -45,7 +45,9 @@ def judge(case: Case, attempt: Attempt, corpus: Corpus) -> Outcome:
     if attempt.stand_in is not None:
         labelled = [*map(corpus.quote, case.evidence), *case.quotes]
         shown = case.is_answerable and _survives(case, labelled, attempt.stand_in)
-        if case.is_answerable and not case.answers and answer.answer:
+        if case.points or case.verdict:  # There are no offsets to hold against the evidence.
+            right = scoring.is_right(replace(case, evidence=()), answer)
+        elif case.is_answerable and not case.answers and answer.answer:
             said = (answer.answer, *(each.quote for each in answer.citations))
             right = any(scoring.word_f1(each, labelled) >= 0.5 for each in said)
     retrieved = holds(attempt.candidates)

@@ -11,13 +11,14 @@ from typing import Any
 from pincite.evals.grid.filler import filler_sentences
 from pincite.evals.grid.haystack import REPLY_TOKENS, Haystack, Haystacks, prompt_for
 from pincite.evals.grid.tasks import MAX_DISTRACTORS, MAX_PROBES, TASKS, Probe, make_probes
-from pincite.evals.run import ReaderSpeed, Run
+from pincite.evals.run import Run
 from pincite.pipeline import PinciteError, ServerError
 from pincite.readers.connection import ServerFailed, TimedOut
 from pincite.readers.reading import Reader
 from pincite.readers.window import Overflow, Scaling
 
 LONGEST = 2**21
+_DOUBLING = 10_000  # Tokens. At about this length attention costs as much as the rest of a small transformer.
 _MAX_PLANTED = 0.8  # Of the shortest length. Past it the facts are shared out over several haystacks.
 
 
@@ -106,9 +107,10 @@ def each_read(readings: Sequence[Reading], run: Run) -> Iterator[Reading]:
     waiting = {key: each for each in readings if _is_due(run.get(key := each.key(run)))}
     if not waiting:
         return
-    reader, speed = run.models.reader, ReaderSpeed(run.models.reader)
-    costs = [speed.seconds(each.length + 45 * len(each.probes), 30) for each in waiting.values()]
-    run.announce(len(waiting), len({each.key(run) for each in readings}), "haystacks", sum(costs))
+    reader = run.models.reader
+    reader.read([prompt_for("", "Ready?")], 1)  # Warming up is no part of a cold start's time.
+    costs = [each.length * (1 + each.length / _DOUBLING) for each in waiting.values()]
+    run.announce(len(waiting), len({each.key(run) for each in readings}), "haystacks")
     for done, (key, reading) in enumerate(waiting.items()):
         run.models.progress.advance("Measuring", int(sum(costs[:done])), int(sum(costs)) + 1)
         reader.cache_for(f"haystack {time.time()}")

@@ -143,7 +143,8 @@ class Answerer:
             return self._settle(inquiry, ranking.scope, ranking.hits)
         contracts.sort(key=lambda family: min(places.get(record.name, len(places) + 40) for record in family))
         most = MAX_CONTRACTS if ranking.named else _SIDE_BY_SIDE
-        asked = compared_question(inquiry) if ranking.named else inquiry.question
+        documents = [self._store.document(family[0]) for family in contracts[:most]]
+        asked = compared_question(inquiry, documents) if ranking.named else inquiry.question
         findings = self._apart(replace(inquiry, question=asked, contracts=len(contracts[:most])), contracts[:most])
         finding = side_by_side(inquiry, findings)
         if ranking.named and finding.status == "not_found":  # A comparison is easily lost when it is taken apart.

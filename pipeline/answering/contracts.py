@@ -1,7 +1,7 @@
 """Questions on several contracts. Each is read apart, with its amendments, and the findings are then put together."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pincite.pipeline.answering.inquiry import Inquiry
@@ -10,6 +10,8 @@ from pincite.pipeline.answering.prompts import each_contract_prompt, one_contrac
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.core.evidence import Finding
 from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Document
+from pincite.pipeline.retrieval.queries import searchable
 from pincite.readers.reading import Prompt
 
 _NAME_OR_FIGURE = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
@@ -35,10 +37,11 @@ def qualifying_question(inquiry: Inquiry) -> Question:
     return Question(asked, ("Yes", "No"))
 
 
-def compared_question(inquiry: Inquiry) -> Question:
+def compared_question(inquiry: Inquiry, documents: Sequence[Document]) -> Question:
     """ "Is Acme's notice longer than Birch's?" is put to each as "How long is the notice?"."""
     if inquiry.question.choices or not (asked := _rewritten(inquiry, each_contract_prompt(inquiry.question))):
         return inquiry.question
+    asked = searchable(asked, documents, lambda _: True)  # A name that is left in belongs to one contract only.
     inquiry.ledger.note("search", "What is asked of each contract?", asked)
     return Question(asked)
 

@@ -8,6 +8,7 @@ from pincite.pipeline.answering.material import Material
 from pincite.pipeline.core.evidence import Claim, Evidence
 from pincite.pipeline.core.wording import locate
 from pincite.readers.reading import Reading
+from pincite.retrievers.terms import terms
 
 _FIELD = re.compile(r"(?i)\W*(sentences?|calculation|answer)\W*?:\**\s*(.*)")
 _STATEMENT = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+(.+)")
@@ -62,17 +63,22 @@ def parse_reply(reading: Reading, material: Material) -> Proposal:
     calculations = tuple(each for each in fields["calculation"] if each == CUT_OFF or re.search(r"\d", each))
     sentences = () if silent else tuple(dict.fromkeys(cited))
     answer = _NUMBERS.sub("", answer)
-    if sentences and not claims and not calculations:
+    if sentences and not claims and not calculations and not _VERDICT.fullmatch(answer):
         sentences = _by_its_words(answer, sentences, material)
     return Proposal(sentences, answer, calculations, tuple(claims), silent, reading.finished)
 
 
 def _by_its_words(answer: str, numbered: tuple[Evidence, ...], material: Material) -> tuple[Evidence, ...]:
-    """Small readers miscount. Words that were copied from just one sentence show which was meant."""
-    if len(answer.split()) < 2 or any(locate(answer, each.words) for each in numbered):
-        return numbered
-    holding = tuple(each for each in material.sentences if locate(answer, each.own_words))
-    return holding if len(holding) == 1 else numbered
+    """Small readers miscount. Words that were taken from one other sentence show which was meant."""
+    if (holding := tuple(each for each in numbered if locate(answer, each.words))) or len(answer.split()) < 2:
+        return tuple(dict.fromkeys(holding + numbered))
+    if len(holding := tuple(each for each in material.sentences if locate(answer, each.own_words))) == 1:
+        return holding
+    said = set(terms(answer))
+    shared = {each: len(said.intersection(terms(each.words))) for each in material.sentences}
+    best = max(shared, key=shared.__getitem__)
+    is_source = shared[best] >= max(0.7 * len(said), 2 + max(shared[each] for each in numbered))
+    return (best, *numbered) if is_source else numbered
 
 
 def _numbered(text: str, material: Material) -> tuple[Evidence, ...]:

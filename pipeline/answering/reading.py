@@ -52,7 +52,8 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
         if inquiry.kind == "value":
             return found.unsettled(f"The answer has to be worked out, but {cause}.")
     found = replace(found, reason="; ".join(each.working for each in worked))
-    if inquiry.kind == "verdict":
+    # "Is it 30 days or 60?" only looks like a question for a yes or no.
+    if inquiry.kind == "verdict" and (inquiry.question.choices or proposal.verdict is not None or not proposal.answer):
         found = _verdict(inquiry, proposal, found, worked, material)
     elif inquiry.question.choices:
         found = _choice(inquiry, proposal, found)
@@ -71,20 +72,16 @@ def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Findi
     """The reader found nothing, or its reply was garbled. Silence takes the checker's word too."""
     best = _legible(inquiry, material)
     finding = by_checker(inquiry, best)
-    if proposal.silent and finding.answer:
+    silent = proposal.silent or (inquiry.kind == "value" and proposal.finished and is_negative(proposal.answer))
+    if silent and finding.answer:
         return finding.unsettled("The reader found no answer, but these passages may hold one.")
-    if finding.status == "not_found" and not proposal.silent and (proposal.answer or not proposal.finished):
+    if finding.status == "not_found" and not silent and (proposal.answer or not proposal.finished):
         return Finding("needs_review", tuple(best[:3]), reason="The reader's reply cited nothing.", shown=finding.shown)
     return finding
 
 
 def _legible(inquiry: Inquiry, material: Material) -> list[Evidence]:
     return [each for each in inquiry.ranked if each in material.sentences and inquiry.reads(each.words)]
-
-
-def _among_the_rest(inquiry: Inquiry, found: Finding, material: Material) -> Finding:
-    """The reader may have named the wrong sentences."""
-    return by_checker(inquiry, [each for each in _legible(inquiry, material) if each not in found.evidence])
 
 
 def _verdict(
@@ -94,14 +91,16 @@ def _verdict(
     deciding = with_context(found.evidence, material, _CONDITIONS_CHARACTERS, _CITED_CHARACTERS)
     said = {True: 1, False: -1, None: 0}[proposal.verdict]
     explained = inquiry.own_words and proposal.explanation and _is_verified(inquiry, proposal, found, worked)
-    verdict_log_odds = verifier.verdict_log_odds(deciding, [proposal.explanation] if explained else [])
-    readers = said + verifier.reader_log_odds(deciding)
+    # An exception may stand anywhere, so a short document is judged whole.
+    is_short = material.is_whole and sum(each.length for each in material.sentences) <= _CITED_CHARACTERS
+    judged = material.sentences if is_short else deciding
+    verdict_log_odds = verifier.verdict_log_odds(judged, [proposal.explanation] if explained else [])
+    readers = said + verifier.reader_log_odds(judged)
     belief = readers + verdict_log_odds
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
     is_grounded = explained or readers > READER_WEIGHT or (material.is_whole and belief < 0)
-    if not is_grounded and not verifier.settles(deciding):
-        other = _among_the_rest(inquiry, found, material)
-        return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
+    if not is_grounded and not verifier.settles(deciding, belief > 0):
+        return found.unsettled("These sentences come closest, but do not settle it.")
     is_opposed = verdict_log_odds * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
     if is_opposed or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
@@ -141,7 +140,8 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     belief = inquiry.verifier.answerability(found.evidence)
     is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(proposal.answer, found.evidence))
     if belief < inquiry.models.cutoffs("checker").answerable and not is_borne_out:
-        other = _among_the_rest(inquiry, found, material)
+        # The reader may have named the wrong sentences.
+        other = by_checker(inquiry, [each for each in _legible(inquiry, material) if each not in found.evidence])
         close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
         stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
         is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands

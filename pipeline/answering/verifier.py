@@ -103,10 +103,10 @@ class Verifier:
         (odds,) = self.models.reader.odds([verdict_prompt(in_context(evidence), self.question)], ("Yes", "No"))
         return max(min(log_odds(*odds), READER_WEIGHT), -READER_WEIGHT)
 
-    def settles(self, evidence: Sequence[Evidence]) -> bool:
-        """Whether the sentences speak to a yes-or-no question at all. A model's "no" is often mere absence."""
+    def settles(self, evidence: Sequence[Evidence], with_yes: bool) -> bool:
+        """A yes must stand in the sentences. A no may follow from them, if they speak to the question at all."""
         (verdict,) = self.judged([in_context(evidence)])
-        return verdict.supports + verdict.contradicts >= self.models.cutoffs("checker").answerable
+        return verdict.supports + (0 if with_yes else verdict.contradicts) >= self.models.cutoffs("checker").answerable
 
     def judged(self, contexts: Sequence[str]) -> list[Verdict]:
         if self.question.is_statement:

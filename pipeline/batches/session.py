@@ -12,12 +12,11 @@ from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
 from pincite.pipeline.settings import SETTINGS_FILE
-from pincite.pipeline.storage import vector_file
+from pincite.pipeline.storage.clusters import update_clusters
 from pincite.pipeline.storage.indexer import Added, Indexer, as_one, find_files
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import as_list, named, scope_of
 from pincite.pipeline.storage.store import Store
-from pincite.pipeline.storage.vector_file import VectorFile
 
 
 class Session:
@@ -39,6 +38,7 @@ class Session:
         """One consistent state of the library, with any outdated documents indexed again first."""
         with self.lock:
             self.indexer.refresh()
+            update_clusters(self.store, self.models.progress)
             with self.store.transaction(write):
                 yield
 
@@ -62,7 +62,7 @@ class Session:
         with self.lock, Cluster(ray, self.models) if ray else nullcontext() as cluster:
             added = [*self.indexer.add(files, replace, password, as_list(tags), cluster.prepare if cluster else None)]
             added += self.indexer.gone_from(paths, added)
-            self._index_vectors()
+            update_clusters(self.store, self.models.progress)
         if not added:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
         return added
@@ -70,13 +70,13 @@ class Session:
     def add_bytes(self, name: str, data: bytes, replace: bool, password: str | None, tags: Iterable[str]) -> Added:
         with self.lock:
             added = as_one(name, [*self.indexer.add([(name, data)], replace, password, as_list(tags))])
-            self._index_vectors()
+            update_clusters(self.store, self.models.progress)
         return added
 
     def rebuild(self) -> int:
         with self.lock:
             count = self.indexer.rebuild()
-            self._index_vectors()
+            update_clusters(self.store, self.models.progress)
         return count
 
     def forget(self, wait: float = 0) -> bool:
@@ -121,9 +121,3 @@ class Session:
         with self.lock:
             sources = [Path(record.origin.source) for record in self.store.records()]
         return Outputs(job, [*inputs, *own, *sources, Path(SETTINGS_FILE)], replace)
-
-    def _index_vectors(self) -> None:
-        """Done on adding, so that no search has to wait for it."""
-        with self.store.transaction():
-            if self.store.folder and self.store.chunks_ever() > vector_file.EXACT:
-                VectorFile(self.store).bring_up_to_date(self.models.progress, load=False)

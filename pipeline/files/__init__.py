@@ -15,10 +15,9 @@ from pincite.pipeline.errors import PinciteError, UnreadableFile
 
 MAX_BYTES = 200 * 2**20
 LIBRARY_FILE = "library.sqlite3"
-VECTOR_FILE = "vectors.faiss"
 SERVICE_FILE = "service.sqlite3"
 MATTER_FILE = "matter.id"
-OWN_FILES = (LIBRARY_FILE, VECTOR_FILE, SERVICE_FILE, MATTER_FILE)  # As prefixes, for SQLite's -wal and -shm.
+OWN_FILES = (LIBRARY_FILE, SERVICE_FILE, MATTER_FILE)  # As prefixes, for SQLite's -wal and -shm.
 PLAYBOOKS = "playbooks"  # The folder of a library's own.
 
 

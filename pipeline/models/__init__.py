@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -19,7 +19,7 @@ from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of
 from pincite.pipeline.models.lengths import saved_length
 from pincite.pipeline.settings import MIN_BUDGET, PROFILES, READER_AS_CHECKER, Profile, Settings
 from pincite.readers.checker import Checker, ReaderJudge
-from pincite.readers.reading import Reader
+from pincite.readers.reading import OnProgress, Reader
 from pincite.retrievers.terms import is_latin, is_readable
 
 if TYPE_CHECKING:
@@ -171,10 +171,19 @@ class Models:
         from pincite.readers.embedded import EmbeddedReader
 
         with self._loading("reader") as folder:
-            room = self._cache_bytes(folder)
             return EmbeddedReader(
-                folder, self.device, self._dtype, self.settings.scaling, room, note=self.progress.note
+                folder,
+                self.device,
+                self._dtype,
+                self.settings.scaling,
+                self._cache_bytes(folder),
+                note=self.progress.note,
+                eight_bit_cache=self.settings.cache_type == "int8",
+                on_converting=self._converting("reader"),
             )
+
+    def _converting(self, role: Role) -> OnProgress:
+        return partial(self.progress.advance, f"Converting {self.name(role)} for this processor, once")
 
     def _cache_bytes(self, folder: Path) -> int:
         if self.settings.cache_gib is not None:
@@ -194,7 +203,7 @@ class Models:
         from pincite.readers.t5 import T5Judge
 
         with self._loading("checker") as folder:
-            return Checker(T5Judge(folder, self.device, self._dtype))
+            return Checker(T5Judge(folder, self.device, self._dtype, self._converting("checker")))
 
     def plan(
         self, tokens: int, output: int | None = None, concurrency: int = 1, cache_type: str | None = None
@@ -210,14 +219,14 @@ class Models:
 
         settings = self.settings
         name = self.settings.reader or self.profile.reader
-        cache_type = cache_type or str(self._dtype).removeprefix("torch.")
+        cache_type = cache_type or settings.cache_type or str(self._dtype).removeprefix("torch.")
         load = Load(tokens, settings.answer_tokens if output is None else output, concurrency, cache_type)
         card, value_bytes = cuda_memory(self.device), self._dtype.itemsize
         serving = Serving(settings.server_concurrency, server_share(card, value_bytes))
         free = free_memory(self.device)
         if card:
             free = max(min(free, card - retrieval_bytes(value_bytes)), 0)
-        with _loaded_as(name, "reader"):
+        with loaded_as(name, "reader"):
             config = AutoConfig.from_pretrained(config_folder(name))
             weights = weight_bytes(config, self.device, self._dtype)
             # A plan gives the command that starts the server, so it must not ask the server for its model.
@@ -261,12 +270,12 @@ class Models:
         from pincite.pipeline.models.hub import model_folder
 
         name = self.name(role)
-        with _loaded_as(name, role):
+        with loaded_as(name, role):
             yield model_folder(name, self.progress)
 
 
 @contextmanager
-def _loaded_as(name: str, role: Role) -> Iterator[None]:
+def loaded_as(name: str, role: Role) -> Iterator[None]:
     try:
         yield
     except ModelUnavailable:

@@ -1,10 +1,12 @@
 """Cut-offs on a model's scores. Each set belongs to one model: another's scores are on another scale."""
 
+import json
 import math
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
+from pincite.pipeline.files import read_text
 from pincite.pipeline.models.user_config import read_config, write_config
 
 
@@ -30,19 +32,21 @@ class Cutoffs(BaseModel):
 _SHIPPED = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": Cutoffs(plain_match=4.5, remote=-7),
     "google/flan-t5-large": Cutoffs(answerable=0.3, supported=0.5),
-    "ibm-granite/granite-3.3-2b-instruct": Cutoffs(own_words=False, verdict_margin=1.5),
+    "ibm-granite/granite-3.3-2b-instruct": Cutoffs(own_words=False, verdict_margin=2),
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": Cutoffs(own_words=False, verdict_margin=2),
     "HuggingFaceTB/SmolLM2-360M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
     "HuggingFaceTB/SmolLM2-135M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
 }
+ADAPTATION_FILE = "adaptation.json"
 _FILE_NAME = "cutoffs.json"
 _FILE = TypeAdapter(dict[str, Cutoffs])
 
 
 def cutoffs_of(model: str) -> Cutoffs:
-    """Saved values override shipped ones, which override the defaults."""
-    saved = read_config(_FILE_NAME, _FILE).get(model, Cutoffs())
-    return _SHIPPED.get(model, Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
+    """Saved values override shipped ones, which override the defaults. An adapted reader starts from its base's."""
+    saved, record = read_config(_FILE_NAME, _FILE).get(model, Cutoffs()), Path(model, ADAPTATION_FILE)
+    base = json.loads(read_text(record))["base"] if record.is_file() else model
+    return _SHIPPED.get(base, Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
 
 
 def save_cutoffs(measured: dict[str, dict[str, float]]) -> Path:

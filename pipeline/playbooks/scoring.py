@@ -14,9 +14,9 @@ from pincite.pipeline.documents.structure.contents import contents_in
 from pincite.pipeline.documents.structure.front_matter import Fact
 from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.opening_facts import facts_asked_for
 from pincite.pipeline.playbooks.scorers import Scorer
 from pincite.pipeline.quantities.numbers import DATE
+from pincite.pipeline.retrieval.opening_facts import facts_asked_for
 from pincite.retrievers.taught import Matrix, Sample, Vocabulary, features, margins
 
 _NEVER = -9.0  # The score of a table of contents.

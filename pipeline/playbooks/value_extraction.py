@@ -12,11 +12,11 @@ from pincite.pipeline.documents.structure.contents import contents_in
 from pincite.pipeline.documents.structure.front_matter import Fact
 from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.opening_facts import facts_asked_for
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.quantities.discrepancies import find_discrepancies
 from pincite.pipeline.quantities.numbers import DATE
+from pincite.pipeline.retrieval.opening_facts import facts_asked_for
 from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms
 

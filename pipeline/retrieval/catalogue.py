@@ -74,7 +74,7 @@ class Catalogue:
 
     def _strengths(self, word: str) -> dict[int, float]:
         """By document id, how surely the word identifies each document that holds it."""
-        mentions = Counter(self._store.holding([stem(word)], self.scope).values())
+        mentions = Counter(self._store.terms.holding([stem(word)], self.scope).values())
         listed = self._postings.get(stem(word), {})
         if not mentions and not listed and _ACRONYM.fullmatch(word):
             mentions = self._spelled_out(word)
@@ -83,7 +83,7 @@ class Catalogue:
 
     def _spelled_out(self, initials: str) -> Counter[int]:
         """By document id, how many passages have a whole name with these initials."""
-        found = self._store.spelling(initials, self.scope)
+        found = self._store.terms.spelling(initials, self.scope)
         chunks = self._store.chunks(found).items()
         return Counter(found[key] for key, (_, wording) in chunks if initials in _acronyms(wording))
 
@@ -95,12 +95,12 @@ class Catalogue:
     def _is_everyday(self, word: str) -> bool:
         if self.is_ordinary(word):
             return True
-        sample = islice(self._store.holding([stem(word)], self.scope), _SAMPLED)
+        sample = islice(self._store.terms.holding([stem(word)], self.scope), _SAMPLED)
         uses = (each for _, wording in self._store.chunks(sample).values() for each in _LOWER_CASE.findall(wording))
         return stem(word) in map(stem, set(uses))
 
     def rarity(self, term: str) -> float:
-        return idf(len(set(self._store.holding([term], self.scope).values())), len(self.scope))
+        return idf(len(set(self._store.terms.holding([term], self.scope).values())), len(self.scope))
 
     def scores(self, name: Sequence[str]) -> Counter[int]:
         """Rare words count for more. The best possible score is 1."""

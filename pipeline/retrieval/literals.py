@@ -24,7 +24,7 @@ def exact_matches(query: str, scope: Sequence[Record], store: Store) -> Counter[
     amounts = [amount.rstrip(",.") for amount in _AMOUNT.findall(query)]
     for phrase in dict.fromkeys([*_PHRASE.findall(query), *amounts]):
         wanted = f" {' '.join(words(phrase))} "
-        chunks = store.chunks(store.holding(terms(phrase), scope))
+        chunks = store.chunks(store.terms.holding(terms(phrase), scope))
         counts.update(key for key, (_, wording) in chunks.items() if wanted in f" {' '.join(words(wording))} ")
     numbers = {*cited_numbers(query), *_BARE_CLAUSE.findall(_AMOUNT.sub("", query))}
     if not numbers and not _ASKS_MEANING.search(query):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pincite.pipeline.core.question import Question
@@ -40,7 +40,7 @@ class Ranker:
     def rank(self, query: Question, scope: Sequence[Record], reranked: int = RERANKED) -> list[Hit]:
         scope = [record for record in scope if record.chunk_ids]
         lexical = {} if "bm25" in self._without else self._lookup.by_terms(query.terms, scope, DEPTH)
-        fused = reciprocal_rank_fusion([lexical, self._nearest(query.wording, scope)])
+        fused = reciprocal_rank_fusion([lexical, self._nearest(query.wording, scope, lexical)])
         exact = Counter[int]() if "exact" in self._without else exact_matches(query.text, scope, self._store)
         chunks = self._store.chunks(_exact_first(fused, exact)[: 2 * DEPTH])
         exact.subtract({i: 100 for i, (_, wording) in chunks.items() if _is_contents(wording)})
@@ -62,11 +62,10 @@ class Ranker:
         self._models.progress.advance(f"Sweeping {record.name}", len(ids), len(ids))
         return [Hit(chunks[i][0], score) for i, score in best_first(scores).items()]
 
-    def _nearest(self, query: str, scope: Sequence[Record]) -> dict[int, float]:
+    def _nearest(self, query: str, scope: Sequence[Record], lexical: Iterable[int]) -> dict[int, float]:
         if not scope or "vectors" in self._without or not self._models.reads("embedder", query):
             return {}
-        vector = self._models.embedder.embed([query], "query")[0]
-        return self._lookup.by_vector(vector, scope, DEPTH)
+        return self._lookup.by_meaning(query, scope, lexical, DEPTH)
 
     def _rerank(self, query: str, wordings: dict[int, str]) -> dict[int, float]:
         if not wordings or "reranker" in self._without or not self._models.reads("reranker", query):

@@ -97,6 +97,9 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
     described = [word for token in reference.modifiers for word in words(token.text)]
     if not names and not distinctive_words(owner):
         return
+    also_a_topic = reference.kind.kind in _TOPICS
+    if also_a_topic and not names and len(catalogue.scope) == 1 and found.question[reference.end :][:1] == ":":
+        return  # A heading, as in a checklist's "Perpetual License: is there one?".
     wanted = [distinctive_words(name) for name in names or [owner]]
     hints = [[word] for word in described] + [KINDS[reference.kind.kind or ""]]
     groups = [_best(wanted, hints, catalogue)]
@@ -108,7 +111,6 @@ def _by_reference(found: Route, reference: Reference, catalogue: Catalogue) -> N
     if reference.joint and not _holds(groups[0], [word for name in wanted for word in name], catalogue):
         found.warning = found.warning or f"No one document searched is between {' and '.join(map(_spelled, names))}."
     named = [record for group in groups for record in group]
-    also_a_topic = reference.kind.kind in _TOPICS
     if (
         named
         and hints[-1]
@@ -216,7 +218,8 @@ def _by_names(found: Route, catalogue: Catalogue) -> None:
         strengths = [catalogue.strengths(word) for word in telling]
         if all(MONTH.fullmatch(token.text) or token.text.endswith("day") for token in name):
             continue
-        if telling and not any(strengths) and len(_spelled(name)) > 2 and text[name[-1].end :][:1] != ":":
+        is_term = text[name[-1].end :][:1] == ":" or all(token.quoted and token.text.islower() for token in name)
+        if telling and not any(strengths) and len(_spelled(name)) > 2 and not is_term:
             found.unknown_names.insert(0, _spelled(name))
         if not several or all(catalogue.is_ordinary(word) for word in telling):
             continue

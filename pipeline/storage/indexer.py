@@ -13,7 +13,6 @@ from pincite.pipeline.documents.formats.extraction import Extraction, ReadOption
 from pincite.pipeline.documents.formats.pdf.page import SCANNED
 from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
 from pincite.pipeline.models import Models
-from pincite.pipeline.storage import vector_file
 from pincite.pipeline.storage.preparation import PendingFile, Prepared, ocr_at_hand, prepare
 from pincite.pipeline.storage.records import Origin, Record
 from pincite.pipeline.storage.store import FILE_NAME, Store
@@ -149,7 +148,7 @@ class Indexer:
             if old.origin == origin and tags <= set(old.details.tags) and not (could_read_more or asked_again):
                 return old
         self.require_same_embedder()
-        return PendingFile(origin, data, password, tags.union(old.details.tags if old else ()))
+        return PendingFile(origin, data, password, tags.union(old.details.tags if old else ()), self._approximates())
 
     def _prepare_here(self, pending_files: Iterator[_Step]) -> _Results:
         return ((each, each.prepare(self._models) if isinstance(each, PendingFile) else None) for each in pending_files)
@@ -160,7 +159,9 @@ class Indexer:
             old = self._store.named(pending.origin.name)
             self._refuse_collision(old, pending.origin, overwrite)
             self.require_same_embedder()
-            self._store.set_fact("embedder", self._models.name("embedder"))
+            if pending.approximate != self._approximates():
+                raise LibraryError("the library was indexed anew meanwhile; run this again")
+            self._store.set_indexing(self._models.name("embedder"), pending.approximate)
             self._store.put(pending.origin, pending.data, *prepared)
         return Added(pending.origin.name, path, "replaced" if old else "added", prepared.details.notes)
 
@@ -171,6 +172,10 @@ class Indexer:
                 f"{NAME_TAKEN.format(new.name)}, {old.origin.source};"
                 " rename one, or add this one by itself with --replace"
             )
+
+    def _approximates(self) -> bool:
+        """A GPU embeds everything at once. A library stays as it was begun."""
+        return self._store.is_approximate if self._store.stamp("documents")[0] else self._models.device == "cpu"
 
     def require_same_embedder(self) -> None:
         built_with = self._store.fact("embedder")
@@ -192,8 +197,8 @@ class Indexer:
         """Index everything with the present embedder, in one transaction."""
         with self._store.transaction(write=True):
             records = self._store.records()
+            self._store.set_indexing(self._models.name("embedder"), self._models.device == "cpu")
             self._reindex(records)
-            self._store.set_fact("embedder", self._models.name("embedder"))
         return len(records)
 
     def _reindex(self, records: list[Record]) -> None:
@@ -203,9 +208,8 @@ class Indexer:
                 if self._store.named(record.name) == record:
                     origin = replace(record.origin, extractor=FORMATS[record.origin.format].extractor)
                     data = self._store.original(record)
-                    prepared = prepare(
-                        self._models, origin, self._read_again(record, data), frozenset(record.details.tags)
-                    )
+                    extraction, tags = self._read_again(record, data), frozenset(record.details.tags)
+                    prepared = prepare(self._models, origin, extraction, tags, self._store.is_approximate)
                     self._store.put(origin, data, *prepared)
         self._models.progress.advance("Indexing again", len(records), len(records))
 
@@ -291,10 +295,6 @@ def find_files(paths: Iterable[str | Path]) -> list[tuple[str, Path]]:
             continue
         for found in sorted(path.rglob("*")):
             below = found.relative_to(path)
-            if (
-                not is_hidden(below.parts)
-                and not found.is_dir()
-                and not found.name.startswith((FILE_NAME, vector_file.FILE_NAME))
-            ):
+            if not is_hidden(below.parts) and not found.is_dir() and not found.name.startswith(FILE_NAME):
                 files.append((below.as_posix(), found))
     return files

@@ -11,6 +11,7 @@ from pincite.pipeline.errors import LibraryError
 APPLICATION_ID = 0x50494E43  # "PINC"
 _TIMEOUT_SECONDS = 60  # Seconds, for another writer.
 _INDEX_IN_MEMORY = "mode=ro&vfs=unix-none"  # With exclusive locking, which then locks nothing.
+TERM_COLUMNS = """terms, tokenize = "unicode61 remove_diacritics 0 tokenchars '.,'" """
 
 MIGRATIONS: dict[str, list[str]] = {
     "documents_and_chunks": [
@@ -76,6 +77,23 @@ MIGRATIONS: dict[str, list[str]] = {
             documents TEXT NOT NULL,
             body TEXT NOT NULL
         )""",
+    ],
+    "embeddings_codes_and_term_tables": [
+        """CREATE TABLE embeddings (
+            chunk INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
+            vector BLOB NOT NULL
+        )""",
+        "CREATE TABLE centroids (id INTEGER PRIMARY KEY AUTOINCREMENT, body BLOB NOT NULL)",
+        """CREATE TABLE codes (
+            first_chunk INTEGER PRIMARY KEY REFERENCES chunks ON DELETE CASCADE,
+            centroids INTEGER NOT NULL REFERENCES centroids ON DELETE CASCADE,
+            ids BLOB NOT NULL,
+            body BLOB NOT NULL
+        )""",
+        "CREATE INDEX codes_by_centroids ON codes (centroids)",
+        "CREATE TABLE term_tables (first_chunk INTEGER PRIMARY KEY, name TEXT NOT NULL, has_deleted INTEGER NOT NULL)",
+        "INSERT INTO term_tables VALUES (0, 'chunk_terms', 1)",
+        "DROP TRIGGER forget_terms",
     ],
 }
 

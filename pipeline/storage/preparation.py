@@ -1,6 +1,6 @@
 """Turn a file's bytes into what the library stores. It touches no library, so any machine can do it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -36,11 +36,13 @@ class PendingFile:
     data: bytes
     password: str | None
     tags: frozenset[str]
+    approximate: bool
 
     def prepare(self, models: Models) -> Prepared | UnreadableFile:
         options = ReadOptions(self.password, models.settings.ocr_languages)
         try:
-            return prepare(models, self.origin, extract(FORMATS[self.origin.format], self.data, options), self.tags)
+            extraction = extract(FORMATS[self.origin.format], self.data, options)
+            return prepare(models, self.origin, extraction, self.tags, self.approximate)
         except UnreadableFile as error:
             return error
 
@@ -58,7 +60,9 @@ def ocr_at_hand(models: Models) -> str:
     return models.settings.ocr_languages if ocr.is_installed() else ""
 
 
-def prepare(models: Models, origin: Origin, extraction: Extraction, tags: frozenset[str]) -> Prepared:
+def prepare(
+    models: Models, origin: Origin, extraction: Extraction, tags: frozenset[str], approximate: bool
+) -> Prepared:
     document = Document(origin.name, extraction.text, extraction.source_map, origin.version)
     front = document.front_matter
     second_clause = next((c.start for c in document.clauses if c.number == "2" and c.heading), len(document.text))
@@ -77,7 +81,8 @@ def prepare(models: Models, origin: Origin, extraction: Extraction, tags: frozen
         opening=document.words(0, min(second_clause, 2 * _OPENING))[:_OPENING],
     )
     chunks = list(_chunks(models, document))
-    return Prepared(details, document, chunks, _embed(models, origin.name, chunks))
+    wordings = [chunk.wording for chunk in chunks]
+    return Prepared(details, document, chunks, embed(models, wordings, f"Indexing {origin.name}", approximate))
 
 
 def _chunks(models: Models, document: Document) -> Iterator[Chunk]:
@@ -98,15 +103,15 @@ def _chunks(models: Models, document: Document) -> Iterator[Chunk]:
                 yield Chunk(start, end, wording)
 
 
-def _embed(models: Models, name: str, chunks: list[Chunk]) -> NDArray[np.float32]:
-    """A chunk that the embedder cannot read gets zeros, and is found by its words alone."""
+def embed(models: Models, wordings: Sequence[str], task: str, approximate: bool = False) -> NDArray[np.float32]:
+    """A wording that the embedder cannot read gets zeros, and is found by its words alone."""
     embedder = models.embedder
-    vectors = np.zeros((len(chunks), embedder.dimensions), np.float32)
-    readable = [i for i, chunk in enumerate(chunks) if models.reads("embedder", chunk.wording)]
-    readable.sort(key=lambda i: len(chunks[i].wording))
+    vectors = np.zeros((len(wordings), embedder.dimensions), np.float32)
+    readable = [i for i, wording in enumerate(wordings) if models.reads("embedder", wording)]
+    readable.sort(key=lambda i: len(wordings[i]))
     for done in range(0, len(readable), _EMBEDDED_TOGETHER):
-        models.progress.advance(f"Indexing {name}", done, len(readable))
+        models.progress.advance(task, done, len(readable))
         batch = readable[done : done + _EMBEDDED_TOGETHER]
-        vectors[batch] = embedder.embed([chunks[i].wording for i in batch])
-    models.progress.advance(f"Indexing {name}", len(readable), len(readable))
+        vectors[batch] = (embedder.approximate if approximate else embedder.embed)([wordings[i] for i in batch])
+    models.progress.advance(task, len(readable), len(readable))
     return vectors

@@ -1,4 +1,4 @@
-"""The library's SQLite file. All of Pincite's tables are read and written here."""
+"""The library's SQLite file. Its tables are read and written here, and through `terms` and `vectors`."""
 
 import json
 import sqlite3
@@ -19,15 +19,15 @@ from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import LIBRARY_FILE
 from pincite.pipeline.storage.migrations import MIGRATIONS, connect, is_read_only
 from pincite.pipeline.storage.records import Chunk, Details, Origin, Record
-from pincite.retrievers.bm25 import search_table
-from pincite.retrievers.terms import terms
+from pincite.pipeline.storage.term_tables import TermTables
+from pincite.pipeline.storage.vector_tables import STORED, VectorTables
 
 FILE_NAME = LIBRARY_FILE
 _QUOTES = "? IN (SELECT value FROM json_each(documents))"
 _SAW = "? IN (SELECT key FROM json_each(body, '$.versions'))"  # A decision's row had that document.
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 _LARGEST_SNAPSHOT = 2 * 10**9  # SQLite serializes no more.
-_VECTOR = np.dtype("<f2")
+_FORMER_INDEX = "vectors.faiss"  # Of formats 2 and 3. Left there, it would keep the vectors of removed documents.
 _RECORD = "SELECT id, name, source, sha256, format, extractor, details, first_chunk, chunk_count FROM documents"
 
 
@@ -44,6 +44,9 @@ class Store:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.read_only = is_read_only(self._path)
             self._db = connect(self._path, MIGRATIONS)
+            if folder and not self.read_only:
+                (folder / _FORMER_INDEX).unlink(missing_ok=True)
+        self.terms, self.vectors = TermTables(self._db), VectorTables(self._db)
 
     def close(self) -> None:
         self._db.close()
@@ -59,6 +62,9 @@ class Store:
         with self._translated(), self._db:
             self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield
+        if not self.read_only:
+            with self._translated():
+                self.vectors.save()
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -97,19 +103,6 @@ class Store:
         query = "SELECT original FROM contents WHERE document = ?"
         return bytes(self._db.execute(query, (record.id,)).fetchone()[0])
 
-    def vectors(self, scope: Sequence[Record]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        """With their chunks' ids. Chunks that the embedder could not read have none."""
-        rows = self._within(scope, "SELECT id, vector FROM chunks WHERE id >= ? AND id < ?")
-        vectors = np.frombuffer(b"".join(row[1] for row in rows), _VECTOR).reshape(len(rows), -1).astype(np.float32)
-        embedded = vectors.any(axis=1)
-        return np.array([row[0] for row in rows], np.int64)[embedded], vectors[embedded]
-
-    def terms(self, scope: Sequence[Record]) -> list[tuple[int, str]]:
-        return self._within(scope, "SELECT rowid, terms FROM chunk_terms WHERE rowid >= ? AND rowid < ?")
-
-    def _within(self, scope: Sequence[Record], query: str) -> list[Any]:
-        return [row for r in scope for row in self._db.execute(query, (r.chunk_ids.start, r.chunk_ids.stop))]
-
     def chunks(self, ids: Iterable[int]) -> dict[int, tuple[Span, str]]:
         """Each chunk's span and wording."""
         rows = self._db.execute(
@@ -118,26 +111,6 @@ class Store:
             (json.dumps(list(ids)),),
         )
         return {row[0]: (Span(*row[1:4]), row[4]) for row in rows}
-
-    def match(self, query: Sequence[str], allowed: NDArray[np.bool_], depth: int) -> dict[int, float]:
-        """BM25 scores by chunk id, best first."""
-        return search_table(self._db, "chunk_terms", query, allowed, depth)
-
-    def holding(self, wanted: Sequence[str], scope: Sequence[Record]) -> dict[int, int]:
-        """The chunks that have all of the terms, each with its document's id."""
-        return self._matching(" AND ".join(f'"{term}"' for term in wanted) or '""', scope)
-
-    def spelling(self, initials: str, scope: Sequence[Record]) -> dict[int, int]:
-        """Likewise, those in which a run of terms starts with these letters."""
-        return self._matching(" + ".join(f'"{letter}"*' for letter in initials), scope)
-
-    def _matching(self, query: str, scope: Sequence[Record]) -> dict[int, int]:
-        rows = self._db.execute(
-            "SELECT id, document FROM chunk_terms JOIN chunks ON id = chunk_terms.rowid WHERE chunk_terms MATCH ?",
-            (query,),
-        )
-        ids = {record.id for record in scope}
-        return {chunk: document for chunk, document in rows if document in ids}
 
     def chunks_within(self, record: Record, start: int, end: int) -> list[int]:
         query = "SELECT id FROM chunks WHERE document = ? AND start < ? AND end > ? ORDER BY id"
@@ -151,7 +124,16 @@ class Store:
         row = self._db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
         return row and str(row[0])
 
-    def set_fact(self, key: str, value: str) -> None:
+    @property
+    def is_approximate(self) -> bool:
+        """Whether it is indexed by the token table's vectors, rather than by the embedder's own."""
+        return self.fact("vectors") == "token table"
+
+    def set_indexing(self, embedder: str, approximate: bool) -> None:
+        self._set_fact("embedder", embedder)
+        self._set_fact("vectors", "token table" if approximate else "embedder")
+
+    def _set_fact(self, key: str, value: str) -> None:
         self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (key, value))
 
     def put(
@@ -173,13 +155,12 @@ class Store:
             key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             contents = key, document.text, source_map.navigation, source_map.words.tobytes(), original
             self._db.execute("INSERT INTO contents VALUES (?, ?, ?, ?, ?)", contents)
-            numbered = enumerate(zip(chunks, vectors.astype(_VECTOR), strict=True), first)
+            numbered = enumerate(zip(chunks, vectors.astype(STORED), strict=True), first)
             rows = (
                 (i, key, chunk.start, chunk.end, chunk.wording, vector.tobytes()) for i, (chunk, vector) in numbered
             )
             self._db.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", rows)
-            indexed = ((i, " ".join(terms(chunk.wording))) for i, chunk in enumerate(chunks, first))
-            self._db.executemany("INSERT INTO chunk_terms (rowid, terms) VALUES (?, ?)", indexed)
+            self.terms.put(first, chunks)
 
     def move(self, record: Record, name: str, source: str) -> None:
         """Give a document another name and path. All that quotes it follows."""
@@ -222,8 +203,7 @@ class Store:
             self._discard(name, with_results=True)
             for table in ("decisions", "answers"):
                 self._db.execute(f"DELETE FROM {table} WHERE {_QUOTES}", (name,))
-            # FTS5 only marks terms as deleted, until its segments are merged.
-            self._db.execute("INSERT INTO chunk_terms (chunk_terms) VALUES ('optimize')")
+            self.terms.erase_discarded()
 
     def empty_log(self, seconds: float) -> bool:
         """Move the write-ahead log, with the old pages that it holds, out of the way. A long reader prevents it."""
@@ -233,6 +213,9 @@ class Store:
             return not other.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def _discard(self, name: str, with_results: bool) -> None:
+        if record := self.named(name):
+            self.terms.discard(record)
+            self.vectors.forget(record.chunk_ids)
         self._db.execute("DELETE FROM documents WHERE name = ?", (name,))
         if with_results:
             self._db.execute(f"DELETE FROM results WHERE {_QUOTES}", (name,))

@@ -12,7 +12,6 @@ from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.review.decisions import history
 from pincite.pipeline.review.reviewer import decisions_in
 from pincite.pipeline.storage.scopes import named
-from pincite.pipeline.storage.vector_file import VectorFile
 from pincite.pipeline.teaching.unlearning import withdraw
 
 if TYPE_CHECKING:
@@ -49,7 +48,6 @@ def remove_document(session: Session, name: str, force: bool) -> int:
                 raise WouldLoseDecisions(name, count)
             decided = history(store.decisions())
             untaught = withdraw(store.folder, store.document(record), decided) if store.folder else []
-            VectorFile(store).drop(record)
             store.remove(name)
         session.models.forget()
         if not session.forget(wait=30):

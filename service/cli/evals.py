@@ -19,27 +19,18 @@ _WHOLE_MEMORY = 2.0**20  # GiB of cache. An eval holds one document at a time, a
 _TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")
 _ARMS = ("rag", "window", "staged", "auto", "no-documents", "evidence-only", "summary", "llamaindex")
 _METHODS = ("none", "yarn", "linear", "ntk")
-_PARTS = ("retrieval", "scale", "pdf", "reader", "rag", "review", "window", "gpu")
-_FOLDER = click.Path(path_type=Path, file_okay=False)
+_PARTS = ("retrieval", "adding", "start", "scale", "pdf", "reader", "rag", "review", "window", "gpu")
 _PRICE = click.FloatRange(0)
-_seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 _filler = click.option(
     "--filler", multiple=True, type=options.PATHS, help="Your own files or folders, to hide the facts in. Repeatable."
 )
 
 
 def _output(name: str) -> Callable[[Any], Any]:
-    folder = click.option("--output", "-o", default=f"eval-{name}", type=_FOLDER, show_default=True, help="The folder.")
+    folder = click.option(
+        "--output", "-o", default=f"eval-{name}", type=options.FOLDER, show_default=True, help="The folder."
+    )
     return lambda command: folder(options.replace(command))
-
-
-def _several(*names: str, kind: Any, about: str) -> Callable[[Any], Any]:
-    """Repeatable, and also a list with commas."""
-
-    def split(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[Any, ...]:
-        return tuple(kind.convert(part.strip(), option, context) for each in given for part in each.split(","))
-
-    return click.option(*names, multiple=True, callback=split, metavar="A,B,...", help=about)
 
 
 @click.group("eval")
@@ -53,14 +44,14 @@ def evaluate() -> None:
 @evaluate.command()
 @click.argument("labelled", required=False, type=options.PATHS)
 @_output("compare")
-@_several("--arms", "--mode", "arms", kind=click.Choice(_ARMS), about=f"Only these, of {', '.join(_ARMS)}.")
+@options.several("--arms", "--mode", "arms", kind=click.Choice(_ARMS), about=f"Only these, of {', '.join(_ARMS)}.")
 @click.option("--baseline", is_flag=True, help="Also run stock LlamaIndex.")
 @click.option("--first", type=click.IntRange(1), help="Only the first so many questions.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds, after which an answer is wrong.")
 @click.option("--price", default=1.0, type=_PRICE, show_default=True, help="Of a million input tokens.")
 @click.option("--cached-price", type=_PRICE, help="Of a million cached ones.  [default: a tenth of --price]")
 @click.option("--output-price", type=_PRICE, help="Of a million output tokens.  [default: four times --price]")
-@_seed
+@options.seed
 @options.models
 @options.as_json
 def compare(
@@ -78,7 +69,10 @@ def compare(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Run a LABELLED set through every mode and three controls, and say why answers were wrong."""
+    """Run a LABELLED set through every mode and three controls, and say why answers were wrong.
+
+    LABELLED may be a library's folder: its reviewers' decisions are then the labels.
+    """
     from pincite.evals import compare as comparing
 
     models, terminal = _open(settings)
@@ -101,21 +95,23 @@ def compare(
         seed=seed,
         replace=replace,
     )
-    _finish(report, output, terminal, as_json)
+    options.show_report(report, output, terminal, as_json)
 
 
 @evaluate.command()
 @_output("grid")
-@_several("--lengths", kind=click.INT, about="Prompt tokens.  [default: 2000,4000]")
-@_several("--positions", kind=click.FLOAT, about="Of the evidence, from 0 to 1.  [default: 0.1,0.5,0.9]")
-@_several("--distractors", kind=click.INT, about="Look-alike statements for each fact.  [default: 0,2]")
-@_several("--tasks", kind=click.Choice(_TASKS), about=f"Only these, of {', '.join(_TASKS)}.")
-@_several("--scaling", "methods", kind=click.Choice(_METHODS), about=f"Of {', '.join(_METHODS)}.  [default: yarn]")
+@options.several("--lengths", kind=click.INT, about="Prompt tokens.  [default: 2000,4000]")
+@options.several("--positions", kind=click.FLOAT, about="Of the evidence, from 0 to 1.  [default: 0.1,0.5,0.9]")
+@options.several("--distractors", kind=click.INT, about="Look-alike statements for each fact.  [default: 0,2]")
+@options.several("--tasks", kind=click.Choice(_TASKS), about=f"Only these, of {', '.join(_TASKS)}.")
+@options.several(
+    "--scaling", "methods", kind=click.Choice(_METHODS), about=f"Of {', '.join(_METHODS)}.  [default: yarn]"
+)
 @click.option("--samples", default=1, type=click.IntRange(1), show_default=True, help="Facts per task and position.")
 @click.option("--threshold", default=0.8, type=click.FloatRange(0, 1), show_default=True, help="The accuracy needed.")
 @click.option("--save", is_flag=True, help="Keep the effective length, for auto and plan to use.")
 @_filler
-@_seed
+@options.seed
 @options.reader
 @options.as_json
 def grid(
@@ -137,7 +133,7 @@ def grid(
     report = measuring.grid(
         output, models, design, methods=methods, threshold=threshold, seed=seed, save=save, replace=replace
     )
-    _finish(report, output, terminal, as_json)
+    options.show_report(report, output, terminal, as_json)
 
 
 @evaluate.command()
@@ -147,7 +143,7 @@ def grid(
 @click.option("--long", type=click.INT, help="Tokens of the long tasks.  [default: a quarter past the native window]")
 @click.option("--samples", default=2, type=click.IntRange(1), show_default=True, help="Facts per task and position.")
 @_filler
-@_seed
+@options.seed
 @options.reader
 @options.as_json
 def scaling(output: Path, as_json: bool, **given: Any) -> None:
@@ -156,7 +152,7 @@ def scaling(output: Path, as_json: bool, **given: Any) -> None:
 
     own = {key: given.pop(key) for key in ("factor", "short", "long", "samples", "filler", "seed", "replace")}
     models, terminal = _open(given, as_example=not (own["short"] or own["long"] or own["filler"]))
-    _finish(compare_scalings(output, models, **own), output, terminal, as_json)
+    options.show_report(compare_scalings(output, models, **own), output, terminal, as_json)
 
 
 @evaluate.command()
@@ -188,7 +184,7 @@ def cutoffs(labelled: Path, first: int | None, save: bool, as_json: bool, **sett
 
 @click.command()
 @click.argument("labelled", required=False, type=options.PATHS)
-@_several("--parts", kind=click.Choice(_PARTS), about=f"Only these, of {', '.join(_PARTS)}.")
+@options.several("--parts", kind=click.Choice(_PARTS), about=f"Only these, of {', '.join(_PARTS)}.")
 @click.option("--questions", type=click.IntRange(1), help="How many to ask in each part.")
 @click.option("--shrink", default=1, type=click.IntRange(1), help="Divide the sizes of made-up material by this.")
 @options.models
@@ -221,14 +217,6 @@ def _open(settings: dict[str, Any], as_example: bool = False) -> tuple["Models",
     if small:
         terminal.note(f"This is a small example on {_EXAMPLE_READER}. Measure your own with --reader or --profile.")
     return opened.models, terminal
-
-
-def _finish(report: dict[str, Any], folder: Path, terminal: "Terminal", as_json: bool) -> None:
-    if as_json:
-        print_json(report)
-    else:
-        terminal.line(report["recommendation"], "bold")
-        terminal.line(f"The report is {folder / 'report.html'}, and its figures are in report.json.")
 
 
 COMMANDS = (evaluate, bench)

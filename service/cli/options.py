@@ -48,6 +48,8 @@ first_pass = click.option(
 )
 PATHS = click.Path(path_type=Path, readable=False)
 OUTPUT = click.Path(path_type=Path, dir_okay=False)
+FOLDER = click.Path(path_type=Path, file_okay=False)
+seed = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 mode = click.option(
     "--mode",
     type=click.Choice(["auto", "rag", "window", "staged"]),
@@ -77,6 +79,15 @@ scope: Callable[[Any], Any] = _together(
     click.option("--folder", metavar="FOLDER", help="Only documents whose names lie below this folder."),
     click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only documents with this tag. Repeatable."),
 )
+
+
+def several(*names: str, kind: Any, about: str) -> Callable[[Any], Any]:
+    """Repeatable, and also a list with commas."""
+
+    def split(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[Any, ...]:
+        return tuple(kind.convert(part.strip(), option, context) for each in given for part in each.split(","))
+
+    return click.option(*names, multiple=True, callback=split, metavar="A,B,...", help=about)
 
 
 def open_library(folder: Path | None, create: bool = False, **settings: Any) -> tuple["Library", "Terminal"]:
@@ -110,6 +121,14 @@ def report_removal(name: str, decisions: int, as_json: bool) -> None:
         click.echo(f"Removed {name}, with {decisions:,} decision{'' if decisions == 1 else 's'}.")
     else:
         click.echo(f"Removed {name}.")
+
+
+def show_report(report: dict[str, Any], folder: Path, terminal: "Terminal", as_json: bool) -> None:
+    if as_json:
+        print_json(report)
+    else:
+        terminal.line(report["recommendation"], "bold")
+        terminal.line(f"The report is {folder / 'report.html'}, and its figures are in report.json.")
 
 
 def _is_interactive() -> bool:

@@ -1,5 +1,6 @@
 """The commands that ask: search, ask, batch, and plan for what a length needs."""
 
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -9,6 +10,7 @@ import click
 
 from pincite.service.cli import options
 from pincite.service.cli.options import open_library, print_json
+from pincite.service.cli.prompt import converse
 
 if TYPE_CHECKING:
     from pincite.pipeline.core.answer import Mode
@@ -43,7 +45,7 @@ def search(
 
 
 @click.command()
-@click.argument("question")
+@click.argument("question", required=False)
 @click.argument("paths", nargs=-1, type=options.PATHS)
 @click.option("--explain", is_flag=True, help="Also print the ledger: each step, and what it rests on.")
 @click.option("--choice", "choices", multiple=True, help="An allowed answer. Repeatable.")
@@ -54,7 +56,7 @@ def search(
 @options.models
 @options.as_json
 def ask(
-    question: str,
+    question: str | None,
     paths: tuple[Path, ...],
     explain: bool,
     choices: tuple[str, ...],
@@ -67,15 +69,29 @@ def ask(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Answer a question about the library, or about PATHS without storing them."""
+    """Answer a question about the library, or about PATHS without storing them.
+
+    With no question, it opens a prompt. The models then stay loaded from one question to the next.
+    """
+    if question and os.path.exists(question):  # noqa: PTH110  Path.exists fails on a long question.
+        paths, question = (Path(question), *paths), None
     opened, terminal = open_library(None if paths else library, **settings)
-    answer = opened.ask(
-        question, *paths, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags, password=password
-    )
-    if as_json:
-        print_json(answer.as_dict())
+    if failed := [
+        each for each in (opened.add(*paths, password=password) if paths else ()) if each.outcome == "failed"
+    ]:
+        raise click.ClickException("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
+
+    def answer(asked: str) -> None:
+        found = opened.ask(asked, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags)
+        if as_json:
+            print_json(found.as_dict())
+        else:
+            terminal.answer(found, explain)
+
+    if question is None:
+        converse(answer, terminal)
     else:
-        terminal.answer(answer, explain)
+        answer(question)
 
 
 @click.command()
@@ -135,7 +151,9 @@ def batch(
 @click.option("--output", type=click.IntRange(0, 10**9), help="The output allowance.  [default: answer_tokens]")
 @click.option("--concurrency", default=1, type=click.IntRange(1, 10**6), show_default=True, help="Requests at once.")
 @click.option(
-    "--cache-type", type=click.Choice(["bfloat16", "float16", "float32", "fp8"]), help="[default: the weights' type]"
+    "--cache-type",
+    type=click.Choice(["bfloat16", "float16", "float32", "int8", "fp8"]),
+    help="[default: the weights' type]",
 )
 @click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="Plan for this profile's reader.")
 @click.option("--reader", metavar="MODEL", help="The same as MODEL.")

@@ -20,6 +20,7 @@ from pincite.pipeline.core.progress import Progress, duration
 from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.storage.records import Record
 from pincite.readers.window import Scaling
+from pincite.service.cli.estimates import Estimate
 
 if TYPE_CHECKING:
     from pincite.pipeline.review.calendar import Calendar
@@ -50,41 +51,40 @@ class Terminal(Progress):
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(),
             bars.TaskProgressColumn(),
-            bars.TimeRemainingColumn(),
+            bars.TextColumn("{task.fields[left]}"),
             console=self._err,
             transient=True,
             redirect_stdout=False,
         )
         self._tasks: dict[str, bars.TaskID] = {}
         self._opened = self._logged = time.monotonic()
-        self._began: dict[str, tuple[float, int]] = {}
+        self._estimates: dict[str, Estimate] = {}
 
     def note(self, message: str) -> None:
         self._err.print(plain(message), soft_wrap=True)
 
     def advance(self, task: str, done: int, total: int) -> None:
-        if not self._err.is_terminal:
-            self._log(task, done, total)
-        elif done < total and task not in self._tasks:
-            self._tasks[task] = self._bars.add_task(plain(task).plain, total=total, completed=done)
+        now, estimate = time.monotonic(), self._estimates.setdefault(task, Estimate())
+        estimate.update(now, done, total)
+        left = "" if estimate.seconds_left is None else f"about {duration(estimate.seconds_left)} left"
+        if done >= total:
+            del self._estimates[task]
+        if self._err.is_terminal:
+            self._draw(task, done, total, left)
+        elif done < total and now - self._logged >= _LOGGED_EVERY and task == next(iter(self._estimates)):
+            self.note(", ".join(filter(None, (f"{task}: {done:,} of {total:,}", left))))  # Of the outermost task.
+            self._logged = now
+
+    def _draw(self, task: str, done: int, total: int, left: str) -> None:
+        if done < total and task not in self._tasks:
+            self._tasks[task] = self._bars.add_task(plain(task).plain, total=total, completed=done, left=left)
             self._bars.start()
         elif done < total:
-            self._bars.update(self._tasks[task], completed=done)
+            self._bars.update(self._tasks[task], completed=done, left=left)
         elif task in self._tasks:
             self._bars.remove_task(self._tasks.pop(task))
             if not self._tasks:
                 self._bars.stop()
-
-    def _log(self, task: str, done: int, total: int) -> None:
-        """A log file gets a line now and then, on the outermost task."""
-        now = time.monotonic()
-        began, first = self._began.setdefault(task, (now, done))
-        if done >= total:
-            del self._began[task]
-        elif now - self._logged >= _LOGGED_EVERY and done > first and task == next(iter(self._began)):
-            left = (now - began) / (done - first) * (total - done)
-            self.note(f"{task}: {done:,} of {total:,}, about {duration(left)} left")
-            self._logged = now
 
     def summary(self, counts: Counter[str], output: Path) -> None:
         said = ", ".join(f"{count} {status}" for status, count in counts.most_common())
@@ -113,8 +113,9 @@ class Terminal(Progress):
         self._out.print(table)
 
     def close(self) -> None:
-        if self._tasks:
-            self._bars.stop()
+        """Ends whatever was under way."""
+        for task in list(self._estimates):
+            self.advance(task, 1, 1)
 
     def line(self, text: str, style: str = "") -> None:
         self._out.print(plain(text, style), soft_wrap=True)

@@ -10,7 +10,7 @@ from pincite.readers.attention import fused_causal, in_two_parts
 
 def test_every_part_runs_at_a_small_size(models):
     lines = list(bench(models, EXAMPLE, questions=2, shrink=100))
-    assert len(lines) >= 17
+    assert len(lines) >= 24
     assert all(line.ours > 0 for line in lines)
     assert [line.ours for line in lines if "top 10" in line.measure or "filter" in line.measure] == [1] * 4
 

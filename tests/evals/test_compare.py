@@ -2,6 +2,7 @@ import json
 import runpy
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,14 @@ import pytest
 from scipy import stats
 
 from pincite.evals.compare import EXAMPLE, Prices, compare
+from pincite.evals.compare.decided import decided_cases
 from pincite.evals.compare.summary import recommend
+from pincite.evals.scoring import is_right
 from pincite.evals.statistics import Bootstrap, Estimate, wilson
-from pincite.pipeline import Span
+from pincite.pipeline import Answer, Library, Span
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.teaching.labelled import read_labelled
+from pincite.pipeline.core.answer import Statement
+from pincite.pipeline.teaching.labelled import Case, read_labelled
 
 SCORER = Path(__file__).parents[3] / "shared" / "tools" / "score.py"
 LEASE = (EXAMPLE / "lease.txt").read_text("utf-8")
@@ -182,3 +186,31 @@ def test_published_formats(name, scripted):
     (failure,) = compare(name, "out", scripted(lambda _: "not stated"), arms=["no-documents"])["failures"]
     assert [each["quote"] for each in failure["evidence"]] == ["five years"] * ("longbench" not in name)
     assert read_labelled(name).cases[0].is_answerable
+
+
+@pytest.mark.parametrize(
+    ("said", "statement", "right"),
+    [
+        ("No.", "It needs $2 Million.", True),
+        ("Yes.", "It needs $2 million.", False),
+        ("No.", "It needs more.", False),
+        ("No, and it is void.", "It needs $2 million.", False),
+        ("No.", "It needs $2 million. " * 80, False),
+    ],
+)
+def test_a_free_answer_is_scored_by_its_points(said, statement, right):
+    case = Case(1, "Is it enough?", verdict="no", points=(("2,000,000", "2 million"),), wrong=("void",))
+    assert is_right(case, Answer(status="answered", answer=said, statements=(Statement(statement, ()),))) is right
+
+
+def test_a_librarys_decisions_are_labels(scripted):
+    models = scripted(lambda _: "Sentences: none")
+    with Library("team", models=models) as library:
+        library.add(EXAMPLE / "lease.txt")
+        decide = partial(library.decide, "commercial", "lease.txt", by="Ann")
+        decide("Governing Law", "correct", value="Scotland", passages=["governed by the laws of Scotland"])
+        decide("Source Code Escrow", "reject")
+    law, escrow = decided_cases(Path("team"), models).cases
+    assert (law.answers, law.documents, escrow.is_answerable) == (("Scotland",), ("lease.txt",), False)
+    figures = values(compare("team", "out", models, arms=["rag"]), "rag")
+    assert (figures["accuracy"], figures["evidence_shown"]) == (0.5, 1)

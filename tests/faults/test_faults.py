@@ -16,7 +16,7 @@ import httpx
 import pytest
 
 from pincite.pipeline import Playbook
-from pincite.pipeline.storage import vector_file
+from pincite.pipeline.storage import clusters
 from tests.faults import victims
 
 KILLS = int(os.environ.get("PINCITE_TEST_KILLS", 15)) // 5
@@ -28,7 +28,7 @@ PROCESSES.set_forkserver_preload(["pincite.service.api", "pincite.evals.grid", "
 @pytest.fixture
 def fresh(tmp_path, monkeypatch):
     """Gives a new copy of a library with documents, decisions and a playbook."""
-    monkeypatch.setattr(vector_file, "EXACT", 100)
+    monkeypatch.setattr(clusters, "EXACT", 100)
     victims.add(first := tmp_path / "first", edition=0)
     (first / "book.yaml").write_text(BOOK)
     with victims.opened(first) as library:
@@ -124,7 +124,7 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(fresh, work, most_bytes)
 
 
 def test_two_writers_at_once_on_a_new_library(tmp_path, monkeypatch):
-    monkeypatch.setattr(vector_file, "EXACT", 100)
+    monkeypatch.setattr(clusters, "EXACT", 100)
     with running(victims.add, tmp_path, 0) as one, running(victims.add, tmp_path, 1, victims.NAMES[::-1]) as other:
         one.join()
         other.join()

@@ -11,7 +11,7 @@ import uvicorn
 
 from pincite.evals.grid.filler import made_up_minutes
 from pincite.pipeline import Library, PinciteError
-from pincite.pipeline.storage import vector_file
+from pincite.pipeline.storage import clusters
 from pincite.service.api import create_app
 from pincite.service.matters.backend import Backend
 from tests.standins import light_models
@@ -28,7 +28,7 @@ def text_of(name, edition=0):
 
 
 def opened(folder):
-    vector_file.EXACT = 100
+    clusters.EXACT = 100
     return Library(Path(folder, "library"), models=light_models())
 
 
@@ -62,7 +62,7 @@ def export(folder):
 
 
 def serve(folder, listener):
-    vector_file.EXACT = 100
+    clusters.EXACT = 100
     app = create_app(Backend(Path(folder, "library"), light_models()))
     uvicorn.Server(uvicorn.Config(app, log_level="critical", ws="none")).run([listener])
 

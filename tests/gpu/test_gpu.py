@@ -2,19 +2,33 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from random import Random
 
 import faiss
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, Qwen3Config
+from transformers import (
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+    BertConfig,
+    Qwen3Config,
+    T5Config,
+)
 
+from pincite.evals.adaptation import adapt
 from pincite.evals.bench.gpu import QWEN3_8B, number_tokenizer
+from pincite.pipeline import Models, Settings
 from pincite.readers.embedded import EmbeddedReader
 from pincite.readers.hardware import best_dtype
 from pincite.readers.reading import Prompt
+from pincite.readers.t5 import T5Judge
 from pincite.readers.window import Overflow
+from pincite.retrievers.embedder import Embedder
+from pincite.retrievers.reranker import Reranker
 from pincite.retrievers.vectors import ExactIndex
 
 DEVICE, NATIVE = os.environ.get("PINCITE_TEST_DEVICE", ""), 512
@@ -41,6 +55,11 @@ def prompts(length):
     return [Prompt("", " ".join(map(str, numbers(length) + numbers(5, seed)))) for seed in range(1, 5)]
 
 
+def on_the_cpu(folder):
+    """In plain float32, without the eight-bit layers."""
+    return EmbeddedReader(folder, "cpu", torch.float32, model=AutoModelForCausalLM.from_pretrained(folder))
+
+
 def texts(readings):
     return [reading.text for reading in readings]
 
@@ -48,17 +67,18 @@ def texts(readings):
 @pytest.mark.parametrize("factor", [1, 2, 4])
 def test_the_reader_says_what_it_says_on_the_cpu_under_yarn(folder, factor):
     asked = prompts(factor * NATIVE - 40)
-    expected, found = (EmbeddedReader(folder, device, torch.float32).read(asked, 6) for device in ("cpu", DEVICE))
+    expected, found = on_the_cpu(folder).read(asked, 6), EmbeddedReader(folder, DEVICE, torch.float32).read(asked, 6)
     assert {reading.scaling.factor for reading in found} == {factor}
     assert texts(found) == texts(expected)
     assert len(set(found[0].text.split())) > 1
 
 
+@pytest.mark.parametrize("eight_bit_cache", [False, True])
 @pytest.mark.parametrize("factor", [1, 4])
-def test_the_devices_own_precision_and_kernels_give_nearly_the_same_losses(folder, factor):
+def test_the_devices_own_precision_and_kernels_give_nearly_the_same_losses(folder, factor, eight_bit_cache):
     ids = numbers(factor * NATIVE - 8)
-    expected = EmbeddedReader(folder, "cpu", torch.float32).losses(ids, 64)
-    found = EmbeddedReader(folder, DEVICE, best_dtype(DEVICE)).losses(ids, 64)
+    expected = on_the_cpu(folder).losses(ids, 64)
+    found = EmbeddedReader(folder, DEVICE, best_dtype(DEVICE), eight_bit_cache=eight_bit_cache).losses(ids, 64)
     assert np.abs(np.subtract(found, expected)).mean() < 0.1 * np.std(expected)
 
 
@@ -69,6 +89,44 @@ def test_a_cached_prefix_changes_no_reply(folder):
     cached, fresh = ([reader.read([prompt], 6)[0] for prompt in others] for reader in (warm, cold))
     assert texts(cached) == texts(fresh)
     assert min(reading.usage.cached_tokens for reading in cached) > 2 * NATIVE
+
+
+@pytest.mark.parametrize("kept_activations", [0, 10**9])
+def test_adapting_lowers_the_loss_and_gives_a_scaled_reader(folder, monkeypatch, kept_activations):
+    monkeypatch.setattr("pincite.readers.adaptation.trainer._KEPT_ACTIVATIONS", kept_activations)
+    Path("texts").mkdir()
+    for seed in range(4):
+        sentences = (" ".join(map(str, range(first, first + 12))) for first in numbers(120, seed) if first < 988)
+        Path("texts", f"{seed}.txt").write_text("\n\n".join(sentences))
+    models = Models(Settings(profile="cpu", device=DEVICE, reader=str(folder)))
+    report = adapt(models, 2 * NATIVE, "texts", "out", budget=100 * 512, buckets=(256, 512), tolerance=1)
+    losses = [each["loss"] for each in report["training_loss"]]
+    assert np.mean(losses[-5:]) < np.mean(losses[:5]) - 0.5
+    assert EmbeddedReader(Path("out"), DEVICE, best_dtype(DEVICE)).read(prompts(9), 2)[0].scaling.factor == 2
+
+
+def saved(kind, config, name):
+    torch.manual_seed(0)
+    kind.from_config(config).save_pretrained(name)
+    tokenizer = number_tokenizer()
+    tokenizer.pad_token, tokenizer.chat_template = "998", None
+    tokenizer.save_pretrained(name)
+    return Path(name)
+
+
+def test_the_embedder_reranker_and_checker_say_nearly_what_they_say_on_the_cpu():
+    bert = BertConfig(vocab_size=1000, hidden_size=48, num_hidden_layers=2, initializer_range=0.1, num_labels=1)
+    t5 = T5Config(vocab_size=1000, d_model=48, d_ff=96, num_layers=2, decoder_start_token_id=0)
+    embedder, reranker = saved(AutoModel, bert, "e"), saved(AutoModelForSequenceClassification, bert, "r")
+    checker, some = saved(AutoModelForSeq2SeqLM, t5, "c"), [" ".join(map(str, numbers(n, n))) for n in (3, 40, 700)]
+
+    def said(device):
+        on = device, best_dtype(device)
+        vectors, scores = Embedder("e", embedder, *on).embed(some), Reranker(reranker, *on).score("1 2", some)
+        return vectors, np.array(scores), np.log(T5Judge(checker, *on).odds(some, ["1", "2"]))
+
+    for found, expected, error in zip(said(DEVICE), said("cpu"), (0.02, 0.05, 0.1), strict=True):
+        assert found == pytest.approx(expected, abs=error)
 
 
 @pytest.mark.skipif(not DEVICE.startswith("cuda"), reason="needs CUDA")

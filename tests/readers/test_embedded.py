@@ -1,4 +1,5 @@
 from dataclasses import replace
+from statistics import mean
 
 import pytest
 import torch
@@ -7,6 +8,7 @@ from pincite.readers.checker import Checker, ReaderJudge
 from pincite.readers.embedded import EmbeddedReader
 from pincite.readers.reading import Prompt
 from pincite.readers.window import Overflow
+from tests.samples import CONTRACT
 
 MATERIAL = " ".join(f"Lot {n} is sold." for n in range(10))
 
@@ -68,6 +70,28 @@ def test_guessing_ahead_changes_no_reply_and_saves_passes(small_folder):
     guessed, reader.guesses = replies(), 0
     assert replies() == guessed
     assert len(passes) - passes.count(0) < 0.7 * passes.count(0)
+
+
+def test_an_eight_bit_cache_is_reused_and_shared_like_the_other_but_never_for_it(qwen):
+    prompts = [
+        Prompt("Read.", f"{MATERIAL}\n{question}") for question in ("Who bought?", "Which lot is last?", "When?")
+    ]
+    reader, alone = (
+        EmbeddedReader(qwen, "cpu", torch.float32, cache_bytes=n, eight_bit_cache=True) for n in (2**20, 0)
+    )
+    expected = [alone.read([prompt], 6)[0].text for prompt in prompts]
+    cold, warm = reader.read(prompts, 6), reader.read(prompts, 6)
+    assert [each.text for each in cold] == [each.text for each in warm] == expected
+    assert warm[0].usage.cached_tokens > 40
+    reader.eight_bit_cache = False
+    assert ask(reader, "Who bought?").usage.cached_tokens == 0
+
+
+def test_a_real_reader_loses_next_to_nothing_with_an_eight_bit_cache(small_folder):
+    reader = EmbeddedReader(small_folder, "cpu", torch.float32)
+    ids = reader.tokens.of_text(CONTRACT.read_text())[:200]
+    plain, reader.eight_bit_cache = mean(reader.losses(ids, 100)), True
+    assert 0 < abs(mean(reader.losses(ids, 100)) - plain) < 0.05
 
 
 def test_one_owners_cache_is_not_anothers(qwen):

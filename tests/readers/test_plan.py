@@ -3,11 +3,12 @@ import shlex
 
 import pytest
 import torch
-from transformers import DynamicCache, Qwen3Config
+from transformers import Qwen3Config
 
+from pincite.readers.cache_layers import empty_cache
 from pincite.readers.embedded import EmbeddedReader
 from pincite.readers.plan import Load, make_plan
-from pincite.readers.weights import HalfLinear, weight_bytes
+from pincite.readers.weights import weight_bytes
 
 GIB = 2**30
 SHAPE = {"num_hidden_layers": 32, "num_key_value_heads": 8, "head_dim": 128, "max_position_embeddings": 40_960}
@@ -34,19 +35,19 @@ def test_kv_bytes(load, changes, size):
     assert plan(load, **SHAPE, **changes).kv_bytes == size
 
 
-@pytest.mark.parametrize(
-    ("changes", "spare"), [({}, 0), (SLIDING | {"sliding_window": 24, "max_window_layers": 1}, 256)]
-)
-def test_the_estimate_is_the_size_of_a_real_cache(tiny, changes, spare):
+@pytest.mark.parametrize(("cache_type", "token"), [("float32", 256), ("int8", 72)])
+@pytest.mark.parametrize(("changes", "spare"), [({}, 0), (SLIDING | {"sliding_window": 24, "max_window_layers": 1}, 1)])
+def test_the_estimate_is_the_size_of_a_real_cache(tiny, changes, spare, cache_type, token):
     """A sliding layer holds its last token only while it attends to it: that is the spare."""
     model = EmbeddedReader(tiny(**changes), "cpu", torch.float32).model
-    cache = DynamicCache(config=model.config)
+    cache = empty_cache(model.config, cache_type == "int8")
     model(torch.ones(1, 100, dtype=torch.long), cache=cache, use_cache=True)
-    planned = make_plan("tiny", model.config, Load(90, 10, cache_type="float32"), "yarn", 4, GIB)
-    assert planned.kv_bytes - spare == sum(layer.keys.nbytes + layer.values.nbytes for layer in cache.layers)
-    halves = [each._packed.__getstate__()[0][0] for each in model.modules() if isinstance(each, HalfLinear)]
-    held = sum(each.nbytes for each in model.parameters()) + 2 * sum(each.numel() for each in halves)
-    assert weight_bytes(model.config, "cpu", torch.float32) == held
+    planned = make_plan("tiny", model.config, Load(90, 10, cache_type=cache_type), "yarn", 4, GIB)
+    assert planned.kv_bytes - spare * token == sum(layer.keys.nbytes + layer.values.nbytes for layer in cache.layers)
+
+
+def test_eight_bits_take_little_more_than_half():
+    assert 0.5 < plan(Load(8000, 0, cache_type="int8"), **SHAPE).kv_bytes / plan(Load(8000, 0), **SHAPE).kv_bytes < 0.55
 
 
 def test_the_runnable_length_is_the_last_that_fits():

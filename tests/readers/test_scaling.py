@@ -25,7 +25,7 @@ def yarn(factor):
 
 @pytest.fixture(scope="module")
 def reader(small_folder):
-    return EmbeddedReader(small_folder, "cpu", torch.bfloat16)
+    return EmbeddedReader(small_folder, "cpu", torch.float32)
 
 
 @pytest.mark.parametrize(

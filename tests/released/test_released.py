@@ -13,6 +13,7 @@ from pincite.pipeline import Library, Playbook
 from pincite.pipeline.documents import formats
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.files.row_log import read_log
+from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of
 from pincite.pipeline.models.lengths import saved_length
 from pincite.service.matters.database import Database
 from pincite.service.matters.keys import Keys
@@ -96,3 +97,7 @@ def test_the_grants_of_0_2_0_stay_only_for_matters_that_are_still_there():
     registry = MatterRegistry(folder, database := Database(folder))
     registry.add("deleted")
     assert (registry.names(), Keys(database).grants()[0].matters) == (["default", "deleted", "kept"], ("kept",))
+
+
+def test_a_reader_adapted_by_0_4_0_has_its_bases_cut_offs():
+    assert cutoffs_of(str(HERE / "0.4.0" / "adapted")) == cutoffs_of("HuggingFaceTB/SmolLM2-135M-Instruct") != Cutoffs()

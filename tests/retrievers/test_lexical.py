@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pincite.retrievers.bm25 import Postings, search_table
+from pincite.retrievers.bm25 import Postings, search_tables
 from pincite.retrievers.fusion import reciprocal_rank_fusion
 from pincite.retrievers.terms import terms, words
 
@@ -18,7 +18,7 @@ def table(*texts):
 
 
 def search(connection, query, ids):
-    return search_table(connection, "t", query, np.isin(np.arange(max(ids) + 1), ids), 200)
+    return search_tables(connection, ["t"], query, np.isin(np.arange(max(ids) + 1), ids), 200)
 
 
 def test_the_last_row_is_found_though_every_term_is_too_common_to_read_whole():

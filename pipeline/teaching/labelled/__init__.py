@@ -22,6 +22,7 @@ _MAX_BYTES = 2**30
 _COLUMNS = {
     **COLUMNS,
     "answer": ("answers", "expected answer", "correct answer"),
+    "points": ("key points",),
     "evidence": ("quote", "quotes", "evidence quote"),
 }
 _SILENT = ("not found", "not_found", "not stated", "not mentioned", "n/a", "-")
@@ -112,6 +113,8 @@ def _folder(folder: Path) -> LabelledSet:
         scope = tuple(map(documents.named, filter(None, [row.get("document"), *(row.get("documents") or ())])))
         case = Case(row["id"], row["question"], scope, row.get("item"), tuple(row.get("choices") or ()))
         answers = tuple(map(str, known.get("answers") or ())) if spans else ()
+        points = tuple((each,) if isinstance(each, str) else tuple(each) for each in known.get("points") or ())
+        case = replace(case, verdict=known.get("verdict") or "", points=points, wrong=tuple(known.get("wrong") or ()))
         cases.append(replace(case, group=known.get("group", ""), answers=answers, evidence=spans))
     return LabelledSet(documents.files, cases)
 
@@ -119,7 +122,7 @@ def _folder(folder: Path) -> LabelledSet:
 def _spreadsheet(path: Path) -> LabelledSet:
     documents, cases = _Documents(path.parent), list[Case]()
     lines = read_table(path, _COLUMNS, ["question"])
-    if not any(line.cells.keys() & {"answer", "evidence"} for line in lines):
+    if not any(line.cells.keys() & {"answer", "evidence", "points"} for line in lines):
         raise PinciteError(f'{path} needs a column named "answer" or "evidence"')
     for line in lines:
         cells = line.cells
@@ -136,6 +139,7 @@ def _spreadsheet(path: Path) -> LabelledSet:
                 cells.get("item", ""),
                 answers=() if answer.casefold() in _SILENT else tuple(filter(None, map(str.strip, answer.split("|")))),
                 quotes=() if quotes.casefold() in _SILENT else tuple(filter(None, map(str.strip, quotes.split("|")))),
+                points=tuple((each.strip(),) for each in cells.get("points", "").split("|") if each.strip()),
             )
         )
     return LabelledSet(documents.files, cases)

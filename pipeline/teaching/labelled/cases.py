@@ -13,7 +13,8 @@ from pincite.pipeline.documents.spans import Span
 class Case:
     """`documents` is the scope; none means all. With no answer, evidence or quote, the documents do not say.
 
-    `quotes` are evidence given as words, and still to be found in the documents.
+    `quotes` are evidence given as words, and still to be found in the documents. A free answer may be labelled by
+    its `verdict`, the `points` that it must make, each in one of several wordings, and words that are `wrong` in it.
     """
 
     id: str | int
@@ -25,10 +26,13 @@ class Case:
     answers: tuple[str, ...] = ()
     evidence: tuple[Span, ...] = ()
     quotes: tuple[str, ...] = ()
+    verdict: str = ""
+    points: tuple[tuple[str, ...], ...] = ()
+    wrong: tuple[str, ...] = ()
 
     @property
     def is_answerable(self) -> bool:
-        return bool(self.answers or self.evidence or self.quotes)
+        return bool(self.answers or self.evidence or self.quotes or self.points)
 
     def located(self, names: list[str], text_of: Callable[[str], str]) -> "Case":
         """With each quote that stands in a document of its scope turned into evidence."""

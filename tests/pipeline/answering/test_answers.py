@@ -195,3 +195,31 @@ def test_a_batch_row_may_name_several_documents_and_a_bad_row_is_an_error_row(sh
     assert library.batch("in.jsonl", "out.jsonl") == {"answered": 1, "error": 2}
     first = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
     assert {each["citations"][0]["document"] for each in first["statements"]} == {"Iowa.txt", "Utah.txt"}
+
+
+def test_a_question_between_two_figures_gets_no_yes_or_no(contract, reader, models, monkeypatch):
+    monkeypatch.setattr(type(models.checker), "kind", lambda *_: "verdict")
+    reader.says("Sentences: {Nevada}, {insurance}\nAnswer: $2,000,000")
+    answer = contract.ask("Is the insurance cover one million dollars or two?")
+    assert "$2,000,000" in answer.answer
+    assert not answer.answer.startswith(("Yes", "No", "This Agreement"))
+
+
+def test_a_reader_that_miscounts_is_followed_to_the_sentence_whose_words_it_used(contract, reader):
+    reader.says("Sentences: {may assign}\nAnswer: Nevada state laws govern it")
+    assert contract.ask(LAW).citations[0].clause == "6.2"
+
+
+def test_the_parties_are_read_off_the_top_with_no_model(contract, reader):
+    answer = contract.ask("Who are the parties?")
+    assert ("Harrowgate" in answer.answer, reader.calls) == (True, [])
+    assert all(name in answer.citations[0].quote for name in answer.answer.split("; "))
+
+
+@pytest.mark.parametrize(
+    "question", ["Perpetual License: which law governs it?", 'Which law governs an "escrow" here?']
+)
+def test_a_heading_or_a_quoted_term_names_no_other_document(contract, reader, question):
+    reader.says(NEVADA)
+    answer = contract.ask(question)
+    assert (len(reader.prompts) > 0, "names" in answer.reason) == (True, False)

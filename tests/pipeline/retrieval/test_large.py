@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -5,17 +7,19 @@ import pytest
 
 from pincite.evals.grid.filler import made_up_minutes
 from pincite.pipeline import Library
-from pincite.pipeline.storage import vector_file
-from pincite.pipeline.storage.vector_file import VectorFile
+from pincite.pipeline.storage import clusters, term_tables
 from pincite.retrievers.vectors import ClusteredIndex
 from tests.standins import light_models
 
-FILE = Path("large", vector_file.FILE_NAME)
+
+def stored(query):
+    with closing(sqlite3.connect("large/library.sqlite3")) as database, database:
+        return database.execute(query).fetchall()
 
 
-def opened():
+def opened(without="bm25"):
     models = light_models()
-    models.settings = models.settings.model_copy(update={"without": frozenset({"reranker", "bm25", "routing"})})
+    models.settings = models.settings.model_copy(update={"without": frozenset({"reranker", without, "routing"})})
     return Library("large", models=models)
 
 
@@ -29,20 +33,21 @@ def best(library, **filters):
 
 @pytest.fixture(autouse=True)
 def _large(_own_folder, monkeypatch):
-    monkeypatch.setattr(vector_file, "EXACT", 100)
+    monkeypatch.setattr(clusters, "EXACT", 100)
+    monkeypatch.setattr(term_tables, "CHUNKS_IN_A_TABLE", 100)
+    monkeypatch.setattr("pincite.pipeline.retrieval.lookup._EMBEDDED_WHOLE", 0)
     with opened() as library:
         for number in range(9):
             add(library, number, "The zebra quota." * (number == 4))
 
 
 def test_opening_builds_nothing_and_one_more_file_rewrites_nothing(monkeypatch):
-    before = FILE.stat()
-    monkeypatch.setattr(ClusteredIndex, "add", None)
+    monkeypatch.setattr(ClusteredIndex, "encode", None)
     with opened() as library:
         assert best(library) == "The zebra quota."
         add(library, 9, "Zebra quota.")
         assert {each.document for each in library.search("zebra quota", limit=2)} == {"4.txt", "9.txt"}
-    assert (FILE.stat().st_ino, FILE.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
+    assert stored("SELECT count(*) FROM codes") == [(9,)]
 
 
 @pytest.mark.parametrize("count", [1, 3])
@@ -53,21 +58,29 @@ def test_a_filter_lets_nothing_else_through_and_loses_nothing(count):
     assert ({each.document for each in found}, len(found)) == (set(names), 40 * count)
 
 
-@pytest.mark.parametrize("harm", [lambda data: b"", lambda data: data[:-99], lambda data: data[:-9] + bytes(9), None])
-def test_a_damaged_or_missing_file_is_built_again(harm):
-    whole = FILE.read_bytes()
-    FILE.write_bytes(harm(whole)) if harm else FILE.unlink()
+def test_a_library_of_an_earlier_format_gets_its_index_and_loses_the_file():
+    stored("DELETE FROM codes")
+    Path("large/vectors.faiss").write_bytes(b"vectors of documents that may be removed")
     with opened() as library:
         assert best(library) == "The zebra quota."
-    assert FILE.read_bytes()[32:] not in (b"", harm(whole)[32:] if harm else b"")
+    assert (stored("SELECT count(*) FROM codes"), Path("large/vectors.faiss").exists()) == ([(9,)], False)
 
 
-def test_a_removed_document_leaves_the_file_and_a_replaced_one_is_searched_anew():
+def test_a_removed_document_leaves_the_index_and_a_replaced_one_is_searched_anew():
     with opened() as library, opened() as other:
         assert best(other) == "The zebra quota."
         library.remove("4.txt")
         library.add_bytes("5.txt", b"A zebra quota applies.", replace=True)
         assert best(other) == "A zebra quota applies."
-        with library.in_engine() as engine:
-            (file := VectorFile(engine.store)).bring_up_to_date(library.models.progress)
-    assert file.index._index.ntotal == 8 * 40
+    assert stored("SELECT count(*) FROM codes") == [(7,)]
+
+
+def test_words_are_found_in_every_table_and_leave_with_a_document_and_its_earlier_version():
+    assert stored("SELECT count(*) FROM term_tables") == [(3,)]
+    with opened(without="vectors") as library:
+        assert best(library) == "The zebra quota."
+        library.add_bytes("4.txt", b"The okapi quota.", replace=True)
+        assert best(library) == "The okapi quota."
+        library.remove("4.txt")
+    left = b"".join(file.read_bytes() for file in Path("large").iterdir())
+    assert (b"zebra" in left, b"okapi" in left) == (False, False)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import time
@@ -49,6 +50,17 @@ def test_ask_prints_answer_quote_and_page_and_stores_nothing(pincite, tmp_path):
     assert "Nevada" in printed.splitlines()[0]
     assert "a.pdf, §6.2, p. 2" in printed
     assert not (tmp_path / ".pincite").exists()
+
+
+def test_ask_with_no_question_answers_line_after_line(pincite):
+    typed = "Who are the parties?\n\nWhat is the title of the agreement?\nquit\nNever asked?\n"
+    result = CliRunner().invoke(main, ["ask", str(CONTRACT), "--json"], input=typed, catch_exceptions=False)
+    assert re.findall(r'(?m)^  "(?:question|status)": "(.*)"', result.stdout) == [
+        "Who are the parties?",
+        "answered",
+        "What is the title of the agreement?",
+        "answered",
+    ]
 
 
 def test_a_documents_text_is_never_markup_or_an_escape(pincite, tmp_path):

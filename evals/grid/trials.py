@@ -14,7 +14,7 @@ from pincite.evals.grid.tasks import MAX_DISTRACTORS, MAX_PROBES, TASKS, Probe, 
 from pincite.evals.run import Run
 from pincite.pipeline import PinciteError, ServerError
 from pincite.readers.connection import ServerFailed, TimedOut
-from pincite.readers.reading import Reader
+from pincite.readers.reading import Prompt, Reader
 from pincite.readers.window import Overflow, Scaling
 
 LONGEST = 2**21
@@ -108,7 +108,7 @@ def each_read(readings: Sequence[Reading], run: Run) -> Iterator[Reading]:
     if not waiting:
         return
     reader = run.models.reader
-    reader.read([prompt_for("", "Ready?")], 1)  # Warming up is no part of a cold start's time.
+    reader.read([Prompt("Pick one.", "Yes or no?", choices=("Yes", "No"))], 1)  # Warming up is no part of a cold start's time.
     costs = [each.length * (1 + each.length / _DOUBLING) for each in waiting.values()]
     run.announce(len(waiting), len({each.key(run) for each in readings}), "haystacks")
     for done, (key, reading) in enumerate(waiting.items()):

@@ -8,7 +8,9 @@ from pincite.evals.compare import EXAMPLE
 from pincite.readers.attention import fused_causal, in_two_parts
 
 
-def test_every_part_runs_at_a_small_size(models):
+def test_every_part_runs_at_a_small_size(models, monkeypatch):
+    for part in ("adding", "pages", "start"):  # Starting Python takes longer than they do. `scale` still does.
+        monkeypatch.setattr(f"pincite.evals.bench.{part}.in_a_new_process", lambda work, *given: work(*given))
     lines = list(bench(models, EXAMPLE, questions=2, shrink=100))
     assert len(lines) >= 24
     assert all(line.ours > 0 for line in lines)

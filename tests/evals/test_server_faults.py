@@ -12,5 +12,5 @@ def test_a_server_that_returns_junk_is_one_clear_line(evaluate):
     with standing_in(Vllm, faults=[(200, "data: <html>\n\n")] * 50) as server:
         models = Models(Settings(profile="cpu", device="cpu", embedder="hash", checker="reader", server=server.url))
         vars(models).update(embedder=HashEmbedder(), reads=lambda role, text: True)
-        with pytest.raises(ServerError, match=r"server failed: .* not JSON"):
+        with pytest.raises(ServerError, match=r"server .*failed: .* not JSON"):
             evaluate("out", models)

@@ -42,7 +42,7 @@ def test_a_failed_replacement_leaves_the_old_whole(shelve, library, monkeypatch)
 
     shelve({"lease.txt": RENT})
     with monkeypatch.context() as patch, pytest.raises(LibraryError, match="disk is full"):
-        patch.setattr("pincite.pipeline.storage.store.terms", full)
+        patch.setattr("pincite.pipeline.storage.term_tables.terms", full)
         shelve({"lease.txt": PETS})
     assert quotes(library, "rent") == [RENT]
 

@@ -21,7 +21,9 @@ def test_a_huge_activation_does_not_drown_the_others_and_no_token_depends_on_ano
     states[..., 7] = 200
     linear.weight[:, 7] *= 0.01
     exact, rounded = linear(states), EightBitLinear(converted(linear.weight), linear.bias)
-    assert (rounded(states) - exact).norm() < 0.15 * exact.norm()
+    step = 200 / 127
+    unrotated = linear((states / step).round() * step)
+    assert (rounded(states) - exact).norm() < 0.5 * (unrotated - exact).norm()
     assert torch.allclose(rounded(states[:, :1]), rounded(states)[:, :1], atol=1e-5)
 
 

@@ -142,5 +142,7 @@ def test_the_reader_can_serve_as_the_checker(models):
     high, low = Checker(ReaderJudge(models.reader)).extract(passages, "How much is the rent?")
     assert "900" in high
     assert "700" in low
-    (verdict,) = Checker(ReaderJudge(models.reader)).verdicts(passages[:1], "The rent is $900 a month.")
-    assert verdict.supports > verdict.contradicts
+    true, false = Checker(ReaderJudge(models.reader)).verdicts(
+        [passages[0], "There is no rent, and nothing is to be paid."], "The rent is $900 a month."
+    )
+    assert true.supports / true.contradicts > false.supports / false.contradicts

@@ -71,7 +71,7 @@ def measure(setup: Setup) -> Iterator[Line]:
 
 def _removal(folder: Path) -> float:
     with Library(folder, Settings(profile="cpu")) as library:
-        return seconds(library.remove, max(library.list(), key=lambda record: record.id).name)
+        return seconds(library.remove, min(library.list(), key=lambda record: record.id).name)
 
 
 def _grow(folder: Path, size: int, progress: Progress) -> None:

@@ -108,7 +108,7 @@ def each_read(readings: Sequence[Reading], run: Run) -> Iterator[Reading]:
     if not waiting:
         return
     reader = run.models.reader
-    reader.read([Prompt("Pick one.", "Yes or no?", choices=("Yes", "No"))], 1)  # Warming up is no part of a cold start's time.
+    reader.read([Prompt("Pick one.", "Yes or no?", choices=("Yes", "No"))], 1)  # Warming up is not to be timed.
     costs = [each.length * (1 + each.length / _DOUBLING) for each in waiting.values()]
     run.announce(len(waiting), len({each.key(run) for each in readings}), "haystacks")
     for done, (key, reading) in enumerate(waiting.items()):

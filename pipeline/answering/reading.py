@@ -84,6 +84,11 @@ def _legible(inquiry: Inquiry, material: Material) -> list[Evidence]:
     return [each for each in inquiry.ranked if each in material.sentences and inquiry.reads(each.words)]
 
 
+def _among_the_rest(inquiry: Inquiry, found: Finding, material: Material) -> Finding:
+    """The reader may have named the wrong sentences."""
+    return by_checker(inquiry, [each for each in _legible(inquiry, material) if each not in found.evidence])
+
+
 def _verdict(
     inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
 ) -> Finding:
@@ -100,7 +105,8 @@ def _verdict(
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
     is_grounded = explained or readers > READER_WEIGHT or (material.is_whole and belief < 0)
     if not is_grounded and not verifier.settles(deciding, belief > 0):
-        return found.unsettled("These sentences come closest, but do not settle it.")
+        other = _among_the_rest(inquiry, found, material)
+        return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
     is_opposed = verdict_log_odds * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
     if is_opposed or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
@@ -140,8 +146,7 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     belief = inquiry.verifier.answerability(found.evidence)
     is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(proposal.answer, found.evidence))
     if belief < inquiry.models.cutoffs("checker").answerable and not is_borne_out:
-        # The reader may have named the wrong sentences.
-        other = by_checker(inquiry, [each for each in _legible(inquiry, material) if each not in found.evidence])
+        other = _among_the_rest(inquiry, found, material)
         close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
         stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
         is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands

@@ -91,7 +91,7 @@ def test_decisions_teach_and_the_authors_file_keeps_its_comments(library, shelve
     library.decide("ours.yaml", "3.txt", "Bees", "reject", by="Ann")
     assert library.teach(output="ours.yaml").documents == 5
     assert (tmp_path / "ours.yaml").read_text().startswith("# Ann's list\n")
-    (cell,) = library.review("ours.yaml", documents="7.txt", first_pass=True).cells
+    (cell,) = library.review("ours.yaml", documents="7.txt").cells
     assert (cell.answer, cell.decision) == ("Yes", None)
 
 

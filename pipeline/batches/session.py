@@ -13,7 +13,7 @@ from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
 from pincite.pipeline.settings import SETTINGS_FILE
 from pincite.pipeline.storage.clusters import update_clusters
-from pincite.pipeline.storage.indexer import Added, Indexer, as_one, find_files
+from pincite.pipeline.storage.indexer import Added, Indexer, as_one, find_files, require_all_added
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import as_list, named, scope_of
 from pincite.pipeline.storage.store import Store
@@ -95,10 +95,7 @@ class Session:
             yield self
             return
         with self.lock, closing(Session(None, self.models)) as temporary:
-            added = temporary.add(paths, password=password, ray=ray)
-            # An answer from fewer files than were named could be a false "not found".
-            if failed := [each for each in added if each.outcome == "failed"]:
-                raise UnreadableFile("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
+            require_all_added(temporary.add(paths, password=password, ray=ray))
             yield temporary
 
     def work(self, tasks: Iterator[Task], options: JobOptions, ray: str | None = None) -> Answers:

@@ -51,9 +51,11 @@ class Lookup:
     def _embeddings(self, chunks: Sequence[int]) -> dict[int, NDArray[np.float32]]:
         """Always as they are stored, so that a new one is rounded like a kept one."""
         tables = self._store.vectors
-        if missing := self._store.chunks(set(chunks) - tables.embeddings(chunks).keys()):
-            made = embed(self._models, [wording for _, wording in missing.values()], "Embedding passages")
-            tables.keep(dict(zip(missing, made, strict=True)))
+        kept = tables.embeddings(chunks)
+        if not (missing := self._store.chunks(set(chunks) - kept.keys())):
+            return kept
+        made = embed(self._models, [wording for _, wording in missing.values()], "Embedding passages")
+        tables.keep(dict(zip(missing, made, strict=True)))
         return tables.embeddings(chunks)
 
     def by_vector(self, query: NDArray[np.float32], scope: Sequence[Record], depth: int) -> dict[int, float]:

@@ -234,6 +234,12 @@ class Indexer:
         return fresh
 
 
+def require_all_added(added: Iterable[Added]) -> None:
+    """An answer from fewer files than were named could be a false "not found"."""
+    if failed := [each for each in added if each.outcome == "failed"]:
+        raise UnreadableFile("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
+
+
 def as_one(name: str, results: Sequence[Added]) -> Added:
     """What became of one file, with all that was inside it."""
     if len(results) == 1 and results[0].name == name:

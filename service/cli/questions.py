@@ -73,13 +73,13 @@ def ask(
 
     With no question, it opens a prompt. The models then stay loaded from one question to the next.
     """
+    from pincite.pipeline.storage.indexer import require_all_added
+
     if question and os.path.exists(question):  # noqa: PTH110  Path.exists fails on a long question.
         paths, question = (Path(question), *paths), None
     opened, terminal = open_library(None if paths else library, **settings)
-    if failed := [
-        each for each in (opened.add(*paths, password=password) if paths else ()) if each.outcome == "failed"
-    ]:
-        raise click.ClickException("\n".join(f"{each.path}: {each.notes[0]}" for each in failed))
+    if paths:
+        require_all_added(opened.add(*paths, password=password))
 
     def answer(asked: str) -> None:
         found = opened.ask(asked, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags)

@@ -2,13 +2,13 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from pincite.pipeline.batches.cluster import Cluster
 from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
 from pincite.pipeline.documents.document import Document
-from pincite.pipeline.errors import UnreadableFile
+from pincite.pipeline.errors import LibraryError, UnreadableFile
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
 from pincite.pipeline.settings import SETTINGS_FILE
@@ -38,7 +38,8 @@ class Session:
         """One consistent state of the library, with any outdated documents indexed again first."""
         with self.lock:
             self.indexer.refresh()
-            update_clusters(self.store, self.models.progress)
+            with suppress(LibraryError):  # On a full disk, what the index lacks is still searched exactly.
+                update_clusters(self.store, self.models.progress)
             with self.store.transaction(write):
                 yield
 

@@ -66,6 +66,13 @@ def test_a_library_of_an_earlier_format_gets_its_index_and_loses_the_file():
     assert (stored("SELECT count(*) FROM codes"), Path("large/vectors.faiss").exists()) == ([(9,)], False)
 
 
+def test_a_search_goes_on_where_the_index_cannot_be_stored():
+    stored("DELETE FROM codes")
+    stored("CREATE TRIGGER is_full BEFORE INSERT ON codes BEGIN SELECT raise(FAIL, 'disk is full'); END")
+    with opened() as library:
+        assert best(library) == "The zebra quota."
+
+
 def test_a_removed_document_leaves_the_index_and_a_replaced_one_is_searched_anew():
     with opened() as library, opened() as other:
         assert best(other) == "The zebra quota."

@@ -9,6 +9,7 @@ from pincite.pipeline.amendments.families import families_in, same_parties
 from pincite.pipeline.amendments.revisions import revisions_of
 from pincite.pipeline.answering.conclusion import conclude, not_found_caveat
 from pincite.pipeline.answering.contracts import (
+    asks_of_several,
     asks_which,
     compared_question,
     qualifying_question,
@@ -78,6 +79,8 @@ class Answerer:
         ranked = self._gatherer(ranking.scope, ()).evidence(ranking.hits)
         inquiry = Inquiry(question, ranked, self._models, Ledger(self._models.progress), self._ahead)
         with self._explained():
+            if self._passed_over(ranking) and not ranking.warning and asks_of_several(inquiry):
+                ranking = replace(ranking, scope=self._scope)
             finding = self._across(inquiry, ranking)
         if finding.answer and ranking.unknown_names:
             reason = f"The question names {ranking.unknown_names[0]}, which the document never does."
@@ -146,7 +149,7 @@ class Answerer:
         documents = [self._store.document(family[0]) for family in contracts[:most]]
         asked = compared_question(inquiry, documents) if ranking.named else inquiry.question
         findings = self._apart(replace(inquiry, question=asked, contracts=len(contracts[:most])), contracts[:most])
-        finding = side_by_side(inquiry, findings)
+        finding = side_by_side(inquiry, findings, ranking.named)
         if ranking.named and finding.status == "not_found":  # A comparison is easily lost when it is taken apart.
             reason = "No answer was read from either contract alone; these passages match best."
             finding = Finding("needs_review", tuple(inquiry.ranked[: 2 * len(findings)]), reason=reason)

@@ -3,9 +3,11 @@
 import ast
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cmp_to_key
+from itertools import product
 
 from pincite.pipeline.quantities import Incompatible, Quantity, find_numbers, find_quantities
 from pincite.pipeline.quantities.numbers import DIGITS, parse_number
@@ -61,6 +63,19 @@ def calculate(expression: str, sources: str) -> Calculation:
     result = replace(result, value=round(result.value, 2 if result.is_money else 4))
     holidays = " (holidays are not counted)" if any(q.unit == "business day" for q in operands.values()) else ""
     return Calculation(result, f"{expression} = {result}{holidays}", tuple(operands.values()))
+
+
+def counted_to(answer: str, sources: str) -> list[str]:
+    """A reader often counts to a date in its head. This is its expression, if just one of the sources' leads there."""
+    said, stated = ([each.quantity for each in find_quantities(text)] for text in (answer, sources))
+    new = [each for each in said if each.unit == "date" and not any(map(each.equals, stated))]
+    starts, periods = ([each for each in stated if each.dimension == kind] for kind in ("date", "time"))
+    leading = {}
+    for start, period, sign in product(starts if len(new) == 1 else (), periods, (1, -1)):
+        with suppress(Incompatible, ValueError, OverflowError):
+            if start.plus(period, sign).equals(new[0]):
+                leading[start.value] = f"{start} {'+' if sign > 0 else '-'} {period}"
+    return list(leading.values()) if len(leading) == 1 else []
 
 
 def unused_figure(worked: Sequence[Calculation], question: str) -> Quantity | None:

@@ -6,7 +6,12 @@ from dataclasses import replace
 
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import each_contract_prompt, one_contract_prompt, selection_prompt
+from pincite.pipeline.answering.prompts import (
+    counting_prompt,
+    each_contract_prompt,
+    one_contract_prompt,
+    selection_prompt,
+)
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.core.evidence import Finding
 from pincite.pipeline.core.question import Question
@@ -25,6 +30,11 @@ def asks_which(inquiry: Inquiry, names_them: bool) -> bool:
         return False
     ((select, read),) = inquiry.models.reader.odds([selection_prompt(inquiry.question)], ("Select", "Read"))
     return select > (_SELECTS_AMONG_NAMED if names_them else _SELECTS) * (select + read)
+
+
+def asks_of_several(inquiry: Inquiry) -> bool:
+    ((several, one),) = inquiry.models.reader.odds([counting_prompt(inquiry.question)], ("Several", "One"))
+    return several > one
 
 
 def qualifying_question(inquiry: Inquiry) -> Question:
@@ -65,20 +75,20 @@ def which_qualify(findings: Mapping[str, Finding]) -> Finding:
     return replace(joined, answer="; ".join(qualifying) or "None of them", warnings=(*_warnings(findings), partly))
 
 
-def side_by_side(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding:
+def side_by_side(inquiry: Inquiry, findings: Mapping[str, Finding], needs_all: bool) -> Finding:
     """Each contract's answer under its name, or the reader's verified comparison of the deciding sentences."""
     if inquiry.own_words and not inquiry.question.choices and (compared := _compared(inquiry, findings)):
         return compared
     answered = {name: finding for name, finding in findings.items() if finding.answer}
-    joined = _joined(answered or findings)
+    if (unsettled := _unsettled(findings)) and (needs_all or not answered):  # Half a comparison is none.
+        return _joined(findings).unsettled(f"It could not be settled for {', '.join(unsettled)}.")
     if not answered:
-        unsettled = ", ".join(_unsettled(findings))
-        return joined.unsettled(f"It could not be settled for {unsettled}.") if unsettled else Finding("not_found")
+        return Finding("not_found")
     silent = [f"Nothing was found in {name}" for name, each in findings.items() if each.status == "not_found"]
-    joined = replace(joined, warnings=(*_warnings(findings), *silent))
+    joined = replace(_joined(answered), warnings=(*_warnings(findings), *silent))
     answers = {finding.answer for finding in answered.values()}
     if inquiry.question.choices:
-        agreed = len(answers) == 1 and not _unsettled(findings)
+        agreed = len(answers) == 1 and not unsettled
         return replace(joined, answer=answers.pop()) if agreed else joined.unsettled("The contracts' answers differ.")
     return replace(joined, answer="; ".join(f"{name}: {finding.answer}" for name, finding in answered.items()))
 

@@ -10,8 +10,8 @@ from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.core.answer import Mode
-from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
-from pincite.pipeline.retrieval.opening_facts import facts_asked_for
+from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.retrieval.opening_facts import stated_at_the_top
 from pincite.readers.window import Overflow
 
 FEW_CLAUSES = 0.4  # Of the usual room.
@@ -32,7 +32,8 @@ class Modes:
             ledger.ran(self.mode, "It was asked for.")
         if self.mode == "window":
             return read(inquiry, self.window(inquiry))
-        if stated := self._from_the_top(inquiry):
+        is_open = len(gatherer.scope) == 1 and not inquiry.question.choices
+        if is_open and (stated := stated_at_the_top(inquiry.question, gatherer.store.document(gatherer.scope[0]))):
             return inquiry.record(stated)
         if self.mode != "rag" and (chain := find_chain(inquiry, gatherer)):
             ledger.ran("staged", "The evidence runs from one document to another.")
@@ -58,16 +59,6 @@ class Modes:
                 return self._wider(inquiry, finding, material)
             ledger.note("open", "Does a wider reading settle it?", None, (), (finding.entry,), "It did not fit.")
         return finding
-
-    def _from_the_top(self, inquiry: Inquiry) -> Finding | None:
-        """A contract's title, parties and date were parsed when it was added, as a review has them."""
-        if len(self.gatherer.scope) > 1 or inquiry.question.choices:
-            return None
-        document = self.gatherer.store.document(self.gatherer.scope[0])
-        facts = facts_asked_for(inquiry.question, document)[1]
-        evidence = tuple(dict.fromkeys(Evidence(document, document.passage_at(fact.start)) for fact in facts))
-        answer = "; ".join(fact.text for fact in facts)
-        return Finding("answered", evidence, answer, shown=spans_of(evidence)) if facts else None
 
     def _best_clauses(self, inquiry: Inquiry) -> tuple[Finding, Material]:
         """Where the search found a plain match, a few clauses are tried first."""

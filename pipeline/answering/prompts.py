@@ -79,6 +79,13 @@ _SORTED = (
     ("Can we sublet?", "Read"),
     ("Which costs does the tenant bear?", "Read"),
 )
+_ONE_OR_SEVERAL = 'Reply "One" if the question is about one contract, and "Several" if it is about two or more.'
+_COUNTED = (
+    ("Who pays for repairs and insurance under the Finch lease?", "One"),
+    ("Notice periods in the Alder deal and the bakery lease, side by side", "Several"),
+    ("Is Hythe's cap the same as the one in the hosting order?", "Several"),
+    ("Can Gable or its affiliates end the agreement with Brill?", "One"),
+)
 _ABOUT_ONE = "Rewrite the question about many contracts as a yes-or-no question about one contract."
 _SINGLED_OUT = (
     ("Which of these can we get out of early?", "Can this contract be ended early?"),
@@ -115,6 +122,10 @@ def rewording_prompt(question: Question) -> Prompt:
 
 def selection_prompt(question: Question) -> Prompt:
     return Prompt(_SELECT_OR_READ, question.text, _SORTED)
+
+
+def counting_prompt(question: Question) -> Prompt:
+    return Prompt(_ONE_OR_SEVERAL, question.text, _COUNTED)
 
 
 def one_contract_prompt(question: Question) -> Prompt:

@@ -1,12 +1,14 @@
 """The reader's reply, taken apart. Nothing in it is believed yet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pincite.pipeline.answering.calculator import CUT_OFF
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.core.evidence import Claim, Evidence
 from pincite.pipeline.core.wording import locate
+from pincite.pipeline.quantities import find_quantities
 from pincite.readers.reading import Reading
 from pincite.retrievers.terms import terms
 
@@ -52,7 +54,8 @@ def parse_reply(reading: Reading, material: Material) -> Proposal:
         whole = reading.finished or number < len(lines)
         if field := _FIELD.match(line):
             name = field[1].lower().removesuffix("s")
-            fields[name].append(field[2].strip() if whole or name != "calculation" else CUT_OFF)
+            if name != "calculation" or re.search(r"\d", field[2]):  # One in words alone works nothing out.
+                fields[name].append(field[2].strip() if whole or name != "calculation" else CUT_OFF)
         elif whole and (statement := _STATEMENT.match(line)):
             cited = _numbered(" ".join(_NUMBERS.findall(statement[1])), material)
             claims.append(Claim(_NUMBERS.sub("", statement[1]).strip(), cited))
@@ -60,7 +63,7 @@ def parse_reply(reading: Reading, material: Material) -> Proposal:
     answer = " ".join(fields["answer"][:1])
     silent = picked.lower().startswith("none")
     cited = (*_numbered(picked, material), *(each for claim in claims for each in claim.evidence))
-    calculations = tuple(each for each in fields["calculation"] if each == CUT_OFF or re.search(r"\d", each))
+    calculations = tuple(fields["calculation"])
     sentences = () if silent else tuple(dict.fromkeys(cited))
     answer = _NUMBERS.sub("", answer)
     if sentences and not claims and not calculations and not _VERDICT.fullmatch(answer):
@@ -74,11 +77,19 @@ def _by_its_words(answer: str, numbered: tuple[Evidence, ...], material: Materia
         return tuple(dict.fromkeys(holding + numbered))
     if len(holding := tuple(each for each in material.sentences if locate(answer, each.own_words))) == 1:
         return holding
+    if len(holding := holding_figures(answer, material.sentences)) == 1:
+        return tuple(dict.fromkeys(holding + numbered))
     said = set(terms(answer))
     shared = {each: len(said.intersection(terms(each.words))) for each in material.sentences}
     best = max(shared, key=shared.__getitem__)
     is_source = shared[best] >= max(0.7 * len(said), 2 + max(shared[each] for each in numbered))
     return (best, *numbered) if is_source else numbered
+
+
+def holding_figures(answer: str, sentences: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """Those with one of the answer's figures or dates, however it is spelled."""
+    said = [each.quantity for each in find_quantities(answer)]
+    return tuple(e for e in sentences if any(any(map(s.quantity.equals, said)) for s in find_quantities(e.own_words)))
 
 
 def _numbered(text: str, material: Material) -> tuple[Evidence, ...]:

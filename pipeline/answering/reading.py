@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import copysign
 
-from pincite.pipeline.answering.calculator import Calculation, calculate, unused_figure
+from pincite.pipeline.answering.calculator import Calculation, calculate, counted_to, unused_figure
 from pincite.pipeline.answering.extracts import by_checker, extract, short_value
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
-from pincite.pipeline.answering.proposal import Proposal, parse_reply
+from pincite.pipeline.answering.proposal import Proposal, holding_figures, parse_reply
 from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_context
 from pincite.pipeline.answering.verifier import READER_WEIGHT
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
@@ -16,6 +16,7 @@ from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_quantities
 
 _OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
+_SURE, _DENIED = 2.5, 2  # Log-odds. A yes needs one model that is sure, and no reader that denies it.
 _CITED_CHARACTERS = 3_500  # What the checker can read at once.
 _CONDITIONS_CHARACTERS = 1_000
 _NAME_CHARACTERS = 50
@@ -46,7 +47,7 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
     try:
         sources = f"{in_context(picked)}\n{inquiry.question.text}"
         worked = list[Calculation]()
-        for expression in proposal.calculations:
+        for expression in proposal.calculations or counted_to(proposal.answer, sources):
             worked.append(calculate(expression, "\n".join([sources, *(each.working for each in worked)])))
     except Incompatible as cause:
         if inquiry.kind == "value":
@@ -100,7 +101,8 @@ def _verdict(
     is_short = material.is_whole and sum(each.length for each in material.sentences) <= _CITED_CHARACTERS
     judged = material.sentences if is_short else deciding
     verdict_log_odds = verifier.verdict_log_odds(judged, [proposal.explanation] if explained else [])
-    readers = said + verifier.reader_log_odds(judged)
+    asked_again = verifier.reader_log_odds(judged)
+    readers = said + asked_again
     belief = readers + verdict_log_odds
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
     is_grounded = explained or readers > READER_WEIGHT or (material.is_whole and belief < 0)
@@ -108,8 +110,13 @@ def _verdict(
         other = _among_the_rest(inquiry, found, material)
         return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
     is_opposed = verdict_log_odds * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
-    if is_opposed or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
+    # Both models lean to yes wherever the words are alike, so two lukewarm yeses do not make a sure one.
+    is_lukewarm = belief > 0 and (max(verdict_log_odds, asked_again) < _SURE or asked_again < -_DENIED)
+    if is_opposed or is_lukewarm or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
+    if is_short and not explained:  # The verdict may have come from a sentence that the reader did not name.
+        others = [each for each in _legible(inquiry, material) if each not in deciding][:CHECKED]
+        found = replace(found, evidence=(*verifier.more_telling(deciding, others, belief > 0), *found.evidence))
     as_written = explained and not question.choices
     return replace(found, answer=proposal.answer if as_written else question.choice_for(belief > 0))
 
@@ -141,7 +148,8 @@ def _open_answer(
 
 def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Material) -> Finding:
     """Without the reader's wording: a few words of the sentences, or the sentences themselves."""
-    holding = _holding_its_figures(proposal, found.evidence)
+    misses_something = is_negative(proposal.answer) and not any(is_negative(each.words) for each in found.evidence)
+    holding = () if misses_something else holding_figures(proposal.answer, found.evidence)
     found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
     belief = inquiry.verifier.answerability(found.evidence)
     is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(proposal.answer, found.evidence))
@@ -163,13 +171,6 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     if inquiry.kind == "value" and not (extracted or is_copied or is_borne_out):
         return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
     return replace(found, answer=value or opening(found.evidence, material))
-
-
-def _holding_its_figures(proposal: Proposal, picked: Sequence[Evidence]) -> list[Evidence]:
-    if is_negative(proposal.answer) and not any(is_negative(each.words) for each in picked):
-        return []  # The reader says that something is missing.
-    said = [each.quantity for each in find_quantities(proposal.answer)]
-    return [e for e in picked if any(any(map(s.quantity.equals, said)) for s in find_quantities(e.own_words))]
 
 
 def _is_verified(inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation]) -> bool:

@@ -108,6 +108,17 @@ class Verifier:
         (verdict,) = self.judged([in_context(evidence)])
         return verdict.supports + (0 if with_yes else verdict.contradicts) >= self.models.cutoffs("checker").answerable
 
+    def more_telling(self, cited: Sequence[Evidence], others: Sequence[Evidence], with_yes: bool) -> list[Evidence]:
+        """Where the cited sentences do not give the verdict, the one other that does most to, if any does more."""
+
+        def shares(contexts: Sequence[str]) -> list[float]:
+            return [each.supports if with_yes else each.contradicts for each in self.judged(contexts)]
+
+        if not others or (own := shares([in_context(cited)])[0]) >= 0.5:
+            return []
+        theirs = shares([in_context([each]) for each in others])
+        return [others[theirs.index(max(theirs))]] if max(theirs) > own else []
+
     def judged(self, contexts: Sequence[str]) -> list[Verdict]:
         if self.question.is_statement:
             return self.models.checker.verdicts(contexts, self.question.wording)

@@ -16,7 +16,7 @@ from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.quantities.discrepancies import find_discrepancies
 from pincite.pipeline.quantities.numbers import DATE
-from pincite.pipeline.retrieval.opening_facts import facts_asked_for
+from pincite.pipeline.retrieval.opening_facts import facts_asked_for, stated_at_the_top
 from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms
 
@@ -61,9 +61,8 @@ def read_value(item: Item, found: Finding, checker: Checker) -> Finding:
     holding = [Evidence(document, document.passage_at(fact.start)) for fact in facts]
     if facts and holding[0] in found.evidence:
         found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
-        if asked != "date" or len(set(DATE.findall(holding[0].words))) == 1:
-            evidence = _without_contents(found.evidence, facts)
-            return replace(found, evidence=evidence, answer="; ".join(fact.text for fact in facts))
+        if stated := stated_at_the_top(question, document):
+            return replace(found, evidence=_without_contents(found.evidence, facts), answer=stated.answer)
     for each in _candidates(item, found.evidence):
         words = _read(item, question, each, checker)
         if clash := _clash_in(item, each, words):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pincite.pipeline.documents.structure.sentences import Sentence
 from pincite.pipeline.quantities.numbers import DATE
 
-_TOP = 3_000
+_TOP, _COVER = 3_000, 100
 _PAST_CONTENTS = 30_000  # A table of contents can stand between the cover and the opening words.
 KINDS = (
     "agreement contract amendment addendum policy lease license licence deed terms undertaking"
@@ -25,7 +25,8 @@ _FILING_LABEL = re.compile(
 _BETWEEN = re.compile(r"(?i)\b(?:between|among(?:st)?)\b[:,\s]*")
 _NAME_WORD = r"(?:[^\W\d_a-z]|\d+[A-Z]|[a-z]{1,2}[A-Z])[\w&'’.+/\u0300-\u036f-]*"
 _NAME = re.compile(
-    rf"(?:\(?\w\)\s+|\d\.\s+)?(?:the )?({_NAME_WORD}(?:(?: (?:&|of|for|de))? {{1,2}}(?!AND\b|And\b){_NAME_WORD}){{0,9}}"
+    rf"(?:\(?\w\)\s+|\d\.\s+)?(?:the )?({_NAME_WORD}(?:(?: (?:&|of|for|de))? {{1,2}}"
+    rf"(?!(?:AND|And|Unit|Suite)\b){_NAME_WORD}){{0,9}}"
     r"(?:,? (?i:inc|llc|l\.l\.c|ltd|limited|l\.?p|llp|n\.a|plc|s\.a|gmbh|co|corp)\b\.?)*)"
 )
 _NEXT_PARTY = re.compile(r"(?i)(?:[);][\s,;]+|\s(?=and\b)|\n\s*)(?:and\b[:,]?\s*)?")
@@ -100,7 +101,10 @@ def _parties(text: str, sentences: list[Sentence]) -> tuple[Fact, ...]:
         sentence = next(s for s in sentences if s.end > between.start())
         whole = sentence.end > between.end() + 20 and text[sentence.end - 1] in ".)"
         names = _names(text, between.end(), sentence.end if whole else between.end() + 700)
-        if whole and names:
+        if len(names) == 1:  # It takes two to agree. A full stop in an address may have ended the sentence.
+            both = _names(text, between.end(), between.end() + 700)[:2]
+            names = both if all(_COMPANY.match(name.text) for name in both) else names
+        if whole and (len(names) > 1 or (names and between.start() > _COVER)):
             return names  # The opening words of the agreement say it better than a cover page.
         found = found or names
         if between.start() > _TOP and len(text) < 2 * _PAST_CONTENTS:

@@ -65,6 +65,14 @@ def test_a_long_yes_keeps_its_conditions_and_says_what_was_not_checked(contract,
     assert "2 more sentences" in answer.warnings[0]
 
 
+@pytest.mark.parametrize(("again", "checkers", "expected"), [(0.85, 1.8, None), (0.05, 5, None), (0.6, 4, "Yes")])
+def test_a_yes_needs_one_sure_model_and_no_denial(contract, reader, monkeypatch, again, checkers, expected):
+    monkeypatch.setattr("pincite.pipeline.answering.verifier.Verifier.verdict_log_odds", lambda *_: checkers)
+    reader.says("Sentences: {insurance}\nAnswer: Yes")
+    reader.yes = again
+    assert contract.ask("Must the Supplier carry insurance?").answer == expected
+
+
 def test_a_choice_needs_the_checker_to_pick_it_too(contract, reader):
     choices = ("Ohio", "Nevada", "Texas")
     reader.says(NEVADA)
@@ -142,10 +150,18 @@ def test_unrelated_contracts_are_answered_apart_and_are_no_conflict(shelve, libr
         }
     )
     reader.says("Sentences: {governed}")
+    iowa = reader.script
     first, second = sorted(library.ask(LAW).answer.split("; "))
     assert (first[:6], first[-5:], second[:6], second[-5:]) == ("a.txt:", "Iowa.", "b.txt:", "Utah.")
     (warning,) = library.ask("Which law governs the Gable agreement and the other deal?").warnings
     assert warning.startswith("b.txt was not read")
+    reader.compares = True
+    assert "Utah" in library.ask("Which law governs the Gable agreement and the other deal?").answer
+    reader.script = lambda sentences, _: (
+        f"Sentences: {len(sentences)}\nAnswer: cannot tell" * ("Utah" in str(sentences)) or iowa(sentences, _)
+    )
+    half = library.ask("Which law governs the Gable agreement and the other deal?")
+    assert (half.status, {each.document for each in half.citations}) == ("needs_review", {"a.txt", "b.txt"})
 
 
 def test_which_of_these_settles_each_contract_and_names_the_unsettled(shelve, library, reader):
@@ -208,6 +224,35 @@ def test_a_question_between_two_figures_gets_no_yes_or_no(contract, reader, mode
 def test_a_reader_that_miscounts_is_followed_to_the_sentence_whose_words_it_used(contract, reader):
     reader.says("Sentences: {may assign}\nAnswer: Nevada state laws govern it")
     assert contract.ask(LAW).citations[0].clause == "6.2"
+
+
+def test_a_figure_in_another_spelling_leads_to_its_sentence_too(shelve, library, reader):
+    shelve({"a.txt": "1. The term starts on the 1st day of May, 2006.\n\n2. This is effective as stated above."})
+    reader.says("Sentences: {stated above}\nAnswer: It is May 1, 2006")
+    assert "May, 2006" in library.ask("When does the term start?").answer
+
+
+@pytest.mark.parametrize(("said", "expected"), [("May 1, 2007", "May 1, 2007"), ("June 1, 2007", None)])
+def test_a_date_that_the_reader_counted_to_is_worked_out_again(shelve, library, reader, said, expected):
+    shelve({"a.txt": "1. The initial term is one year, commencing on May 1, 2006.\n\n2. Notices go by post."})
+    reader.says(f"Sentences: {{initial term}}\nAnswer: {said}")
+    answer = library.ask("On what date does the initial term expire?")
+    assert (answer.answer, "+ 1 year" in answer.reason) == (expected, bool(expected))
+
+
+def test_a_verdict_on_a_whole_short_document_cites_the_sentence_that_gave_it(shelve, library, reader):
+    shelve({"a.txt": "# Returns\n\nGoods are sent by post.\n\n# Gift cards\n\nGift cards cannot be returned."})
+    reader.says("Sentences: {by post}\nAnswer: No")
+    answer = library.ask("Can I return a gift card?")
+    assert (answer.answer, answer.citations[0].quote) == ("No", "Gift cards cannot be returned.")
+
+
+@pytest.mark.parametrize("question", ["Who signed?", "What is the date of the agreement?"])
+def test_signatories_and_a_date_beside_another_are_for_the_reader(shelve, library, reader, question):
+    opening = "This Lease is made on 1 May 2020 between Gable LLC and Hythe Inc., with effect from 1 June 2020."
+    shelve({"a.txt": f"Lease\n\n{opening}\n\nSigned by Orla Finch."})
+    library.ask(question)
+    assert reader.prompts
 
 
 def test_the_parties_are_read_off_the_top_with_no_model(contract, reader):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pincite.pipeline.documents.document import find_quote
+from pincite.pipeline.documents.parties import parties_of
 from pincite.pipeline.documents.structure.references import cited_numbers
 from pincite.pipeline.retrieval.links import linked_spans
 from tests.samples import CONTRACT, cited, document
@@ -181,3 +182,19 @@ def test_numbers_that_are_smudged_or_spelled_out(openings, numbers):
 def test_a_numbered_list_ends_where_the_contracts_own_numbers_go_on():
     text = "3.5 The team consists of these people:\n\n1. Ann Lee, a chemist.\n\n3.6 The Buyer pays for all freight."
     assert [bool(passage.leads) for passage in document(text).passages] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "LICENCE AGREEMENT BETWEEN ALDER UNIVERSITY & BRILL, INC.\n\nThis Licence Agreement is entered into between"
+        ' Alder University ("Licensor") and Brill, Inc. ("Company").',
+        'SUPPLY AGREEMENT BETWEEN: ALDER INC. 2 Quay Road, Port Vila. Vanuatu ("Licensor") AND: BRILL LIMITED Unit 5,'
+        ' Kowloon ("Company").',
+    ],
+)
+def test_a_cover_or_an_address_hides_neither_party(top):
+    assert [(each.name[:5].lower(), each.role) for each in parties_of(document(top))] == [
+        ("alder", "Licensor"),
+        ("brill", "Company"),
+    ]

@@ -13,7 +13,7 @@ from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_c
 from pincite.pipeline.answering.verifier import READER_WEIGHT
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
-from pincite.pipeline.quantities import Incompatible, find_quantities
+from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
 
 _OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
 _SURE, _DENIED = 2.5, 2  # Log-odds. A yes needs one model that is sure, and no reader that denies it.
@@ -168,6 +168,9 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     extracted = extract(inquiry, found.evidence) if proposal.answer or inquiry.kind == "value" else None
     value = short_value(inquiry, proposal.answer, extracted, found.evidence)
     is_copied = holding or any(locate(proposal.answer, each.words) for each in found.evidence)
+    strays = find_numbers(proposal.answer) - find_numbers(in_context(found.evidence))
+    if inquiry.kind != "explanation" and strays and not (is_copied or is_borne_out):
+        return found.unsettled("These sentences come closest, but the reader's figure does not stand in them.")
     if inquiry.kind == "value" and not (extracted or is_copied or is_borne_out):
         return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
     return replace(found, answer=value or opening(found.evidence, material))

@@ -226,6 +226,11 @@ def test_a_reader_that_miscounts_is_followed_to_the_sentence_whose_words_it_used
     assert contract.ask(LAW).citations[0].clause == "6.2"
 
 
+def test_sentences_without_the_readers_figure_are_no_answer(contract, reader):
+    reader.says("Sentences: {each invoice}\nAnswer: 70")
+    assert contract.ask("Within how many days must an invoice be paid?").status == "needs_review"
+
+
 def test_a_figure_in_another_spelling_leads_to_its_sentence_too(shelve, library, reader):
     shelve({"a.txt": "1. The term starts on the 1st day of May, 2006.\n\n2. This is effective as stated above."})
     reader.says("Sentences: {stated above}\nAnswer: It is May 1, 2006")

@@ -44,7 +44,8 @@ class StandIn:
 
     def odds(self, prompts: Sequence[Prompt], replies: Sequence[str]) -> list[list[float]]:
         said = "No" if self._answer.startswith("No") else "Yes"
-        meant = (said, "Select" if self._selects else "Read")
+        several = len({span.document for span in self._case.evidence}) > 1
+        meant = (said, "Select" if self._selects else "Read", "Several" if several else "One")
         return [[float(reply in meant) for reply in replies] for _ in prompts]
 
     def cache_for(self, owner: str) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.material import in_context
+from pincite.pipeline.answering.material import Material, in_context
 from pincite.pipeline.answering.verifier import log_odds
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.question import Question
@@ -67,6 +67,11 @@ def by_checker(inquiry: Inquiry, ranked: Sequence[Evidence]) -> Finding:
     if near:
         return Finding("needs_review", tuple(near), reason=_UNSETTLED, shown=shown)
     return Finding("not_found", shown=shown)
+
+
+def among_the_rest(inquiry: Inquiry, found: Finding, material: Material) -> Finding:
+    """The reader may have named the wrong sentences."""
+    return by_checker(inquiry, [each for each in inquiry.legible(material) if each not in found.evidence])
 
 
 def check_statement(inquiry: Inquiry) -> Finding:

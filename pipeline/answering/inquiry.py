@@ -68,6 +68,10 @@ class Inquiry:
     def reads(self, text: str) -> bool:
         return self.models.reads("checker", text) and self.models.reads("reader", text)
 
+    def legible(self, material: Material) -> list[Evidence]:
+        """Best first."""
+        return [each for each in self.ranked if each in material.sentences and self.reads(each.words)]
+
     def record(self, finding: Finding, sources: Iterable[int | None] = ()) -> Finding:
         return self.ledger.record(self.question.text, finding, sources)
 

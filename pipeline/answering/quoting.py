@@ -7,6 +7,8 @@ from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.retrieval.clauses import surroundings
 
 REPLY_CHARACTERS = 1_500  # What a person takes in as one answer.
+CITED_CHARACTERS = 3_500  # What the checker can read at once.
+CONDITIONS_CHARACTERS = 1_000
 _SHORT_ANSWER = 400
 
 

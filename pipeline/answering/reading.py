@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import copysign
 
 from pincite.pipeline.answering.calculator import Calculation, calculate, counted_to, unused_figure
-from pincite.pipeline.answering.extracts import by_checker, extract, short_value
+from pincite.pipeline.answering.extracts import among_the_rest, by_checker, extract, short_value
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
 from pincite.pipeline.answering.proposal import Proposal, holding_figures, parse_reply
-from pincite.pipeline.answering.quoting import REPLY_CHARACTERS, opening, with_context
-from pincite.pipeline.answering.verifier import READER_WEIGHT
+from pincite.pipeline.answering.quoting import (
+    CITED_CHARACTERS,
+    CONDITIONS_CHARACTERS,
+    REPLY_CHARACTERS,
+    opening,
+    with_context,
+)
+from pincite.pipeline.answering.verdicts import verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
 
-_OPPOSED = 0.7  # Log-odds of the checker's against a verdict, from which it is not given.
-_SURE, _DENIED = 2.5, 2  # Log-odds. A yes needs one model that is sure, and no reader that denies it.
-_CITED_CHARACTERS = 3_500  # What the checker can read at once.
-_CONDITIONS_CHARACTERS = 1_000
 _NAME_CHARACTERS = 50
 _FAINT, _NIL = 0.05, 0.01  # The checker's belief that sentences hold the answer.
 
@@ -39,7 +40,7 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
         return _unpicked(inquiry, proposal, material)
     picked, length = list[Evidence](), 0
     for each in proposal.sentences:
-        if (length := length + len(each.words)) <= _CITED_CHARACTERS or not picked:
+        if (length := length + len(each.words)) <= CITED_CHARACTERS or not picked:
             picked.append(each)
     found = Finding("answered", tuple(picked))
     if proposal.is_unsure:
@@ -55,7 +56,8 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
     found = replace(found, reason="; ".join(each.working for each in worked))
     # "Is it 30 days or 60?" only looks like a question for a yes or no.
     if inquiry.kind == "verdict" and (inquiry.question.choices or proposal.verdict is not None or not proposal.answer):
-        found = _verdict(inquiry, proposal, found, worked, material)
+        explained = inquiry.own_words and bool(proposal.explanation) and _is_verified(inquiry, proposal, found, worked)
+        found = verdict(inquiry, proposal, found, material, explained)
     elif inquiry.question.choices:
         found = _choice(inquiry, proposal, found)
     else:
@@ -71,7 +73,7 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
 
 def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
     """The reader found nothing, or its reply was garbled. Silence takes the checker's word too."""
-    best = _legible(inquiry, material)
+    best = inquiry.legible(material)
     finding = by_checker(inquiry, best)
     silent = proposal.silent or (inquiry.kind == "value" and proposal.finished and is_negative(proposal.answer))
     if silent and finding.answer:
@@ -79,46 +81,6 @@ def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Findi
     if finding.status == "not_found" and not silent and (proposal.answer or not proposal.finished):
         return Finding("needs_review", tuple(best[:3]), reason="The reader's reply cited nothing.", shown=finding.shown)
     return finding
-
-
-def _legible(inquiry: Inquiry, material: Material) -> list[Evidence]:
-    return [each for each in inquiry.ranked if each in material.sentences and inquiry.reads(each.words)]
-
-
-def _among_the_rest(inquiry: Inquiry, found: Finding, material: Material) -> Finding:
-    """The reader may have named the wrong sentences."""
-    return by_checker(inquiry, [each for each in _legible(inquiry, material) if each not in found.evidence])
-
-
-def _verdict(
-    inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
-) -> Finding:
-    question, verifier = inquiry.question, inquiry.verifier
-    deciding = with_context(found.evidence, material, _CONDITIONS_CHARACTERS, _CITED_CHARACTERS)
-    said = {True: 1, False: -1, None: 0}[proposal.verdict]
-    explained = inquiry.own_words and proposal.explanation and _is_verified(inquiry, proposal, found, worked)
-    # An exception may stand anywhere, so a short document is judged whole.
-    is_short = material.is_whole and sum(each.length for each in material.sentences) <= _CITED_CHARACTERS
-    judged = material.sentences if is_short else deciding
-    verdict_log_odds = verifier.verdict_log_odds(judged, [proposal.explanation] if explained else [])
-    asked_again = verifier.reader_log_odds(judged)
-    readers = said + asked_again
-    belief = readers + verdict_log_odds
-    # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
-    is_grounded = explained or readers > READER_WEIGHT or (material.is_whole and belief < 0)
-    if not is_grounded and not verifier.settles(deciding, belief > 0):
-        other = _among_the_rest(inquiry, found, material)
-        return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
-    is_opposed = verdict_log_odds * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
-    # Both models lean to yes wherever the words are alike, so two lukewarm yeses do not make a sure one.
-    is_lukewarm = belief > 0 and (max(verdict_log_odds, asked_again) < _SURE or asked_again < -_DENIED)
-    if is_opposed or is_lukewarm or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
-        return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
-    if is_short and not explained:  # The verdict may have come from a sentence that the reader did not name.
-        others = [each for each in _legible(inquiry, material) if each not in deciding][:CHECKED]
-        found = replace(found, evidence=(*verifier.more_telling(deciding, others, belief > 0), *found.evidence))
-    as_written = explained and not question.choices
-    return replace(found, answer=proposal.answer if as_written else question.choice_for(belief > 0))
 
 
 def _choice(inquiry: Inquiry, proposal: Proposal, found: Finding) -> Finding:
@@ -154,7 +116,7 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     belief = inquiry.verifier.answerability(found.evidence)
     is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(proposal.answer, found.evidence))
     if belief < inquiry.models.cutoffs("checker").answerable and not is_borne_out:
-        other = _among_the_rest(inquiry, found, material)
+        other = among_the_rest(inquiry, found, material)
         close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
         stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
         is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands
@@ -198,13 +160,13 @@ def _with_statements(
     kept = [claim for claim in proposed if _passes(inquiry, claim, worked)]
     dropped = {each for claim in proposed if claim not in kept for each in claim.evidence}
     covered = {each for claim in kept for each in claim.evidence} - dropped
-    room = REPLY_CHARACTERS if inquiry.kind == "explanation" else _CONDITIONS_CHARACTERS
+    room = REPLY_CHARACTERS if inquiry.kind == "explanation" else CONDITIONS_CHARACTERS
     room = min(room, REPLY_CHARACTERS // inquiry.contracts - _NAME_CHARACTERS * (inquiry.contracts - 1))
     if found.answer != opening(found.evidence, material):
         room -= len(found.answer or "")
     room -= sum(len(claim.text) + 1 for claim in kept)
     room += sum(len(each.own_words) + 1 for each in covered)
-    quoted = with_context(found.evidence, material, room, _CITED_CHARACTERS, own_heading_only=True)
+    quoted = with_context(found.evidence, material, room, CITED_CHARACTERS, own_heading_only=True)
     warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
     if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
         warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")

@@ -56,7 +56,7 @@ def test_a_neighbouring_clause_on_another_matter_is_no_statement(contract, reade
 
 
 def test_a_long_yes_keeps_its_conditions_and_says_what_was_not_checked(contract, reader, monkeypatch):
-    monkeypatch.setattr("pincite.pipeline.answering.reading._CITED_CHARACTERS", 130)
+    monkeypatch.setattr("pincite.pipeline.answering.reading.CITED_CHARACTERS", 130)
     monkeypatch.setattr("pincite.pipeline.answering.reading.REPLY_CHARACTERS", 50)
     reader.words_freely()
     reader.says("Sentences: {insurance}, {$250,000}, {for fraud}\nAnswer: Yes")
@@ -150,15 +150,15 @@ def test_unrelated_contracts_are_answered_apart_and_are_no_conflict(shelve, libr
         }
     )
     reader.says("Sentences: {governed}")
-    iowa = reader.script
+    plain = reader.script
     first, second = sorted(library.ask(LAW).answer.split("; "))
     assert (first[:6], first[-5:], second[:6], second[-5:]) == ("a.txt:", "Iowa.", "b.txt:", "Utah.")
     (warning,) = library.ask("Which law governs the Gable agreement and the other deal?").warnings
     assert warning.startswith("b.txt was not read")
     reader.compares = True
     assert "Utah" in library.ask("Which law governs the Gable agreement and the other deal?").answer
-    reader.script = lambda sentences, _: (
-        f"Sentences: {len(sentences)}\nAnswer: cannot tell" * ("Utah" in str(sentences)) or iowa(sentences, _)
+    reader.script = lambda sentences, asked: (
+        plain(sentences, asked) + "\nAnswer: cannot tell" * ("Utah" in str(sentences))
     )
     half = library.ask("Which law governs the Gable agreement and the other deal?")
     assert (half.status, {each.document for each in half.citations}) == ("needs_review", {"a.txt", "b.txt"})

@@ -34,6 +34,10 @@ class ChatTokens:
     def of_text(self, text: str) -> list[int]:
         return list(self._plain.encode(text, add_special_tokens=False).ids)
 
+    def starts(self, text: str) -> list[int]:
+        """The offset of each token."""
+        return [start for start, _ in self._plain.encode(text, add_special_tokens=False).offsets]
+
     def of_prompt(self, prompt: Prompt) -> list[int]:
         """The template is rendered around slots, and only the template may hold control tokens."""
         messages = prompt.messages()

@@ -26,8 +26,9 @@ from pincite.readers.memory import out_of_memory_as_overflow
 from pincite.readers.tokens import ChatTokens
 from pincite.readers.window import Window
 
-_BUCKETS = {"cpu": (512, 2_048), "cuda": (1_024, 4_096, 8_192)}
-_BUDGETS = {"cpu": 500_000, "cuda": 10_000_000}
+_BUCKETS = {"cpu": (512, 1_024), "cuda": (1_024, 4_096, 8_192)}
+_BUDGETS = {"cpu": 300_000, "cuda": 10_000_000}
+_EVALUATIONS = {"cpu": 2, "cuda": 4}  # Each reads a whole window.
 _MIN_BUCKET, _MAX_BUCKET = 256, 32_768
 _SAVED_EVERY = 60  # Seconds.
 
@@ -76,6 +77,7 @@ def adapt(
         budget=budget or _BUDGETS[kind],
         tolerance=tolerance,
         seed=seed,
+        evaluations=_EVALUATIONS[kind],
     )
     try:
         material = split(documents, tokens, target)

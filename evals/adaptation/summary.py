@@ -55,5 +55,5 @@ def _in_words(recipe: Recipe, history: "History", test: "Evaluation | None") -> 
         f" {before.long.loss:.2f} to {test.long.loss:.2f}. On short ones it gets {test.short.right} of"
         f" {test.short.asked}, against {before.short.right}."
         + (f" {fell}, and training stopped there." if history.short_tasks_fell else "")
-        + " These are questions of the kinds that it was trained on; `pincite eval grid` asks others."
+        + " These questions are worded as in training; those of pincite eval grid are not."
     )

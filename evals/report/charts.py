@@ -24,20 +24,27 @@ def shade(share: float, hue: int = 208) -> str:
     return f"background:hsl({hue} 62% {97 - 64 * share:.0f}%);color:{'#fff' if share > 0.72 else '#16202b'}"
 
 
-def chart(points: Sequence[Point], top: float | None = None) -> dict[str, Any]:
-    """Places on a logarithmic x axis and a linear y axis from 0."""
-    xs = [math.log10(max(point.x, 1e-4)) for point in points] or [0]
+def chart(points: Sequence[Point], top: float | None = None, linear: bool = False) -> dict[str, Any]:
+    """Places on a linear y axis from 0, and an x axis that is logarithmic unless it is `linear`."""
+    widest = max((point.x for point in points), default=0) or 1
+
+    def scaled(value: float) -> float:
+        return 4 * value / widest if linear else math.log10(max(value, 1e-4))
+
+    xs = [scaled(point.x) for point in points] or [0]
     first, last = min(xs) - 0.12, max(xs) + 0.12
     highest = max((point.y for point in points), default=0) or 1
     step = top / 5 if top else next(s for s in _round_numbers(-4, 7) if 5 * s >= highest)
 
     def across(value: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * (math.log10(max(value, 1e-4)) - first) / (last - first), 1)
+        return round(_LEFT + (_RIGHT - _LEFT) * (scaled(value) - first) / (last - first), 1)
 
     def up(value: float | None) -> float | None:
         return None if value is None else round(_BOTTOM - (_BOTTOM - _TOP) * value / (5 * step), 1)
 
-    ticks = [tick for tick in _round_numbers(-4, 8) if first <= math.log10(tick) <= last] or [10 ** xs[0]]
+    stride = next(each for each in _round_numbers(0, 12) if 6 * each >= widest) if linear else 0
+    marks = [stride * number for number in range(7)] if linear else _round_numbers(-4, 8)
+    ticks = [tick for tick in marks if first <= scaled(tick) <= last] or [10 ** xs[0]]
     return {
         "box": (_LEFT, _RIGHT, _TOP, _BOTTOM),
         "x_ticks": [(across(tick), tick) for tick in ticks],

@@ -30,7 +30,7 @@ class Recipe:
     seed: int
     evaluations: int = 4
     rank: int = 16
-    learning_rate: float = 3e-4
+    learning_rate: float = 5e-4
 
     @property
     def steps(self) -> int:

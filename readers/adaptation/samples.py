@@ -3,18 +3,20 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, tee
 from random import Random
 
 from pincite.readers.adaptation.facts import Fact, made_up_facts
+from pincite.readers.prefixes import shared_length
 from pincite.readers.reading import Prompt
 from pincite.readers.tokens import ChatTokens
 
 Text = Sequence[str]  # A document's sentences.
 _HELD_OUT = 0.1  # Of the documents, for development and again for the test.
+_SOURCES_OF_WORDS = 20  # Sentences. Facts borrow their words, so that the filler competes with them.
 _INSTRUCTIONS = (
     "Answer from the text alone, briefly.",
-    "You read contracts. Reply with the figure only, or say that it is missing.",
+    "You read contracts. Give the figure, or say that it is missing.",
     "Use only what is written below.",
     "Find the answer in the material. Do not guess.",
 )
@@ -34,11 +36,13 @@ class Split:
 
 @dataclass(frozen=True)
 class Sample:
-    """Facts hidden in real text, and a prompt for each."""
+    """Facts hidden in real text, and a prompt for each. `lead` is the number of tokens before the text."""
 
     text: str
     facts: list[Fact]
     prompts: list[Prompt]
+    sentences: list[str]
+    lead: int
 
 
 def split(texts: Iterable[Text], tokens: ChatTokens, target: int) -> Split:
@@ -67,17 +71,18 @@ def stretch_of(text: Text, random: Random) -> Iterator[str]:
 
 def sample_of(filler: Iterable[str], length: int, questions: int, tokens: ChatTokens, random: Random) -> Sample:
     """Its longest prompt has about `length` tokens, and no more, if there is filler enough."""
-    facts = list(islice(made_up_facts(random), questions))
-    instructions, frame = random.choice(_INSTRUCTIONS), random.choice(_FRAMES)
+    filler, ahead = tee(filler)
+    facts = list(islice(made_up_facts(random, " ".join(islice(ahead, _SOURCES_OF_WORDS))), questions))
+    instructions, frame, joiner = random.choice(_INSTRUCTIONS), random.choice(_FRAMES), random.choice(" \n")
 
     def prompts(text: str) -> list[Prompt]:
         return [Prompt(instructions, frame.format(text, fact.question)) for fact in facts]
 
-    planted = " ".join(provision for fact in facts for provision in fact.provisions)
+    planted = joiner.join(provision for fact in facts for provision in fact.provisions)
     room = length - max(len(tokens.of_prompt(prompt)) for prompt in prompts(planted)) - questions
     sentences = []
     for sentence in filler:
-        if (size := len(tokens.of_text(f" {sentence}"))) <= room:
+        if (size := len(tokens.of_text(joiner + sentence))) <= room:
             sentences.append(sentence)
             room -= size
         elif room < length / 20:
@@ -85,5 +90,7 @@ def sample_of(filler: Iterable[str], length: int, questions: int, tokens: ChatTo
     placed = [(number / len(sentences), sentence) for number, sentence in enumerate(sentences)]
     for fact in facts:
         placed += zip(sorted(random.random() for _ in fact.provisions), fact.provisions, strict=True)
-    text = " ".join(sentence for _, sentence in sorted(placed))
-    return Sample(text, facts, prompts(text))
+    sentences = [sentence for _, sentence in sorted(placed)]
+    text = joiner.join(sentences)
+    lead = shared_length(*(tokens.of_prompt(prompts(each)[0]) for each in "AB"))
+    return Sample(text, facts, prompts(text), sentences, lead)

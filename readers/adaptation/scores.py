@@ -13,7 +13,7 @@ from pincite.readers.prefixes import shared_length
 
 SHORT_TOKENS = 1_000
 _SHORT_SAMPLES, _SHORT_QUESTIONS, _LONG_QUESTIONS = 6, 6, 30
-_REPLY_TOKENS = 16
+_REPLY_TOKENS = 40
 _LOSS_TOKENS = 256
 
 

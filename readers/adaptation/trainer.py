@@ -64,7 +64,7 @@ class Trainer:
         logits = self._model(
             ids[None],
             position_ids=positions[None],
-            attention_mask=row.mask(self._device)[None, None],
+            attention_mask=row.bias(self._device, self._model.dtype)[None, None],
             logits_to_keep=supervised - 1,
             use_cache=False,
         ).logits[0]

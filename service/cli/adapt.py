@@ -19,10 +19,10 @@ from pincite.service.cli.options import open_library
     "budget",
     type=click.IntRange(1),
     metavar="BUDGET",
-    help="Input tokens to train on.  [default: 500,000 on a CPU, 10 million on CUDA]",
+    help="Input tokens to train on.  [default: 300,000 on a CPU, 10 million on CUDA]",
 )
 @options.several(
-    "--buckets", kind=click.INT, about="Real lengths of sequences.  [default: 512,2048; on CUDA 1024,4096,8192]"
+    "--buckets", kind=click.INT, about="Real lengths of sequences.  [default: 512,1024; on CUDA 1024,4096,8192]"
 )
 @click.option(
     "--tolerance", default=0.03, type=click.FloatRange(0), show_default=True, help="How far short tasks may fall."

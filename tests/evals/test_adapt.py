@@ -41,7 +41,7 @@ def test_the_result_is_a_reader_that_always_runs_under_its_scaling(base, monkeyp
     assert CliRunner().invoke(main, [*arguments, "-o", "out"], catch_exceptions=False).exit_code == 0
     report, record = (json.loads(Path("out", name).read_text()) for name in ("report.json", "adaptation.json"))
     assert (record["base"], record["native"], record["scaling"]["factor"]) == (str(base), 300, 2)
-    assert [each["step"] for each in report["development"]] == [0, 1, 2, 3, 4]
+    assert [each["step"] for each in report["development"]] == [0, 2, 4]
     best = max(report["development"][1:], key=lambda each: (each["long"]["value"], -each["long"]["loss"]))
     assert [each["step"] for each in report["test"]] == [0, best["step"]]
     assert "<svg" in Path("out/report.html").read_text()
@@ -73,7 +73,7 @@ def test_a_run_that_was_stopped_ends_as_one_that_was_not(base):
 def test_it_stops_when_the_short_tasks_fall_and_writes_no_model(base, monkeypatch):
     monkeypatch.setattr(scores.Score, "is_within", lambda *_: False)
     report = adapt(models(base), 500, "texts", "out", **RUN)
-    assert (report["stopped_by"], report["chosen_step"], len(report["training_loss"])) == ("tolerance", None, 1)
+    assert (report["stopped_by"], report["chosen_step"], len(report["training_loss"])) == ("tolerance", None, 2)
     assert not Path("out/config.json").exists()
 
 

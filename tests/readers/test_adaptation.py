@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -34,10 +35,11 @@ def test_documents_are_split_whatever_their_order_and_a_copy_is_in_one_set_only(
 
 
 def test_positions_rise_and_reach_across_the_window():
-    drawn = [skipping_positions(100, 4096, Random(seed)) for seed in range(50)]
+    drawn = [skipping_positions(100, 4096, range(10, 100, 10), Random(seed)) for seed in range(50)]
     assert all(a < b for positions in drawn for a, b in pairwise(positions))
-    assert 4000 < max(map(max, drawn)) < 4096
-    assert skipping_positions(100, 0, Random(0)) == list(range(100))
+    assert {positions[-1] for positions in drawn} == {4095}
+    assert all(each[n] == each[n - 1] + 1 for each in drawn for n in range(100) if n % 10)
+    assert skipping_positions(100, 0, range(100), Random(0)) == list(range(100))
 
 
 def test_buckets_get_like_shares_of_sequences_but_not_of_tokens(tokens):
@@ -62,14 +64,29 @@ def test_only_answers_are_supervised_and_they_stand_in_the_text(tokens):
         for n in range(max(row.branches) + 1)
     ]
     assert answers[0] == ""
-    assert sum(answer in text for answer in answers[1:]) >= len(answers) - 3  # Not a sum, nor a missing answer.
+    firsts = [figure[0] for answer in answers if (figure := re.search(r"\d[\d,]*\d", answer))]
+    assert len(firsts) >= len(answers) / 2
+    assert all(figure in text for figure in firsts)
+
+
+def test_filler_stands_for_what_was_skipped_and_evidence_only_for_itself(tokens):
+    rows = (row_for(n, TEXTS, tokens, RECIPE) for n in range(20))
+    row = next(row for bucket, row in rows if bucket == 1024 and any(row.branches) and max(row.positions) > 3000)
+    text_length = row.branches.count(0)
+    assert sum(row.stands_for[:text_length]) == pytest.approx(row.positions[text_length - 1] + 1)
+    filler = tokens.decode([i for i, count in zip(row.ids, row.stands_for, strict=True) if count > 1])
+    assert (len(filler) > 500, re.search(r"\d", filler)) == (True, None)
+    bias = row.bias("cpu", torch.float32)[-1]
+    assert (float(bias.max().exp()), float(bias[0])) == (pytest.approx(max(row.stands_for)), 0)
 
 
 def test_training_has_none_of_the_grids_wording():
     def runs(sentences):
         return {run for each in sentences for run in zip(*(each.split()[n:] for n in range(3)), strict=False)}
 
-    ours = runs(s for fact in islice(made_up_facts(Random(0)), 600) for s in (*fact.provisions, fact.question))
+    ours = runs(
+        s for fact in islice(made_up_facts(Random(0)), 600) for s in (*fact.provisions, fact.question, fact.answer)
+    )
     assert not ours & runs(
         s for probe in tasks.make_probes(tasks.TASKS, 20, 0) for s in (*probe.evidence, probe.question)
     )

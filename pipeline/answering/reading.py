@@ -54,8 +54,7 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
         if inquiry.kind == "value":
             return found.unsettled(f"The answer has to be worked out, but {cause}.")
     found = replace(found, reason="; ".join(each.working for each in worked))
-    # "Is it 30 days or 60?" only looks like a question for a yes or no.
-    if inquiry.kind == "verdict" and (inquiry.question.choices or proposal.verdict is not None or not proposal.answer):
+    if _is_for_a_verdict(inquiry, proposal):
         explained = inquiry.own_words and bool(proposal.explanation) and _is_verified(inquiry, proposal, found, worked)
         found = verdict(inquiry, proposal, found, material, explained)
     elif inquiry.question.choices:
@@ -69,6 +68,15 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
         note = f"The reader named {left_out} more sentences than could be checked, and they may qualify this answer"
         return replace(found, warnings=(*found.warnings, note))
     return found
+
+
+def _is_for_a_verdict(inquiry: Inquiry, proposal: Proposal) -> bool:
+    """By the reply too: "Is it 30 days or 60?" only looks like such a question, and a long one may not look it."""
+    if inquiry.kind == "explanation":
+        return proposal.verdict is not None and len(inquiry.question.parts) < 2 and not inquiry.own_words
+    return inquiry.kind == "verdict" and bool(
+        inquiry.question.choices or proposal.verdict is not None or not proposal.answer
+    )
 
 
 def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:

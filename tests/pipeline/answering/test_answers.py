@@ -221,6 +221,12 @@ def test_a_question_between_two_figures_gets_no_yes_or_no(contract, reader, mode
     assert not answer.answer.startswith(("Yes", "No", "This Agreement"))
 
 
+def test_a_small_readers_yes_is_checked_as_one_whatever_the_question_looked_like(contract, reader, models, monkeypatch):
+    monkeypatch.setattr(type(models.checker), "kind", lambda *_: "explanation")
+    reader.says("Sentences: {may assign}\nAnswer: Yes")
+    assert contract.ask("Can a party assign this Agreement without consent?").status == "needs_review"
+
+
 def test_a_reader_that_miscounts_is_followed_to_the_sentence_whose_words_it_used(contract, reader):
     reader.says("Sentences: {may assign}\nAnswer: Nevada state laws govern it")
     assert contract.ask(LAW).citations[0].clause == "6.2"

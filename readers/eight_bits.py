@@ -3,6 +3,7 @@
 Weights have a scale for each output, and inputs one for each token, so no token depends on another.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -16,12 +17,12 @@ from numpy.typing import NDArray
 
 BLOCK = 64
 _WEIGHT_LIMIT = 64  # Without VNNI, two products are added in 16 bits, which larger weights would overflow.
-_ROWS = 256  # Converted at a time, so that they stay in the processor's cache.
+_PANEL = 256  # Outputs whose weights lie together. Rows of the whole matrix are too far apart for a processor's cache.
 _ZERO_POINT = 128
 # The zero point is taken off afterwards, as `offsets`: given one, MatMulInteger is slow for a single token.
 _GRAPH = f"""
 <ir_version: 10, opset_import: ["" : 21]>
-linear (float[m, k] rows, float[b, b] rotation, int8[k, n] weights, float[n] steps, int32[n] offsets)
+linear (float[m, k] rows, float[b, b] rotation, int8[p, k, w] weights, float[n] steps, int32[n] offsets)
     => (float[m, n] outputs)
 <int64[2] in_blocks = {{-1, {BLOCK}}}, int64[1] across = {{1}}, float limit = {{127}}, float least = {{1e-12}},
  float one = {{1}}, uint8 zero_point = {{{_ZERO_POINT}}}>
@@ -36,7 +37,9 @@ linear (float[m, k] rows, float[b, b] rotation, int8[k, n] weights, float[n] ste
     step = Div(range, limit)
     scaled = Div(turned, step)
     integers = QuantizeLinear(scaled, one, zero_point)
-    sums = MatMulInteger(integers, weights)
+    by_panel = MatMulInteger(integers, weights)
+    by_row = Transpose<perm = [1, 0, 2]>(by_panel)
+    sums = Flatten(by_row)
     centred = Sub(sums, offsets)
     product = Cast<to = 1>(centred)
     unscaled = Mul(product, steps)
@@ -45,35 +48,40 @@ linear (float[m, k] rows, float[b, b] rotation, int8[k, n] weights, float[n] ste
 
 
 def record_type(outputs: int, inputs: int) -> np.dtype[np.void]:
-    """A layer is one record, which can be saved and mapped."""
-    return np.dtype([("weights", "i1", (inputs, outputs)), ("steps", "f4", (outputs,)), ("offsets", "i4", (outputs,))])
+    """A layer is one record, which can be saved and mapped. Zeros fill its last panel."""
+    panels = math.ceil(outputs / _PANEL)
+    width = 16 * math.ceil(outputs / panels / 16)
+    each_output = (panels * width,)
+    return np.dtype(
+        [("weights", "i1", (panels, inputs, width)), ("steps", "f4", each_output), ("offsets", "i4", each_output)]
+    )
 
 
 def converted(weight: torch.Tensor) -> NDArray[np.void]:
-    outputs, inputs = weight.shape
-    record = np.empty((), record_type(outputs, inputs))
-    integers, steps, offsets = (torch.from_numpy(record[name]) for name in ("weights", "steps", "offsets"))
-    for first in range(0, outputs, _ROWS):
-        rows = slice(first, first + _ROWS)
-        turned = (weight[rows].float().reshape(-1, BLOCK) @ torch.from_numpy(_rotation())).view(-1, inputs)
+    record = np.zeros((), record_type(*weight.shape))
+    panels, steps, offsets = (torch.from_numpy(record[name]) for name in ("weights", "steps", "offsets"))
+    width = panels.shape[-1]
+    for number, part in enumerate(weight.split(width)):
+        rows = slice(number * width, number * width + len(part))
+        turned = (part.float().reshape(-1, BLOCK) @ torch.from_numpy(_rotation())).view(part.shape)
         steps[rows] = turned.abs().amax(1).clamp_(min=1e-12) / _WEIGHT_LIMIT
         offsets[rows] = turned.div_(steps[rows, None]).round_().sum(1) * _ZERO_POINT
-        integers[:, rows] = turned.to(torch.int8).T
+        panels[number, :, : len(part)] = turned.to(torch.int8).T
     return record
 
 
 class EightBitLinear(torch.nn.Module):
     weight = None  # Some models look at it to learn their precision.
 
-    def __init__(self, record: NDArray[np.void], bias: torch.nn.Parameter | None) -> None:
+    def __init__(self, record: NDArray[np.void], original: torch.nn.Linear) -> None:
         super().__init__()
-        self.bias, self._session = bias, _session()
+        self.bias, self.out_features, self._session = original.bias, original.out_features, _session()
         self._inputs = {name: np.asarray(record[name]) for name in ("weights", "steps", "offsets")}
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows = states.detach().reshape(-1, states.shape[-1]).contiguous().numpy()
         (product,) = self._session.run(["outputs"], self._inputs | {"rows": rows, "rotation": _rotation()})
-        outputs = torch.from_numpy(product).view(*states.shape[:-1], -1)
+        outputs = torch.from_numpy(np.ascontiguousarray(product[:, : self.out_features])).view(*states.shape[:-1], -1)
         return outputs if self.bias is None else outputs + self.bias
 
 

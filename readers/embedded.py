@@ -1,12 +1,14 @@
 """A causal language model in this process, on a CPU or a GPU."""
 
 import copy
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,6 @@ from pincite.readers.weights import load_model
 from pincite.readers.window import Method, Overflow, Scaling, Window, rope_parameters
 
 PREFILL_CHUNK = 512
-_TAIL = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +103,12 @@ class EmbeddedReader:
         readings: dict[_Job, Reading] = {}
         for wave in self._waves(jobs):
             shared = min(shared_length(wave[0].ids, job.ids[:-1]) for job in wave)
-            if len(wave) == 1:
-                shared = max(shared - _TAIL, 0)  # A pass for the last token alone would cost as much as one for many.
             room = sum(len(job.ids) - shared + job.allowance for job in wave)
-            state, cached = self._prefill(wave[0].ids[:shared], wave[0].scaling, room, on_progress)
+            state, cached = self._prefill(wave[0].ids[:shared], wave[0].scaling, room, on_progress, len(wave) == 1)
             branches = Branches(self.model, state, masked=len(wave) > 1)
-            logits = branches.feed({i: job.ids[shared:] for i, job in enumerate(wave)})
+            logits = branches.feed({i: job.ids[len(state.ids) :] for i, job in enumerate(wave)})
+            if on_progress and len(state.ids) < shared:
+                on_progress(shared, shared)
             begun = self._clock()
             decode(branches, [job.reply for job in wave], logits, self.guesses)
             times = round(begun - started, 3), round((self._clock() - begun) / len(wave), 3)
@@ -122,9 +123,8 @@ class EmbeddedReader:
         firsts = [list({self.tokens.of_text(form)[0] for form in forms}) for forms in spellings]
         results = []
         for ids in map(self.tokens.of_prompt, prompts):
-            shared = max(len(ids) - _TAIL, 0)
-            state, _ = self._prefill(ids[:shared], self._scaling_for(len(ids), 1), len(ids) - shared, None)
-            beliefs = Branches(self.model, state, masked=False).feed({0: ids[shared:]})[0][0].softmax(0)
+            state, _ = self._prefill(ids[:-1], self._scaling_for(len(ids), 1), 1, None, but_the_last_chunk=True)
+            beliefs = Branches(self.model, state, masked=False).feed({0: ids[len(state.ids) :]})[0][0].softmax(0)
             self._prefixes.keep(replace(state, ids=ids))
             results.append([float(beliefs[tokens].sum()) for tokens in firsts])
         return results
@@ -191,22 +191,32 @@ class EmbeddedReader:
         return self.tokens.decode(job.reply.tokens).strip()
 
     def _prefill(
-        self, ids: list[int], scaling: Scaling, room: int, on_progress: OnProgress | None
+        self,
+        ids: list[int],
+        scaling: Scaling,
+        room: int,
+        on_progress: OnProgress | None,
+        but_the_last_chunk: bool = False,
     ) -> tuple[Prefix, int]:
-        """The state after `ids`, with memory for `room` more, and how many of them were cached."""
+        """The state after `ids`, with memory for `room` more, and how many of them were cached.
+
+        Every pass reads all the weights, so chunks are equal, and a caller with one token to add runs the last itself.
+        """
         self.scale(scaling)
         kind = scaling, self.eight_bit_cache
         state = self._prefixes.take(ids, *kind) or Prefix.empty(self.model.config, *kind)
         cached = len(state.ids)
         self._require_memory(len(ids) + room, cached)
         state.reserve(len(ids) + room)
-        for start in range(cached, len(ids), PREFILL_CHUNK):
+        chunks = max(math.ceil((len(ids) - cached) / PREFILL_CHUNK), 1)
+        ends = [cached + (len(ids) - cached) * done // chunks for done in range(chunks + (not but_the_last_chunk))]
+        for start, end in pairwise(dict.fromkeys(ends)):
             if on_progress:
                 on_progress(start, len(ids))
-            run_model(self.model, ids[start : start + PREFILL_CHUNK], state.cache, start, logits_to_keep=1)
+            run_model(self.model, ids[start:end], state.cache, start, logits_to_keep=1)
         if on_progress:
-            on_progress(len(ids), len(ids))
-        return replace(state, ids=ids), cached
+            on_progress(ends[-1], len(ids))
+        return replace(state, ids=ids[: ends[-1]]), cached
 
     def _require_memory(self, tokens: int, held: int) -> None:
         shape = CacheShape.of(self._config)

@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM
 from pincite.readers.eight_bits import BLOCK, EightBitLinear, converted, record_type
 from pincite.readers.reading import OnProgress
 
-_FORMAT = 1  # Raise it when `converted` or `_large_layers` changes.
+_FORMAT = 2  # Raise it when `converted` or `_large_layers` changes.
 _LARGE = 100_000  # Weights. For fewer, the call costs more than it saves.
 _MAPPED_BYTES = 2**30  # Of the original file at a time, since what has been read counts as memory.
 
@@ -46,7 +46,7 @@ def load_model(kind: Any, folder: Path, device: str, dtype: torch.dtype, on_prog
     model = mapped()
     if names := _large_layers(model):
         for name, record in zip(names, _kept(folder, _weights(mapped, names, on_progress)), strict=True):
-            model.set_submodule(name, EightBitLinear(record, model.get_submodule(name).bias))
+            model.set_submodule(name, EightBitLinear(record, model.get_submodule(name)))
     table = model.get_input_embeddings().weight
     for module in model.modules():  # Not its buffers: the rotary table must stay in float32.
         for name, parameter in list(module.named_parameters(recurse=False)):

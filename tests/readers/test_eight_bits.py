@@ -20,7 +20,7 @@ def test_a_huge_activation_does_not_drown_the_others_and_no_token_depends_on_ano
     linear, states = torch.nn.Linear(256, 96), torch.randn(1, 9, 256)
     states[..., 7] = 200
     linear.weight[:, 7] *= 0.01
-    exact, rounded = linear(states), EightBitLinear(converted(linear.weight), linear.bias)
+    exact, rounded = linear(states), EightBitLinear(converted(linear.weight), linear)
     step = 200 / 127
     unrotated = linear((states / step).round() * step)
     assert (rounded(states) - exact).norm() < 0.5 * (unrotated - exact).norm()
@@ -28,9 +28,20 @@ def test_a_huge_activation_does_not_drown_the_others_and_no_token_depends_on_ano
 
 
 def test_the_largest_integers_do_not_overflow():
-    weight, states = torch.zeros(8, 128), torch.zeros(3, 128)
-    weight[:, ::64] = states[:, ::64] = 1  # Rotated, these are all alike.
-    assert EightBitLinear(converted(weight), None)(states).flatten().tolist() == pytest.approx([2] * 24, rel=1e-4)
+    linear, states = torch.nn.Linear(128, 8, bias=False).requires_grad_(False), torch.zeros(3, 128)
+    linear.weight.zero_()[:, ::64] = states[:, ::64] = 1  # Rotated, these are all alike.
+    rounded = EightBitLinear(converted(linear.weight), linear)
+    assert rounded(states).flatten().tolist() == pytest.approx([2] * 24, rel=1e-4)
+
+
+@pytest.mark.parametrize("outputs", [1, 256, 257, 576, 1_031, 4_100])
+@torch.inference_mode()
+def test_each_output_keeps_its_place_whatever_the_panels(outputs):
+    torch.manual_seed(0)
+    linear, states = torch.nn.Linear(128, outputs), torch.randn(2, 3, 128)
+    torch.testing.assert_close(
+        EightBitLinear(converted(linear.weight), linear)(states), linear(states), atol=0.05, rtol=0
+    )
 
 
 @torch.inference_mode()

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 from statistics import mean
 
 import pytest
@@ -29,7 +30,9 @@ def test_chunked_prefill_and_decoding_equal_the_librarys_own(qwen, monkeypatch):
     expected = reader.model.generate(torch.tensor([ids]), max_new_tokens=6, do_sample=False)[0, len(ids) :]
     (reading,) = reader.read([prompt], 6, on_progress=lambda done, total: progress.append(done))
     assert (reading.text, reading.finished) == (reader.tokens.decode(expected).strip(), False)
-    assert progress[:3] == [0, 7, 14]
+    steps = [after - before for before, after in pairwise(progress)]
+    assert (progress[0], progress[-1]) == (0, len(ids) - 1)
+    assert set(steps) <= {6, 7}
 
 
 def test_a_cached_answer_equals_an_uncached_one(qwen):

@@ -77,7 +77,7 @@ def recommend(
             return None, (
                 f"{_TOO_FEW}: {mode} is the cheapest mode not shown to be worse, but it may be"
                 f" from {-low:.0f} points behind {rival} to {high:.0f} ahead."
-            )
+            ) + "".join(f" It is surely better than {other}." for other, gap in against.items() if gap.low > 0)
     return None, f"{_TOO_FEW}."
 
 

@@ -44,7 +44,9 @@ def chart(points: Sequence[Point], top: float | None = None, linear: bool = Fals
 
     stride = next(each for each in _round_numbers(0, 12) if 6 * each >= widest) if linear else 0
     marks = [stride * number for number in range(7)] if linear else _round_numbers(-4, 8)
-    ticks = [tick for tick in marks if first <= scaled(tick) <= last] or [10 ** xs[0]]
+    ticks = [tick for tick in marks if first <= scaled(tick) <= last]
+    if len(ticks) < 2:  # One mark gives no scale.
+        ticks = sorted({float(f"{point.x:.2g}") for point in points if scaled(point.x) in (min(xs), max(xs))})
     return {
         "box": (_LEFT, _RIGHT, _TOP, _BOTTOM),
         "x_ticks": [(across(tick), tick) for tick in ticks],

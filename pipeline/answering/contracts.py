@@ -33,6 +33,8 @@ def asks_which(inquiry: Inquiry, names_them: bool) -> bool:
 
 
 def asks_of_several(inquiry: Inquiry) -> bool:
+    if not inquiry.reads(inquiry.question.text):
+        return False
     ((several, one),) = inquiry.models.reader.odds([counting_prompt(inquiry.question)], ("Several", "One"))
     return several > one
 

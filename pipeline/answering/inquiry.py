@@ -82,6 +82,10 @@ class Inquiry:
     def tokens(self, material: Material) -> int:
         return self.models.reader.count(self.prompt(material))
 
+    def takes_in(self, material: Material) -> bool:
+        """Past its budget a reader may name any sentences, so what they lack says nothing of the rest."""
+        return self.tokens(material) <= self.models.prompt_budget
+
     def ask(self, prompt: Prompt, allowance: int) -> Reading:
         reading, progress = self.ahead.get(prompt), self.models.progress
         if reading is None:

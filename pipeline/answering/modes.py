@@ -32,9 +32,10 @@ class Modes:
             ledger.ran(self.mode, "It was asked for.")
         if self.mode == "window":
             return read(inquiry, self.window(inquiry))
-        is_open = len(gatherer.scope) == 1 and not inquiry.question.choices
-        if is_open and (stated := stated_at_the_top(inquiry.question, gatherer.store.document(gatherer.scope[0]))):
-            return inquiry.record(stated)
+        if len(gatherer.scope) == 1 and not inquiry.question.choices:
+            document = gatherer.store.document(gatherer.scope[0])
+            if stated := stated_at_the_top(inquiry.question, document, inquiry.models.checker):
+                return inquiry.record(stated)
         if self.mode != "rag" and (chain := find_chain(inquiry, gatherer)):
             ledger.ran("staged", "The evidence runs from one document to another.")
             return read_chain(inquiry, chain)

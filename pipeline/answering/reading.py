@@ -129,7 +129,7 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
         stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
         is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands
         is_seconded = other.answer and (inquiry.has_plain_match or agree(other.answer, proposal.answer))
-        if is_seconded or (is_silent and not inquiry.has_plain_match):
+        if is_seconded or (is_silent and not inquiry.has_plain_match and inquiry.takes_in(material)):
             return other
         # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
         searched = any(each in close for each in inquiry.ranked[:CHECKED])
@@ -178,6 +178,9 @@ def _with_statements(
     warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
     if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
         warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")
+    is_cut = found.calculated and found.answer != proposal.answer and len(find_quantities(proposal.answer)) > 1
+    if inquiry.own_words and is_cut:
+        warnings.append("Only the calculation is given, since the rest of the reader's answer could not be verified")
     if inquiry.own_words and not proposal.finished:
         warnings.append(f"The reader's reply ran past {inquiry.allowance} tokens (answer_tokens), and may not be whole")
     claims = (*kept, *(Claim.quoting(each) for each in quoted if each not in covered))

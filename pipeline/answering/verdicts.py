@@ -27,17 +27,22 @@ def verdict(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Mate
     checkers = verifier.verdict_log_odds(judged, [proposal.explanation] if explained else [])
     belief = said + asked_again + checkers
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
-    is_grounded = explained or said + asked_again > READER_WEIGHT or (material.is_whole and belief < 0)
-    if not is_grounded and not verifier.settles(deciding, belief > 0):
+    is_silent = belief < 0 and material.is_whole and inquiry.takes_in(material)
+    is_grounded = explained or said + asked_again > READER_WEIGHT or is_silent
+    # Both models say no of sentences that have nothing to do with the question, as those from a long window may be.
+    is_astray = belief < 0 and not inquiry.takes_in(material) and set(deciding).isdisjoint(inquiry.ranked[:CHECKED])
+    if not is_grounded and (is_astray or not verifier.settles(deciding, belief > 0)):
         other = among_the_rest(inquiry, found, material)
-        return other if other.answer else found.unsettled("These sentences come closest, but do not settle it.")
+        if other.answer and verifier.reader_log_odds(other.evidence) >= -_DENIED:
+            return other
+        return found.unsettled("These sentences come closest, but do not settle it.")
     is_opposed = checkers * copysign(1, belief) < -_OPPOSED or (inquiry.own_words and belief * said <= 0)
     # Both models lean to yes wherever the words are alike, so two lukewarm yeses do not make a sure one.
     is_lukewarm = belief > 0 and (max(checkers, asked_again) < _SURE or asked_again < -_DENIED)
     if is_opposed or is_lukewarm or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
     if is_short and not explained:  # The verdict may have come from a sentence that the reader did not name.
-        others = [each for each in inquiry.legible(material) if each not in deciding][:CHECKED]
+        others = [each for each in inquiry.legible(material) if each not in deciding]
         found = replace(found, evidence=(*verifier.more_telling(deciding, others, belief > 0), *found.evidence))
     as_written = explained and not question.choices
     return replace(found, answer=proposal.answer if as_written else question.choice_for(belief > 0))

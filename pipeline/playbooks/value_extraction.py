@@ -61,7 +61,7 @@ def read_value(item: Item, found: Finding, checker: Checker) -> Finding:
     holding = [Evidence(document, document.passage_at(fact.start)) for fact in facts]
     if facts and holding[0] in found.evidence:
         found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
-        if stated := stated_at_the_top(question, document):
+        if stated := stated_at_the_top(question, document, checker):
             return replace(found, evidence=_without_contents(found.evidence, facts), answer=stated.answer)
     for each in _candidates(item, found.evidence):
         words = _read(item, question, each, checker)

@@ -5,9 +5,11 @@ from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.structure.front_matter import Fact
 from pincite.pipeline.quantities.numbers import DATE
+from pincite.readers.checker import Checker
 from pincite.retrievers.terms import terms, words
 
 _ANY = frozenset(terms("agreement contract document enter full give identify list make made name state"))
+_IS_A_NAME, _NAME_BELIEF = "is this the name of a company, an organization or a person?", 0.2
 _SIGNING = frozenset(terms("execute sign"))
 # What is asked for, the words that ask for it, and the other words that such a question may have.
 _ASKING = {
@@ -32,10 +34,13 @@ def facts_asked_for(question: Question, document: Document) -> tuple[str | None,
     return asked, [fact for fact in stated.get(asked, ()) if fact and front.is_instrument]
 
 
-def stated_at_the_top(question: Question, document: Document) -> Finding | None:
-    """A date is given only where its passage has no other."""
+def stated_at_the_top(question: Question, document: Document, checker: Checker) -> Finding | None:
+    """A date is given only where its passage has no other, and parties only where the checker takes each for a name."""
     asked, facts = facts_asked_for(question, document)
     evidence = tuple(dict.fromkeys(Evidence(document, document.passage_at(fact.start)) for fact in facts))
     if not facts or (asked == "date" and len(set(DATE.findall(evidence[0].words))) != 1):
+        return None
+    names = (fact.text for fact in facts if asked == "parties" and fact.text.isascii())  # It may read only English.
+    if any(checker.yes_or_no(f'"{name}"', _IS_A_NAME)[0] < _NAME_BELIEF for name in names):
         return None
     return Finding("answered", evidence, "; ".join(fact.text for fact in facts), shown=spans_of(evidence))

@@ -133,6 +133,14 @@ def test_the_recommendation(questions, rag_right, mode):
     assert recommend(modes, {(a, b): bootstrap.difference(right[a], right[b]) for a, b in pairs})[0] == mode
 
 
+def test_a_tie_between_two_modes_does_not_hide_that_a_third_is_worse():
+    bootstrap = Bootstrap(range(50), 0)
+    right = {arm: [(n < count, 1) for n in range(50)] for arm, count in (("rag", 30), ("auto", 30), ("window", 10))}
+    modes = {arm: {"accuracy": bootstrap.ratio(right[arm]), "cost_per_1000": Estimate(1, 0, 0, 1)} for arm in right}
+    mode, sentence = recommend(modes, {(a, b): bootstrap.difference(right[a], right[b]) for a in right for b in right})
+    assert (mode, sentence.endswith("It is surely better than window.")) == (None, True)
+
+
 START, END = LEASE.index("five years"), LEASE.index("five years") + 10
 PUBLISHED = {
     "squad.json": {

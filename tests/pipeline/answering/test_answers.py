@@ -125,6 +125,13 @@ def test_code_works_out_a_what_if_from_traced_figures(contract, reader):
     assert contract.ask(question).status == "needs_review"
 
 
+def test_an_answer_that_is_cut_down_to_its_calculation_says_so(contract, reader):
+    reader.words_freely()
+    reader.says("Sentences: {each invoice}\nCalculation: 1 May 2025 + 45 days\nAnswer: $731, by 15 June 2025")
+    answer = contract.ask("We received an invoice on 1 May 2025. What is the last day to pay?")
+    assert (answer.answer, "Only the calculation" in answer.warnings[0]) == ("15 June 2025", True)
+
+
 def test_a_weak_readers_calculation_is_not_trusted_to_choose_between_two_dates(contract, reader):
     reader.says("Sentences: {each invoice}\nCalculation: 1 May 2025 + 45 days")
     answer = contract.ask("The invoice is dated 1 May 2025, and came on 9 May 2025. What is the last day to pay?")
@@ -256,6 +263,29 @@ def test_a_verdict_on_a_whole_short_document_cites_the_sentence_that_gave_it(she
     reader.says("Sentences: {by post}\nAnswer: No")
     answer = library.ask("Can I return a gift card?")
     assert (answer.answer, answer.citations[0].quote) == ("No", "Gift cards cannot be returned.")
+
+
+def test_a_no_that_cites_unrelated_sentences_of_a_long_window_is_not_given(shelve, library, reader):
+    filler = (f"{n}. The Supplier shall label pallet {n} before it leaves the yard." for n in range(3, 260))
+    opening = "1. The mill was founded by Orla Finch.\n\n2. The Buyer may disclose these terms under a subpoena."
+    shelve({"a.txt": "\n\n".join([opening, *filler])})
+    reader.says("Sentences: {pallet 140 }\nAnswer: No")
+    assert library.ask("Can the Buyer hand over the terms under a subpoena?", mode="window").answer != "No"
+
+
+def test_the_checkers_yes_from_another_sentence_is_not_given_against_the_reader(contract, reader):
+    question = "Is this Agreement governed by the laws of Nevada?"
+    reader.says("Sentences: {each invoice}, {insurance}\nAnswer: Yes")
+    reader.yes = 0.5
+    assert contract.ask(question).citations[0].clause == "6.2"
+    reader.yes = 0.01
+    assert contract.ask(question).status == "needs_review"
+
+
+def test_words_that_only_stand_where_parties_would_are_not_given_as_them(shelve, library, reader):
+    shelve({"a.txt": "Cable Agreement\n\nThis Agreement settles the gap between Design Capacity and Sold Capacity."})
+    assert len(library.list()[0].details.parties) == 2
+    assert library.ask("Who are the parties?").answer is None
 
 
 @pytest.mark.parametrize("question", ["Who signed?", "What is the date of the agreement?"])

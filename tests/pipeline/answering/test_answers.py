@@ -296,7 +296,7 @@ def test_signatories_and_a_date_beside_another_are_for_the_reader(shelve, librar
     assert reader.prompts
 
 
-def test_the_parties_are_read_off_the_top_with_no_model(contract, reader):
+def test_the_parties_are_read_off_the_top_with_no_reader(contract, reader):
     answer = contract.ask("Who are the parties?")
     assert ("Harrowgate" in answer.answer, reader.calls) == (True, [])
     assert all(name in answer.citations[0].quote for name in answer.answer.split("; "))

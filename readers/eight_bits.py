@@ -61,7 +61,7 @@ def converted(weight: torch.Tensor) -> NDArray[np.void]:
     record = np.zeros((), record_type(*weight.shape))
     panels, steps, offsets = (torch.from_numpy(record[name]) for name in ("weights", "steps", "offsets"))
     width = panels.shape[-1]
-    for number, part in enumerate(weight.split(width)):
+    for number, part in enumerate(torch.split(weight, width)):
         rows = slice(number * width, number * width + len(part))
         turned = (part.float().reshape(-1, BLOCK) @ torch.from_numpy(_rotation())).view(part.shape)
         steps[rows] = turned.abs().amax(1).clamp_(min=1e-12) / _WEIGHT_LIMIT

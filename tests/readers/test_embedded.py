@@ -145,7 +145,17 @@ def test_the_reader_can_serve_as_the_checker(models):
     high, low = Checker(ReaderJudge(models.reader)).extract(passages, "How much is the rent?")
     assert "900" in high
     assert "700" in low
-    true, false = Checker(ReaderJudge(models.reader)).verdicts(
-        [passages[0], "There is no rent, and nothing is to be paid."], "The rent is $900 a month."
-    )
-    assert true.supports / true.contradicts > false.supports / false.contradicts
+    ask = "The lease is governed by the law of {}. Which country's law governs the lease?"
+    countries = ("France", "Germany")
+    french, german = ReaderJudge(models.reader).odds([ask.format(each) for each in countries], countries)
+    assert french[0] > 5 * french[1]
+    assert german[1] > 5 * german[0]
+
+
+@torch.inference_mode()
+def test_odds_from_chunks_or_the_cache_equal_those_of_one_pass(qwen, monkeypatch):
+    monkeypatch.setattr("pincite.readers.embedded.PREFILL_CHUNK", 7)
+    reader, prompt = EmbeddedReader(qwen, "cpu", torch.float32), Prompt("Read.", MATERIAL)
+    beliefs = reader.model(torch.tensor([reader.tokens.of_prompt(prompt)])).logits[0, -1].softmax(0)
+    expected = [pytest.approx(float(beliefs[reader.tokens.of_text("7")[0]]), rel=1e-4)]
+    assert reader.odds([prompt, prompt], ["7"]) == [expected, expected]

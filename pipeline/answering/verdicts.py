@@ -27,10 +27,11 @@ def verdict(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Mate
     checkers = verifier.verdict_log_odds(judged, [proposal.explanation] if explained else [])
     belief = said + asked_again + checkers
     # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
-    is_silent = belief < 0 and material.is_whole and inquiry.takes_in(material)
+    is_too_long = belief < 0 and not inquiry.takes_in(material)
+    is_silent = belief < 0 and material.is_whole and not is_too_long
     is_grounded = explained or said + asked_again > READER_WEIGHT or is_silent
     # Both models say no of sentences that have nothing to do with the question, as those from a long window may be.
-    is_astray = belief < 0 and not inquiry.takes_in(material) and set(deciding).isdisjoint(inquiry.ranked[:CHECKED])
+    is_astray = is_too_long and set(deciding).isdisjoint(inquiry.ranked[:CHECKED])
     if not is_grounded and (is_astray or not verifier.settles(deciding, belief > 0)):
         other = among_the_rest(inquiry, found, material)
         if other.answer and verifier.reader_log_odds(other.evidence) >= -_DENIED:

@@ -42,6 +42,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Committed, so that users need no compiler. A test holds it to its source.
+readers/eight_bits.onnx: readers/eight_bits.onnxtxt | .venv/pinned
+	$(BIN)/python -W ignore -c "import onnx; onnx.save(onnx.load('$<'), '$@')"
+
 install: .venv/installed
 
 .venv/pinned: requirements-dev.txt

@@ -7,10 +7,10 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx.parser
 import onnxruntime
 import torch
 from numpy.typing import NDArray
@@ -19,32 +19,7 @@ BLOCK = 64
 _WEIGHT_LIMIT = 64  # Without VNNI, two products are added in 16 bits, which larger weights would overflow.
 _PANEL = 256  # Outputs whose weights lie together. Rows of the whole matrix are too far apart for a processor's cache.
 _ZERO_POINT = 128
-# The zero point is taken off afterwards, as `offsets`: given one, MatMulInteger is slow for a single token.
-_GRAPH = f"""
-<ir_version: 10, opset_import: ["" : 21]>
-linear (float[m, k] rows, float[b, b] rotation, int8[p, k, w] weights, float[n] steps, int32[n] offsets)
-    => (float[m, n] outputs)
-<int64[2] in_blocks = {{-1, {BLOCK}}}, int64[1] across = {{1}}, float limit = {{127}}, float least = {{1e-12}},
- float one = {{1}}, uint8 zero_point = {{{_ZERO_POINT}}}>
-{{
-    blocks = Reshape(rows, in_blocks)
-    turned_blocks = MatMul(blocks, rotation)
-    shape = Shape(rows)
-    turned = Reshape(turned_blocks, shape)
-    sizes = Abs(turned)
-    largest = ReduceMax(sizes, across)
-    range = Max(largest, least)
-    step = Div(range, limit)
-    scaled = Div(turned, step)
-    integers = QuantizeLinear(scaled, one, zero_point)
-    by_panel = MatMulInteger(integers, weights)
-    by_row = Transpose<perm = [1, 0, 2]>(by_panel)
-    sums = Flatten(by_row)
-    centred = Sub(sums, offsets)
-    product = Cast<to = 1>(centred)
-    unscaled = Mul(product, steps)
-    outputs = Mul(unscaled, step)
-}}"""
+_GRAPH = Path(__file__).with_suffix(".onnx")  # Compiled from the .onnxtxt beside it, which repeats BLOCK and the above.
 
 
 def record_type(outputs: int, inputs: int) -> np.dtype[np.void]:
@@ -76,11 +51,13 @@ class EightBitLinear(torch.nn.Module):
     def __init__(self, record: NDArray[np.void], original: torch.nn.Linear) -> None:
         super().__init__()
         self.bias, self.out_features, self._session = original.bias, original.out_features, _session()
-        self._inputs = {name: np.asarray(record[name]) for name in ("weights", "steps", "offsets")}
+        weights = np.asarray(record["weights"])
+        by_panel = {name: np.asarray(record[name]).reshape(len(weights), 1, -1) for name in ("steps", "offsets")}
+        self._inputs = {"weights": weights, "rotation": _rotation(), **by_panel}
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows = states.detach().reshape(-1, states.shape[-1]).contiguous().numpy()
-        (product,) = self._session.run(["outputs"], self._inputs | {"rows": rows, "rotation": _rotation()})
+        (product,) = self._session.run(["outputs"], self._inputs | {"rows": rows, "is_one_row": np.array(len(rows) == 1)})
         outputs = torch.from_numpy(np.ascontiguousarray(product[:, : self.out_features])).view(*states.shape[:-1], -1)
         return outputs if self.bias is None else outputs + self.bias
 
@@ -117,5 +94,4 @@ def _session() -> Any:
     options.intra_op_num_threads = torch.get_num_threads()
     options.enable_mem_pattern = False
     options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")  # Waking a thread is slow.
-    model = onnx.parser.parse_model(_GRAPH).SerializeToString()
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(_GRAPH, options, ["CPUExecutionProvider"])

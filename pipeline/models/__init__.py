@@ -3,6 +3,7 @@
 torch and transformers are imported only then, since that takes seconds.
 """
 
+import gc
 import json
 import os
 from collections.abc import Iterator
@@ -134,16 +135,16 @@ class Models:
 
     @cached_property
     def embedder(self) -> "Embedder":
-        from pincite.retrievers.embedder import Embedder
-
         with self._loading("embedder") as folder:
+            from pincite.retrievers.embedder import Embedder
+
             return Embedder(self.name("embedder"), folder, self.device, self._dtype)
 
     @cached_property
     def reranker(self) -> "Reranker":
-        from pincite.retrievers.reranker import Reranker
-
         with self._loading("reranker") as folder:
+            from pincite.retrievers.reranker import Reranker
+
             return Reranker(folder, self.device, self._dtype)
 
     @cached_property
@@ -168,9 +169,9 @@ class Models:
         return reader
 
     def _embedded(self) -> Reader:
-        from pincite.readers.embedded import EmbeddedReader
-
         with self._loading("reader") as folder:
+            from pincite.readers.embedded import EmbeddedReader
+
             return EmbeddedReader(
                 folder,
                 self.device,
@@ -200,9 +201,9 @@ class Models:
     def checker(self) -> Checker:
         if self.name("checker") == self.name("reader"):
             return Checker(ReaderJudge(self.reader))
-        from pincite.readers.t5 import T5Judge
-
         with self._loading("checker") as folder:
+            from pincite.readers.t5 import T5Judge
+
             return Checker(T5Judge(folder, self.device, self._dtype, self._converting("checker")))
 
     def plan(
@@ -270,8 +271,20 @@ class Models:
         from pincite.pipeline.models.hub import model_folder
 
         name = self.name(role)
-        with loaded_as(name, role):
+        with _collecting_no_garbage(), loaded_as(name, role):
             yield model_folder(name, self.progress)
+
+
+@contextmanager
+def _collecting_no_garbage() -> Iterator[None]:
+    """Loading makes a million objects that stay, and the collector would go through them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

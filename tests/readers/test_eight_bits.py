@@ -2,11 +2,12 @@ import os
 import shutil
 from pathlib import Path
 
+import onnx.parser
 import pytest
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
-from pincite.readers import weights
+from pincite.readers import eight_bits, weights
 from pincite.readers.eight_bits import EightBitLinear, converted
 from pincite.readers.weights import load_model, weight_bytes
 
@@ -95,3 +96,8 @@ def test_without_a_cache_to_write_to_they_are_converted_in_memory(tiny, load):
     in_memory = load(folder)
     Path("cache").unlink()
     assert load(folder) == in_memory
+
+
+def test_the_committed_graph_is_its_source_compiled():
+    compiled = Path(eight_bits.__file__).resolve().with_suffix(".onnx")
+    assert onnx.load(compiled).graph == onnx.parser.parse_model(compiled.with_suffix(".onnxtxt").read_text()).graph

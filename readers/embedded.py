@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from pincite.readers.branches import Branches, run_model
 from pincite.readers.decoding import MAX_GUESSED, ChosenReply, FreeReply, decode
 from pincite.readers.hardware import free_memory
 from pincite.readers.memory import CacheShape, out_of_memory_as_overflow
+from pincite.readers.preambles import Preambles
 from pincite.readers.prefixes import Prefix, Prefixes, shared_length
 from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
 from pincite.readers.tokens import ChatTokens
@@ -71,6 +71,8 @@ class EmbeddedReader:
         self._owner = ""
         self._scaling = self.window.shipped
         self._prefixes = Prefixes(cache_bytes, note)
+        stores = device == "cpu" and cache_bytes and not model
+        self._preambles = Preambles(folder, self._config) if stores else None
         self._turn = threading.RLock()
 
     @property
@@ -104,7 +106,11 @@ class EmbeddedReader:
         for wave in self._waves(jobs):
             shared = min(shared_length(wave[0].ids, job.ids[:-1]) for job in wave)
             room = sum(len(job.ids) - shared + job.allowance for job in wave)
-            state, cached = self._prefill(wave[0].ids[:shared], wave[0].scaling, room, on_progress, len(wave) == 1)
+            ids = wave[0].ids[:shared]
+            state, cached = self._resume(ids, wave[0].scaling, room, self._preamble(wave[0].prompt, ids), on_progress)
+            ends = _chunk_ends(len(state.ids), shared)
+            # Every pass reads all the weights, so a lone prompt's last chunk goes with its last token.
+            state = self._prefill(state, ids, ends if len(wave) > 1 else ends[:-1], on_progress)
             branches = Branches(self.model, state, masked=len(wave) > 1)
             logits = branches.feed({i: job.ids[len(state.ids) :] for i, job in enumerate(wave)})
             if on_progress and len(state.ids) < shared:
@@ -122,8 +128,10 @@ class EmbeddedReader:
         spellings = ((reply, reply.lower(), reply.capitalize()) for reply in replies)
         firsts = [list({self.tokens.of_text(form)[0] for form in forms}) for forms in spellings]
         results = []
-        for ids in map(self.tokens.of_prompt, prompts):
-            state, _ = self._prefill(ids[:-1], self._scaling_for(len(ids), 1), 1, None, but_the_last_chunk=True)
+        for prompt in prompts:
+            ids = self.tokens.of_prompt(prompt)
+            state, _ = self._resume(ids[:-1], self._scaling_for(len(ids), 1), 1, self._preamble(prompt, ids[:-1]))
+            state = self._prefill(state, ids, _chunk_ends(len(state.ids), len(ids) - 1)[:-1])
             beliefs = Branches(self.model, state, masked=False).feed({0: ids[len(state.ids) :]})[0][0].softmax(0)
             self._prefixes.keep(replace(state, ids=ids))
             results.append([float(beliefs[tokens].sum()) for tokens in firsts])
@@ -133,7 +141,8 @@ class EmbeddedReader:
     def losses(self, ids: list[int], last: int) -> list[float]:
         """The loss in nats on each of the last tokens, given all before it."""
         shared = len(ids) - last - 1
-        state, _ = self._prefill(ids[:shared], self._scaling_for(len(ids), 0), last, None)
+        state, _ = self._resume(ids[:shared], self._scaling_for(len(ids), 0), last)
+        state = self._prefill(state, ids[:shared], _chunk_ends(len(state.ids), shared))
         logits = Branches(self.model, state, masked=False).feed({0: ids[shared:-1]}, every=True)[0]
         targets = torch.tensor(ids[-last:], device=self._device)
         return torch.nn.functional.cross_entropy(logits, targets, reduction="none").tolist()
@@ -190,33 +199,37 @@ class EmbeddedReader:
             return job.prompt.choices[job.reply.choice]
         return self.tokens.decode(job.reply.tokens).strip()
 
-    def _prefill(
-        self,
-        ids: list[int],
-        scaling: Scaling,
-        room: int,
-        on_progress: OnProgress | None,
-        but_the_last_chunk: bool = False,
-    ) -> tuple[Prefix, int]:
-        """The state after `ids`, with memory for `room` more, and how many of them were cached.
+    def _preamble(self, prompt: Prompt, ids: list[int]) -> int:
+        """How many of the prompt's tokens come before its request, if those are worth keeping on disk."""
+        if not (prompt.examples and self._preambles and self._preambles.can_keep) or self.eight_bit_cache:
+            return 0
+        return shared_length(ids, self.tokens.of_prompt(replace(prompt, request="")))
 
-        Every pass reads all the weights, so chunks are equal, and a caller with one token to add runs the last itself.
-        """
+    def _resume(
+        self, ids: list[int], scaling: Scaling, room: int, preamble: int = 0, on_progress: OnProgress | None = None
+    ) -> tuple[Prefix, int]:
+        """A start of `ids` to go on from, with memory for them all and `room` more, and how much of it was cached."""
         self.scale(scaling)
         kind = scaling, self.eight_bit_cache
         state = self._prefixes.take(ids, *kind) or Prefix.empty(self.model.config, *kind)
+        if self._preambles and len(state.ids) < preamble:
+            state = self._preambles.load(ids[:preamble], scaling) or state
         cached = len(state.ids)
         self._require_memory(len(ids) + room, cached)
         state.reserve(len(ids) + room)
-        chunks = max(math.ceil((len(ids) - cached) / PREFILL_CHUNK), 1)
-        ends = [cached + (len(ids) - cached) * done // chunks for done in range(chunks + (not but_the_last_chunk))]
-        for start, end in pairwise(dict.fromkeys(ends)):
-            if on_progress:
-                on_progress(start, len(ids))
-            run_model(self.model, ids[start:end], state.cache, start, logits_to_keep=1)
-        if on_progress:
-            on_progress(ends[-1], len(ids))
-        return replace(state, ids=ids[: ends[-1]]), cached
+        if self._preambles and cached < preamble:
+            state = self._prefill(state, ids, _chunk_ends(cached, preamble), on_progress)
+            self._preambles.save(state)
+        return state, cached
+
+    def _prefill(self, state: Prefix, ids: list[int], ends: list[int], on_progress: OnProgress | None = None) -> Prefix:
+        """Go on through `ids`, with a pass up to each of the ends."""
+        done, report = len(state.ids), on_progress or (lambda *_: None)
+        report(done, len(ids))
+        for end in ends:
+            run_model(self.model, ids[done:end], state.cache, done, logits_to_keep=1)
+            report(done := end, len(ids))
+        return replace(state, ids=ids[:done])
 
     def _require_memory(self, tokens: int, held: int) -> None:
         shape = CacheShape.of(self._config)
@@ -232,3 +245,9 @@ class EmbeddedReader:
         declared = self.model.generation_config.eos_token_id
         stops = [*(declared if isinstance(declared, list) else [declared]), self.tokens.tokenizer.eos_token_id]
         return [stop for stop in stops if stop is not None]
+
+
+def _chunk_ends(start: int, end: int) -> list[int]:
+    """Equal chunks, since a very short one wastes a pass through the weights."""
+    chunks = math.ceil((end - start) / PREFILL_CHUNK)
+    return [start + (end - start) * done // chunks for done in range(1, chunks + 1)]

@@ -13,7 +13,8 @@ OnProgress = Callable[[int, int], None]  # (done, total)
 class Prompt:
     """Chat turns. The question ends the last one, so that all before it can come from a cache.
 
-    With `choices`, the reply is held to one of them.
+    With `choices`, the reply is held to one of them. With `examples`, all before the request may be kept on disk,
+    so it must hold nothing of a user's.
     """
 
     instructions: str

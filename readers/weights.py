@@ -76,11 +76,16 @@ def _weights(mapped: Callable[[], Any], names: list[str], on_progress: OnProgres
             on_progress(done, len(names))
 
 
+def converted_folder(folder: Path) -> Path:
+    """Where the model's weights are kept once they have been converted."""
+    files = sorted((each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in folder.glob("*.safetensors"))
+    return user_cache_path("pincite") / "weights" / digest(folder.resolve()) / digest((_FORMAT, files))
+
+
 def _kept(folder: Path, weights: Iterator[torch.Tensor]) -> list[NDArray[np.void]]:
     """Mapped from the model's one conversion in the cache. Where that is read-only, they are converted in memory."""
-    files = sorted((each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in folder.glob("*.safetensors"))
-    home = user_cache_path("pincite") / "weights" / _digest(folder.resolve())
-    kept = home / _digest((_FORMAT, files))
+    kept = converted_folder(folder)
+    home = kept.parent
     with suppress(OSError):
         home.mkdir(parents=True, exist_ok=True)
     if not kept.exists():
@@ -109,5 +114,5 @@ def _write(weights: Iterator[torch.Tensor], folder: Path) -> None:
     draft.rename(folder)
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(str(value).encode(errors="replace")).hexdigest()[:16]

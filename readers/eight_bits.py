@@ -57,7 +57,9 @@ class EightBitLinear(torch.nn.Module):
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         rows = states.detach().reshape(-1, states.shape[-1]).contiguous().numpy()
-        (product,) = self._session.run(["outputs"], self._inputs | {"rows": rows, "is_one_row": np.array(len(rows) == 1)})
+        (product,) = self._session.run(
+            ["outputs"], self._inputs | {"rows": rows, "is_one_row": np.array(len(rows) == 1)}
+        )
         outputs = torch.from_numpy(np.ascontiguousarray(product[:, : self.out_features])).view(*states.shape[:-1], -1)
         return outputs if self.bias is None else outputs + self.bias
 

@@ -105,9 +105,8 @@ class Answerer:
         given = [each for span in known for each in evidence_under(self._store.document(records[span.document]), span)]
         inquiry = Inquiry(question, list(dict.fromkeys(given)), self._models, Ledger())
         inquiry.ledger.ran("window", "The passages were given.")
-        documents = list(dict.fromkeys(each.document for each in given))
         with self._explained():
-            return self.conclude(read(inquiry, Material.of(given, documents)), inquiry, self._scope, (), started)
+            return self.conclude(read(inquiry, Material.of(given)), inquiry, self._scope, (), started)
 
     def with_amendments(self, inquiry: Inquiry, finding: Finding, bearing: Sequence[Evidence]) -> Finding:
         """What the scope's amendments make of a scorer's finding. `bearing` are the passages that it found in them."""

@@ -52,7 +52,7 @@ def not_found_caveat(inquiry: Inquiry, scope: Sequence[Record]) -> str:
         return unread
     foreign = [record.name for record in scope if not inquiry.reads(record.details.opening)]
     foreign += [each.document.name for each in inquiry.ranked[:CHECKED] if not inquiry.reads(each.words)]
-    if foreign or not inquiry.reads(inquiry.question.text):
+    if foreign or not inquiry.is_legible:
         return f"Nothing was found, but these models cannot read the language of {_some(foreign) or 'the question'}."
     return ""
 

@@ -6,12 +6,7 @@ from dataclasses import replace
 
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import (
-    counting_prompt,
-    each_contract_prompt,
-    one_contract_prompt,
-    selection_prompt,
-)
+from pincite.pipeline.answering.prompts import ABOUT_ONE, FOR_EACH, ONE_OR_SEVERAL, SELECT_OR_READ
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.core.evidence import Finding
 from pincite.pipeline.core.question import Question
@@ -26,22 +21,22 @@ _SELECTS, _SELECTS_AMONG_NAMED = 0.2, 0.6  # The reader's belief. One who names 
 
 def asks_which(inquiry: Inquiry, names_them: bool) -> bool:
     """Whether the question asks which of the contracts have something."""
-    if inquiry.question.choices or not inquiry.reads(inquiry.question.text):
-        return False
-    ((select, read),) = inquiry.models.reader.odds([selection_prompt(inquiry.question)], ("Select", "Read"))
-    return select > (_SELECTS_AMONG_NAMED if names_them else _SELECTS) * (select + read)
+    least = _SELECTS_AMONG_NAMED if names_them else _SELECTS
+    return not inquiry.question.choices and _leans(inquiry, SELECT_OR_READ, "Select", "Read", least)
 
 
 def asks_of_several(inquiry: Inquiry) -> bool:
-    if not inquiry.reads(inquiry.question.text):
-        return False
-    ((several, one),) = inquiry.models.reader.odds([counting_prompt(inquiry.question)], ("Several", "One"))
-    return several > one
+    return _leans(inquiry, ONE_OR_SEVERAL, "Several", "One", 0.5)
+
+
+def _leans(inquiry: Inquiry, prompt: Prompt, reply: str, other: str, least: float) -> bool:
+    odds = inquiry.models.reader.odds([inquiry.about(prompt)], (reply, other))[0] if inquiry.is_legible else [0]
+    return odds[0] > least * sum(odds)
 
 
 def qualifying_question(inquiry: Inquiry) -> Question:
     """ "Which of these renew?" is put to each as "Does this contract renew?", if that loses no name or figure."""
-    text, asked = inquiry.question.text, _rewritten(inquiry, one_contract_prompt(inquiry.question))
+    text, asked = inquiry.question.text, _rewritten(inquiry, ABOUT_ONE)
     keeps_all = all(word.casefold() in asked.casefold() for word in _NAME_OR_FIGURE.findall(text))
     if not (asked and keeps_all and inquiry.models.checker.kind(asked) == "verdict"):
         asked = f'I am sorting contracts by "{text}". Is this contract one of them?'
@@ -51,7 +46,7 @@ def qualifying_question(inquiry: Inquiry) -> Question:
 
 def compared_question(inquiry: Inquiry, documents: Sequence[Document]) -> Question:
     """ "Is Acme's notice longer than Birch's?" is put to each as "How long is the notice?"."""
-    if inquiry.question.choices or not (asked := _rewritten(inquiry, each_contract_prompt(inquiry.question))):
+    if inquiry.question.choices or not (asked := _rewritten(inquiry, FOR_EACH)):
         return inquiry.question
     asked = searchable(asked, documents, lambda _: True)  # A name that is left in belongs to one contract only.
     inquiry.ledger.note("search", "What is asked of each contract?", asked)
@@ -59,7 +54,7 @@ def compared_question(inquiry: Inquiry, documents: Sequence[Document]) -> Questi
 
 
 def _rewritten(inquiry: Inquiry, prompt: Prompt) -> str:
-    reading = inquiry.ask(prompt, _QUESTION_TOKENS)
+    reading = inquiry.ask(inquiry.about(prompt), _QUESTION_TOKENS)
     asked = reading.text.partition("\n")[0].strip()
     return asked if reading.finished and asked.endswith("?") and any(map(str.isalnum, asked)) else ""
 
@@ -101,8 +96,7 @@ def _compared(inquiry: Inquiry, findings: Mapping[str, Finding]) -> Finding | No
     if not all(is_clear) or any(each.status == "conflict" for each in findings.values()):
         return None
     joined = _joined(findings)
-    documents = list(dict.fromkeys(each.document for each in joined.evidence))
-    together = read(replace(inquiry, ranked=joined.evidence), Material.of(joined.evidence, documents))
+    together = read(replace(inquiry, ranked=joined.evidence), Material.of(joined.evidence))
     is_quote = any(each.own_words in (together.answer or "") for each in together.evidence)
     if not together.answer or is_quote or len({each.document for each in together.evidence}) < len(findings):
         return None

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pincite.pipeline.amendments.revisions import Revision
 from pincite.pipeline.answering.inquiry import Inquiry
 from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import rewording_prompt
+from pincite.pipeline.answering.prompts import REWORDING
 from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document
@@ -49,9 +49,9 @@ class Gatherer:
 
     def searched_again(self, inquiry: Inquiry) -> Inquiry:
         """Everyday words find little, so the reader puts the question in a contract's words, and both are ranked."""
-        if inquiry.has_plain_match or not inquiry.reads(inquiry.question.text) or self._fits_whole(inquiry):
+        if inquiry.has_plain_match or not inquiry.is_legible or self._fits_whole(inquiry):
             return inquiry
-        reworded = inquiry.ask(rewording_prompt(inquiry.question), _REWORDING_TOKENS).text.partition("\n")[0][:300]
+        reworded = inquiry.ask(inquiry.about(REWORDING), _REWORDING_TOKENS).text.partition("\n")[0][:300]
         if not terms(reworded):
             return inquiry
         again = self.evidence(self.searcher.rank(Question(reworded), self.scope))
@@ -65,7 +65,7 @@ class Gatherer:
 
     def best_clauses(self, inquiry: Inquiry) -> Material:
         room, budget = self._room(inquiry), inquiry.models.prompt_budget
-        if self._fits_whole(inquiry) and inquiry.tokens(whole := self.everything(inquiry)) <= budget:
+        if self._fits_whole(inquiry) and inquiry.tokens(whole := self.everything()) <= budget:
             return whole
         room *= self.share
         while (tokens := inquiry.tokens(material := self._within(inquiry, int(room)))) > budget:
@@ -74,9 +74,9 @@ class Gatherer:
             room = room * 0.75 if room > 200 else 0
         return material
 
-    def everything(self, inquiry: Inquiry) -> Material:
-        documents = list(self.documents(self.scope).values())
-        return Material.of((Evidence(each, passage) for each in documents for passage in each.passages), documents)
+    def everything(self) -> Material:
+        documents = self.documents(self.scope).values()
+        return Material.of(Evidence(each, passage) for each in documents for passage in each.passages)
 
     def _within(self, inquiry: Inquiry, room: int) -> Material:
         names = {each.document.name for each in inquiry.ranked}

@@ -73,21 +73,18 @@ def _as_first_written(inquiry: Inquiry, finding: Finding, earlier: Sequence[Evid
 
 def _read_again(inquiry: Inquiry, passages: Sequence[Evidence]) -> Finding:
     """A few passages alone. A value is read by the checker, which gives the bare figure that a sum needs."""
-    legible = [
-        each for each in passages[:CHECKED] if inquiry.reads(each.words) and inquiry.reads(inquiry.question.text)
-    ]
+    legible = [each for each in passages[:CHECKED] if inquiry.reads(each.words) and inquiry.is_legible]
     if inquiry.kind != "verdict" or not legible:
         unread = Finding("needs_review", tuple(passages[:1]), reason="These models cannot read this language.")
         return inquiry.record(by_checker(inquiry, legible) if legible or not passages else unread)
-    documents = list(dict.fromkeys(each.document for each in legible))
-    return read(replace(inquiry, ranked=legible), Material.of(legible, documents))
+    return read(replace(inquiry, ranked=legible), Material.of(legible))
 
 
 def _bearing(inquiry: Inquiry, revisions: Sequence[Revision]) -> set[Evidence]:
     """Every change of every later document is read for the question, in whatever words it is made."""
     passages = [e for each in revisions if each.turn and not each.is_about_the_amendment for e in each.passages]
     passages = [each for each in passages if inquiry.reads(each.words)]
-    if inquiry.kind == "verdict" or not inquiry.reads(inquiry.question.text):
+    if inquiry.kind == "verdict" or not inquiry.is_legible:
         return set()
     beliefs = inquiry.models.checker.answerable([each.text for each in passages], inquiry.question.text)
     return {each for each, belief in zip(passages, beliefs, strict=True) if belief >= _BEARS}

@@ -1,7 +1,7 @@
 """One question on its way: its ranked evidence, its ledger, and the calls to the reader."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pincite.pipeline.amendments.subjects import Subject
@@ -38,7 +38,11 @@ class Inquiry:
             return "verdict" if question.offers_yes_or_no else "value"
         if len(question.parts) > 1:
             return "explanation"
-        return self.models.checker.kind(question.text) if self.reads(question.text) else "value"
+        return self.models.checker.kind(question.text) if self.is_legible else "value"
+
+    @property
+    def is_legible(self) -> bool:
+        return self.reads(self.question.text)
 
     @property
     def verifier(self) -> Verifier:
@@ -78,6 +82,9 @@ class Inquiry:
     def prompt(self, material: Material) -> Prompt:
         with_examples = self.models.prompt_budget >= _BUDGET_FOR_EXAMPLES
         return reading_prompt(material.text, self.question, self.own_words, with_examples)
+
+    def about(self, prompt: Prompt) -> Prompt:
+        return replace(prompt, request=self.question.text)
 
     def tokens(self, material: Material) -> int:
         return self.models.reader.count(self.prompt(material))

@@ -20,10 +20,11 @@ class Material:
     sentences: tuple[Evidence, ...]
 
     @classmethod
-    def of(cls, evidence: Iterable[Evidence], documents: Sequence[Document]) -> "Material":
-        """In the order of the documents, and within each in reading order."""
-        order = {document: place for place, document in enumerate(documents)}
-        return cls(tuple(sorted(set(evidence), key=lambda each: (order[each.document], each.passage.start))))
+    def of(cls, evidence: Iterable[Evidence], documents: Sequence[Document] = ()) -> "Material":
+        """In the order of the documents, or else as they first come, and within each in reading order."""
+        distinct = dict.fromkeys(evidence)
+        order = {each: i for i, each in enumerate(dict.fromkeys([*documents, *(each.document for each in distinct)]))}
+        return cls(tuple(sorted(distinct, key=lambda each: (order[each.document], each.passage.start))))
 
     @property
     def documents(self) -> list[Document]:

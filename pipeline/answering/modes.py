@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pincite.pipeline.answering.chains import find_chain, read_chain
+from pincite.pipeline.answering.chains import read_chain
 from pincite.pipeline.answering.extracts import check_statement
 from pincite.pipeline.answering.gathering import Gatherer, characters
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
@@ -11,6 +11,7 @@ from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.reading import read
 from pincite.pipeline.core.answer import Mode
 from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.retrieval.chains import find_chain
 from pincite.pipeline.retrieval.opening_facts import stated_at_the_top
 from pincite.readers.window import Overflow
 
@@ -27,24 +28,23 @@ class Modes:
     gatherer: Gatherer
 
     def run(self, inquiry: Inquiry) -> Finding:
-        ledger, gatherer = inquiry.ledger, self.gatherer
+        question, ranked, ledger, gatherer = inquiry.question, inquiry.ranked, inquiry.ledger, self.gatherer
         if self.mode != "auto":
             ledger.ran(self.mode, "It was asked for.")
         if self.mode == "window":
             return read(inquiry, self.window(inquiry))
-        if len(gatherer.scope) == 1 and not inquiry.question.choices:
+        if len(gatherer.scope) == 1 and not question.choices:
             document = gatherer.store.document(gatherer.scope[0])
-            if stated := stated_at_the_top(inquiry.question, document, inquiry.models.checker):
+            if stated := stated_at_the_top(question, document, inquiry.models.checker):
                 return inquiry.record(stated)
-        if self.mode != "rag" and (chain := find_chain(inquiry, gatherer)):
+        may_chain = self.mode != "rag" and (not question.choices or question.offers_yes_or_no) and inquiry.is_legible
+        if may_chain and (chain := find_chain(question, ranked, gatherer.scope, gatherer.store, gatherer.searcher)):
             ledger.ran("staged", "The evidence runs from one document to another.")
             return read_chain(inquiry, chain)
         if self.mode == "auto":
             ledger.ran("rag", "Reading the best clauses is cheapest.")
-        is_legible = all(
-            map(inquiry.reads, (inquiry.question.text, *(each.words for each in inquiry.ranked[:CHECKED])))
-        )
-        is_claim = inquiry.question.is_statement and inquiry.kind == "verdict"
+        is_legible = inquiry.is_legible and all(inquiry.reads(each.words) for each in ranked[:CHECKED])
+        is_claim = question.is_statement and inquiry.kind == "verdict"
         if self.mode != "staged" and is_claim and is_legible and not inquiry.own_words:
             return inquiry.record(check_statement(inquiry))
         inquiry = gatherer.searched_again(inquiry)
@@ -55,7 +55,7 @@ class Modes:
         if self.mode == "staged":
             return self._sweep(inquiry, finding, material, _MAX_SWEPT)
         # A reader that only picks sentences does no better with more of them.
-        if inquiry.own_words and inquiry.reads(inquiry.question.text):
+        if inquiry.own_words and inquiry.is_legible:
             with suppress(Overflow):
                 return self._wider(inquiry, finding, material)
             ledger.note("open", "Does a wider reading settle it?", None, (), (finding.entry,), "It did not fit.")
@@ -78,7 +78,7 @@ class Modes:
         longest = inquiry.models.reader.longest
         if size > 10 * _MAX_CHARACTERS_A_TOKEN * longest:
             raise Overflow(f"the scope has {size:,} characters, but the reader holds {longest:,} tokens")
-        return self.gatherer.everything(inquiry)
+        return self.gatherer.everything()
 
     def _wider(self, inquiry: Inquiry, earlier: Finding, material: Material) -> Finding:
         size = characters(self.gatherer.scope)

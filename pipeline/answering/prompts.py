@@ -28,6 +28,11 @@ Orla Finch is the Landlord. Tern Bakery Ltd is the Tenant.
 [8] The service charge is 5% of the rent."""
 
 
+def _taught(instructions: str, *examples: tuple[str, str]) -> Prompt:
+    """A prompt about a question alone, which becomes its request."""
+    return Prompt(instructions, "", examples)
+
+
 class _Example(NamedTuple):
     question: str
     reply: str
@@ -61,16 +66,16 @@ _EXAMPLES = (
     _Example("How much is the service charge?", "Sentences: 8, 1\nCalculation: £900 * 5%"),
     _Example("monthly rent?", "Sentences: 1\nAnswer: £900", "- Rent of £900 is due each month. [1]"),
 )
-_REWORD = "Write the words in which a contract would provide for what is asked. Be brief, and do not answer."
-_REWORDED = (
+REWORDING = _taught(
+    "Write the words in which a contract would provide for what is asked. Be brief, and do not answer.",
     ("Can the landlord kick us out?", "Termination. Landlord may terminate upon default or breach"),
     ("who pays if we get sued over their software", "Indemnification. shall indemnify and defend against claims"),
     ("Can they jack up the price?", "Price Adjustment. may increase the fees upon notice"),
     ("Which of these let us sell the deal on?", "Assignment. may assign or transfer this Agreement"),
 )
-_SELECT_OR_READ = """The user has many contracts. Reply "Select" if the question asks which of the contracts have \
-something, and "Read" if it asks what a contract says."""
-_SORTED = (
+SELECT_OR_READ = _taught(
+    'The user has many contracts. Reply "Select" if the question asks which of the contracts have something,'
+    ' and "Read" if it asks what a contract says.',
     ("Which of these can we get out of early?", "Select"),
     ("Which court hears disputes?", "Read"),
     ("list the deals that have an escrow", "Select"),
@@ -79,21 +84,21 @@ _SORTED = (
     ("Can we sublet?", "Read"),
     ("Which costs does the tenant bear?", "Read"),
 )
-_ONE_OR_SEVERAL = 'Reply "One" if the question is about one contract, and "Several" if it is about two or more.'
-_COUNTED = (
+ONE_OR_SEVERAL = _taught(
+    'Reply "One" if the question is about one contract, and "Several" if it is about two or more.',
     ("Who pays for repairs and insurance under the Finch lease?", "One"),
     ("Notice periods in the Alder deal and the bakery lease, side by side", "Several"),
     ("Is Hythe's cap the same as the one in the hosting order?", "Several"),
     ("Can Gable or its affiliates end the agreement with Brill?", "One"),
 )
-_ABOUT_ONE = "Rewrite the question about many contracts as a yes-or-no question about one contract."
-_SINGLED_OUT = (
+ABOUT_ONE = _taught(
+    "Rewrite the question about many contracts as a yes-or-no question about one contract.",
     ("Which of these can we get out of early?", "Can this contract be ended early?"),
     ("list the deals that have an escrow", "Does this contract have an escrow?"),
     ("Do any of our agreements need us to post a bond?", "Does this contract require a bond to be posted?"),
 )
-_FOR_EACH = "Rewrite the comparison as the question to put to each contract. Leave out the contracts' names."
-_COMPARED = (
+FOR_EACH = _taught(
+    "Rewrite the comparison as the question to put to each contract. Leave out the contracts' names.",
     ("Is the deposit higher under the Finch lease or the Tern one?", "How much is the deposit?"),
     ("Compare when Alder and Brill have to deliver.", "When must delivery be made?"),
     ("Warranty, Gable deal vs Hythe order. How do they differ?", "What warranty is given?"),
@@ -114,23 +119,3 @@ def reading_prompt(material: str, question: Question, own_words: bool, with_exam
 
 def verdict_prompt(text: str, question: Question) -> Prompt:
     return Prompt("Judge by the given text alone.", f"{text}\n\nQuestion: {question.text}\nAnswer Yes or No.")
-
-
-def rewording_prompt(question: Question) -> Prompt:
-    return Prompt(_REWORD, question.text, _REWORDED)
-
-
-def selection_prompt(question: Question) -> Prompt:
-    return Prompt(_SELECT_OR_READ, question.text, _SORTED)
-
-
-def counting_prompt(question: Question) -> Prompt:
-    return Prompt(_ONE_OR_SEVERAL, question.text, _COUNTED)
-
-
-def one_contract_prompt(question: Question) -> Prompt:
-    return Prompt(_ABOUT_ONE, question.text, _SINGLED_OUT)
-
-
-def each_contract_prompt(question: Question) -> Prompt:
-    return Prompt(_FOR_EACH, question.text, _COMPARED)

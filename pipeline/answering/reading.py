@@ -27,7 +27,7 @@ _FAINT, _NIL = 0.05, 0.01  # The checker's belief that sentences hold the answer
 def read(inquiry: Inquiry, material: Material, sources: Iterable[int | None] = ()) -> Finding:
     if not material.sentences or not inquiry.ranked:
         return inquiry.record(Finding("not_found"), sources)
-    if not (inquiry.reads(inquiry.question.text) and inquiry.reads(inquiry.ranked[0].words)):
+    if not (inquiry.is_legible and inquiry.reads(inquiry.ranked[0].words)):
         reason = "These models cannot read this language; the cited sentence is the best match."
         return inquiry.record(Finding("needs_review", (inquiry.ranked[0],), reason=reason), sources)
     inquiry.ledger.shown += material.spans

@@ -100,6 +100,8 @@ def is_accomplished(words: str, change: Change) -> bool:
         return False
     if re.search(r"(?i)\b(?:shall|will|must|per\s+(?!month|year|annum|cent))", words.partition(":")[0]):
         return bool(change.clauses and re.search(r"(?i)\bhereby\b|\bas follows\b", words))
+    if change.kind == "delete" and not change.clauses and not _AN_EVENT.search(words):
+        return False  # Data is deleted too.
     if change.kind == "adjust":
         return bool(_AN_EVENT.search(words))
     return bool(_ACCOMPLISHED.search(words) and (change.clauses or find_quantities(words)))

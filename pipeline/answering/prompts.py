@@ -117,5 +117,6 @@ def reading_prompt(material: str, question: Question, own_words: bool, with_exam
     return Prompt(_INSTRUCTIONS + (_FULL if own_words else _BRIEF), request, tuple(turns) if with_examples else ())
 
 
-def verdict_prompt(text: str, question: Question) -> Prompt:
-    return Prompt("Judge by the given text alone.", f"{text}\n\nQuestion: {question.text}\nAnswer Yes or No.")
+def verdict_prompt(text: str, question: Question, or_silent: bool = False) -> Prompt:
+    replies = "Yes, No, or Silent if the text does not deal with this matter" if or_silent else "Yes or No"
+    return Prompt("Judge by the given text alone.", f"{text}\n\nQuestion: {question.text}\nAnswer {replies}.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.core.evidence import Evidence
-from pincite.pipeline.retrieval.clauses import surroundings
+from pincite.pipeline.retrieval.clauses import referred_to, surroundings
 
 REPLY_CHARACTERS = 1_500  # What a person takes in as one answer.
 CITED_CHARACTERS = 3_500  # What the checker can read at once.
@@ -12,23 +12,27 @@ CONDITIONS_CHARACTERS = 1_000
 _SHORT_ANSWER = 400
 
 
-def with_context(
-    picked: Sequence[Evidence], material: Material, room: int, most: int, own_heading_only: bool = False
-) -> list[Evidence]:
-    """In reading order. The picked sentences may take up to `most` characters; the others fill up to `room`."""
+def with_context(picked: Sequence[Evidence], material: Material, room: int, to_quote: bool = False) -> list[Evidence]:
+    """In reading order. All that were picked, and others as far as there is room.
+
+    What is `to_quote` keeps to their own headings, and takes in the clauses that the first of them cites.
+    """
     taken = list(picked)
     topics = {each.passage.topic for each in picked}
     leads = {start for each in picked for start, _ in each.passage.leads}
 
     def is_kept(each: Evidence) -> bool:
         in_its_list = each.passage.leads or any(each.passage.start <= start < each.passage.end for start in leads)
-        return not own_heading_only or each.passage.topic in topics or bool(in_its_list)
+        return not to_quote or each.passage.topic in topics or bool(in_its_list)
 
+    for clause in referred_to(picked[0]) if to_quote else ():
+        if _length(more := list(dict.fromkeys([*taken, *clause]))) <= room:
+            taken = more
     shown = set(filter(is_kept, material.sentences))
     for each in dict.fromkeys(near for pick in picked for near in surroundings(pick)):
-        if each in shown and each not in taken and _length([*taken, each]) <= min(room, most):
+        if each in shown and each not in taken and _length([*taken, each]) <= room:
             taken.append(each)
-    return sorted(taken, key=material.sentences.index)
+    return list(Material.of(taken, material.documents).sentences)
 
 
 def opening(picked: Sequence[Evidence], material: Material) -> str:

@@ -15,7 +15,7 @@ from pincite.pipeline.answering.quoting import (
     opening,
     with_context,
 )
-from pincite.pipeline.answering.verdicts import verdict
+from pincite.pipeline.answering.verdicts import overlooked, verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
@@ -36,6 +36,7 @@ def read(inquiry: Inquiry, material: Material, sources: Iterable[int | None] = (
 
 
 def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
+    proposal = replace(proposal, sentences=proposal.sentences or overlooked(inquiry, material))
     if not proposal.sentences:
         return _unpicked(inquiry, proposal, material)
     picked, length = list[Evidence](), 0
@@ -174,7 +175,7 @@ def _with_statements(
         room -= len(found.answer or "")
     room -= sum(len(claim.text) + 1 for claim in kept)
     room += sum(len(each.own_words) + 1 for each in covered)
-    quoted = with_context(found.evidence, material, room, CITED_CHARACTERS, own_heading_only=True)
+    quoted = with_context(found.evidence, material, min(room, CITED_CHARACTERS), to_quote=True)
     warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
     if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
         warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")

@@ -103,6 +103,12 @@ class Verifier:
         (odds,) = self.models.reader.odds([verdict_prompt(in_context(evidence), self.question)], ("Yes", "No"))
         return max(min(log_odds(*odds), READER_WEIGHT), -READER_WEIGHT)
 
+    def silence(self, evidence: Sequence[Evidence]) -> float:
+        """The reader's belief that the sentences do not deal with the matter."""
+        prompt = verdict_prompt(in_context(evidence), self.question, or_silent=True)
+        (odds,) = self.models.reader.odds([prompt], ("Silent", "Yes", "No"))
+        return odds[0] / (sum(odds) or 1)
+
     def settles(self, evidence: Sequence[Evidence], with_yes: bool) -> bool:
         """A yes must stand in the sentences. A no may follow from them, if they speak to the question at all."""
         (verdict,) = self.judged([in_context(evidence)])
@@ -114,7 +120,7 @@ class Verifier:
         def shares(contexts: Sequence[str]) -> list[float]:
             return [each.supports if with_yes else each.contradicts for each in self.judged(contexts)]
 
-        if not others or (own := shares([in_context(cited)])[0]) >= 0.5:
+        if not others or (own := shares([in_context(cited)])[0] if cited else 0) >= 0.5:
             return []
         theirs = shares([in_context([each]) for each in others])
         return [others[theirs.index(max(theirs))]] if max(theirs) > own else []

@@ -7,7 +7,7 @@ from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.structure.clauses import enclosing
 from pincite.pipeline.documents.structure.passages import Passage
-from pincite.pipeline.retrieval.links import linked_spans
+from pincite.pipeline.retrieval.links import cited_clauses, linked_spans
 
 _LONGEST_CLAUSE = 700  # Characters. Of a longer one only the part around the hit is taken,
 _LONGEST_LIST = 1_500  # but a list stays whole up to this length.
@@ -49,6 +49,14 @@ def surroundings(hit: Evidence) -> list[Evidence]:
         _clause_around(document, passage, 2 * _LONGEST_CLAUSE), key=lambda each: _distance(document, each, place)
     )
     return [Evidence(document, each) for each in (*_with_leads(document, [passage]), *_whole_list(hit), *near)]
+
+
+def referred_to(hit: Evidence) -> list[list[Evidence]]:
+    """The other clauses that a sentence cites, as in "Subject to Section 7(d)", each whole."""
+    document = hit.document
+    others = (each for each in cited_clauses(document, hit.own_words) if not each[0] <= hit.passage.body < each[1])
+    wholes = (_within(document, document.passage_at(start).start, end) for start, end in others)
+    return [[Evidence(document, passage) for passage in whole] for whole in wholes]
 
 
 def _distance(document: Document, passage: Passage, place: int) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pincite.pipeline.documents.structure.sentences import Sentence
 from pincite.pipeline.quantities.numbers import DATE
 
-_TOP, _COVER = 3_000, 100
+_TOP, _COVER, _NEAR = 3_000, 100, 40
 _PAST_CONTENTS = 30_000  # A table of contents can stand between the cover and the opening words.
 KINDS = (
     "agreement contract amendment addendum policy lease license licence deed terms undertaking"
@@ -104,6 +104,8 @@ def _parties(text: str, sentences: list[Sentence]) -> tuple[Fact, ...]:
         if len(names) == 1:  # It takes two to agree. A full stop in an address may have ended the sentence.
             both = _names(text, between.end(), between.end() + 700)[:2]
             names = both if all(_COMPANY.match(name.text) for name in both) else names
+            if names and not _COMPANY.match(names[0].text) and names[0].start > between.end() + _NEAR:
+                continue  # Some capitals, long after "between you and us".
         if whole and (len(names) > 1 or (names and between.start() > _COVER)):
             return names  # The opening words of the agreement say it better than a cover page.
         found = found or names

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pincite.pipeline.amendments.changes import read_change
+from pincite.pipeline.amendments.changes import is_accomplished, read_change
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,15 @@ def test_only_a_change_that_is_made_counts(words, kind):
 def test_a_deletion_takes_the_clauses_that_it_means(words, clauses):
     change = read_change(words)
     assert (change.kind, ";".join(change.clauses)) == ("delete", clauses)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Customer data is deleted after 30 days.", False),
+        ("The late fee of $50 is hereby deleted.", True),
+        ("Section 4 is deleted.", True),
+    ],
+)
+def test_a_contract_that_deletes_data_does_not_amend_itself(words, expected):
+    assert is_accomplished(words, read_change(words)) == expected

@@ -14,7 +14,7 @@ class ScriptedReader:
 
     def __init__(self, models, monkeypatch):
         self.prompts, self.calls, self.finished, self.yes = [], [], True, 0.5
-        self.selects = self.compares = False
+        self.selects = self.compares = self.silent = False
         self.script = lambda sentences, question: "Sentences: none"
         self._models, self._monkeypatch = models, monkeypatch
         monkeypatch.setattr(models.reader, "read", self._read)
@@ -40,7 +40,9 @@ class ScriptedReader:
         ]
 
     def _odds(self, prompts, replies):
-        first = float({"Select": self.selects, "Several": self.compares}.get(replies[0], self.yes))
+        first = float(
+            {"Select": self.selects, "Several": self.compares, "Silent": self.silent}.get(replies[0], self.yes)
+        )
         return [[first, 1 - first]] * len(prompts)
 
     def _reply(self, prompt):

@@ -85,6 +85,11 @@ def test_title_parties_and_date():
     assert [party.text for party in front.parties] == ["Harrowgate Mills Ltd", "Quillon Bakeries Inc."]
 
 
+def test_capitals_long_after_between_are_no_party():
+    text = 'The Terms end as between you and us, but this part and the one called "Fees and What Happens" stay.'
+    assert document(text).front_matter.parties == ()
+
+
 def test_a_definition_beats_a_pointer_and_takes_in_its_list():
     doc = document(
         '1.1 "Losses" has the meaning given in Section 9.\n\n9. Indemnity. "Losses" means:\n\n(a) fines; and\n\n'

@@ -116,8 +116,8 @@ def test_matters_share_no_cache_and_no_teaching(api):
     api.put(other).raise_for_status()
     upload(api, "secret.pdf", pdf(lines(WORDS)), f"{other}/documents")
     asked = {"question": "Which law governs?", "mode": "window"}
-    cached = [api.post(f"{base}/ask", json=asked).json()["usage"]["cached_tokens"] for base in ("", "", other)]
-    assert (cached[1] > 0, cached[2]) == (True, 0)
+    cached = [api.post(f"{base}/ask", json=asked).json()["usage"]["cached_tokens"] for base in ("", "", other, "")]
+    assert cached[1] > cached[2] == cached[3]  # After a change of matter, only the fixed instructions are left.
     job = finished(api, api.post(f"{other}/jobs", json={"kind": "teach", "playbook": "nda"}).json(), other)
     assert "no decisions" in job["error"]
 

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from pincite.pipeline import Library, Progress
+from pincite.readers.prefixes import Prefixes
 from tests.samples import agreement
 
 LAWS = ("Ohio", "Utah", "Iowa", "Maine", "Texas", "Idaho")
@@ -115,8 +116,9 @@ def crossed(value):
 
 
 @pytest.fixture
-def both_ways(library, shelve, models, tmp_path):
+def both_ways(library, shelve, models, tmp_path, monkeypatch):
     """Runs a job here and on a cluster, and gives the rows of each."""
+    monkeypatch.setattr(models.reader, "_prefixes", Prefixes(0))  # What is cached can tip a tiny reader's near ties.
 
     def run(address):
         texts = {f"{law}.txt": agreement("Agreement", f"{law} Mills Ltd", "Tern Inc.", law) for law in LAWS}

@@ -25,7 +25,7 @@ _FILING_LABEL = re.compile(
 _BETWEEN = re.compile(r"(?i)\b(?:between|among(?:st)?)\b[:,\s]*")
 _NAME_WORD = r"(?:[^\W\d_a-z]|\d+[A-Z]|[a-z]{1,2}[A-Z])[\w&'’.+/\u0300-\u036f-]*"
 _NAME = re.compile(
-    rf"(?:\(?\w\)\s+|\d\.\s+)?(?:the )?({_NAME_WORD}(?:(?: (?:&|of|for|de))? {{1,2}}"
+    rf"(?:\(?\w\)\s+|\d\.\s+)?(?:the )?({_NAME_WORD}(?:(?:(?<!Ltd\.|Inc\.) (?:&|of|for|de))? {{1,2}}"
     rf"(?!(?:AND|And|Unit|Suite)\b){_NAME_WORD}){{0,9}}"
     r"(?:,? (?i:inc|llc|l\.l\.c|ltd|limited|l\.?p|llp|n\.a|plc|s\.a|gmbh|co|corp)\b\.?)*)"
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from os.path import commonprefix
 
 from pincite.pipeline.documents.spans import trim
 from pincite.pipeline.documents.structure.markers import Marker, marker_at
@@ -28,8 +29,11 @@ _OPENER = re.compile(
     r"|Except|Notwithstanding|Nothing|Subject|Unless|WHEREAS|NOW|We|You)\b"
 )
 _OPENS_A_REFERENCE = re.compile(r"[a-z,] (?i:sections?|clauses?|articles?|paragraphs?)$")
+_NAMES_A_NUMBER = re.compile(r"(?i)(?:\b(?:section|clause|article|paragraph|schedule|exhibit|annex|part)s?|[#*§])$")
 _RECITAL = re.compile(r"WHEREAS|NOW,? THEREFORE|IN WITNESS")
 _BULLET = re.compile(r"[•●▪◦·]|[-*] |\| |#{1,6} ")
+_PAGE_TOP = re.compile(r"\n[-– ]{0,3}\d{1,3}[-– ]{0,3}\n\s{0,20}([^\n]{1,150})")  # Under a lone page number.
+_RUN_IN = re.compile(r"(?<!\S)(\d{1,2}(?:\.\d{1,2})?)\.? ([A-Z][^\d\n.]{2,100}) (?=\1\.1\.? )")
 _MARKED_HEADING = re.compile(r"#{1,6} [^\n]{1,100}(?<![.:;])")
 _MINOR_WORDS = frozenset("a an and as at by for from in into not of on or re the to upon with without etc".split())
 _LIMB_BREAKS = tuple(
@@ -124,14 +128,33 @@ def _list_lead(
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
-    start, end = trim(text, 0, len(text))
-    cuts, own = [start], marker_at(text, start)
-    for gap in (_GAP if any(stop in text for stop in "。！？") else _SPACE).finditer(text, start, end):
-        if cuts[-1] < gap.start() and gap.end() < end and _ends_sentence(text, cuts[-1], own, gap):
-            cuts.append(gap.end())
-            own = marker_at(text, gap.end())
-    if start < end:
-        yield from (trim(text, a, b) for a, b in pairwise([*cuts, end]))
+    gaps = _GAP if any(stop in text for stop in "。！？") else _SPACE
+    for part in pairwise(sorted({0, *_numbers_after_headers(text), *_run_in_numbers(text), len(text)})):
+        start, end = trim(text, *part)
+        cuts, own = [start], marker_at(text, start)
+        for gap in gaps.finditer(text, start, end):
+            if cuts[-1] < gap.start() and gap.end() < end and _ends_sentence(text, cuts[-1], own, gap):
+                cuts.append(gap.end())
+                own = marker_at(text, gap.end())
+        if start < end:
+            yield from (trim(text, a, b) for a, b in pairwise([*cuts, end]))
+
+
+def _numbers_after_headers(text: str) -> set[int]:
+    """Text saved from a PDF may run each page's header into its first line, and so hide a clause number there."""
+    tops = sorted(_PAGE_TOP.finditer(text), key=lambda top: top[1])
+    middle = [top[1] for top in tops[len(tops) // 4 : len(tops) - len(tops) // 4]]
+    header = commonprefix(middle).rpartition(" ")[0] if len(middle) > 2 else ""  # noqa: RUF071
+    ends = (top.start(1) + len(header) + 1 for top in tops if " " in header and top[1].startswith(f"{header} "))
+    return {end for end in ends if (marker := marker_at(text, end)) and not marker.bare}
+
+
+def _run_in_numbers(text: str) -> Iterator[int]:
+    """Both numbers of "2. DEFINITIONS 2.1 Goods means", where nothing sets the heading off."""
+    for match in _RUN_IN.finditer(text):
+        if _is_heading(match[2]) and not _NAMES_A_NUMBER.search(match[2]):
+            is_named = _NAMES_A_NUMBER.search(text[max(match.start() - 20, 0) : match.start()].rstrip())
+            yield from (match.end(),) if is_named else match.span()
 
 
 def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]) -> bool:

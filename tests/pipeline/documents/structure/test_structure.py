@@ -203,3 +203,24 @@ def test_a_cover_or_an_address_hides_neither_party(top):
         ("alder", "Licensor"),
         ("brill", "Company"),
     ]
+
+
+def test_a_party_ends_with_its_legal_form():
+    top = "This Agreement is between Alder Ltd. of Leeds, England and Bank of Brill, Inc."
+    assert document(top).front_matter.parties[0].text == "Alder Ltd."
+
+
+def test_a_heading_that_runs_into_its_first_section_hides_neither_number():
+    text = "1. GOODS 1.1 Flour is sold. Send to York 2. Price and Payment 2.1 Bills fall due. See 3 Schedule 3.1 Too."
+    assert [(each.number, each.heading) for each in document(text).clauses] == [
+        ("1", "GOODS"),
+        ("1.1", ""),
+        ("2", "Price and Payment"),
+        ("2.1", ""),
+    ]
+
+
+def test_a_page_header_that_runs_into_a_clause_does_not_hide_its_number():
+    tops = "1.1 Flour is sold.", "Rye is too.", "1.2 Bills fall due.", "1.3 Risk passes.", "EXHIBIT A\n\nOats are free."
+    doc = document("".join(f"\n\n{page}\n\nMay 3, 2021 {top}" for page, top in enumerate(tops, 1)))
+    assert [cited(doc, each).clause for each in ("Rye", "Bills", "Risk", "Oats")] == ["1.1", "1.2", "1.3", "Exhibit A"]

@@ -34,7 +34,7 @@ class Preambles:
     def load(self, ids: list[int], scaling: Scaling) -> Prefix | None:
         try:
             layers = torch.from_numpy(np.load(self._file(ids, scaling)))
-        except OSError:
+        except (OSError, ValueError, EOFError):  # Missing or damaged, so they are read again.
             return None
         cache = Prefix.empty(self._config, scaling, eight_bits=False).cache
         for layer, (keys, values) in zip(cache.layers, layers, strict=True):

@@ -271,8 +271,10 @@ class Models:
         from pincite.pipeline.models.hub import model_folder
 
         name = self.name(role)
-        with _collecting_no_garbage(), loaded_as(name, role):
-            yield model_folder(name, self.progress)
+        with loaded_as(name, role):
+            folder = model_folder(name, self.progress)
+            with _collecting_no_garbage():
+                yield folder
 
 
 @contextmanager

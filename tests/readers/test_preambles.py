@@ -62,3 +62,13 @@ def test_a_full_disk_costs_no_answer_and_leaves_no_file(tiny, monkeypatch):
     monkeypatch.setattr(np, "save", full)
     assert reader.read([Prompt("Read.", "Who?", EXAMPLES)], 2)[0].usage.output_tokens
     assert not kept()
+
+
+@pytest.mark.parametrize("left", [0, 50, 500])
+def test_a_damaged_file_is_read_anew(tiny, left):
+    folder, prompt = tiny(**WIDE), Prompt("Read.", "Who?", EXAMPLES)
+    (expected,) = started(folder).read([prompt], 2)
+    (file,) = kept()
+    file.write_bytes(file.read_bytes()[:left])
+    (reading,) = started(folder).read([prompt], 2)
+    assert (reading.text, reading.usage.cached_tokens) == (expected.text, 0)

@@ -72,11 +72,6 @@ class Checker:
             return "verdict"
         return "value" if value > explanation else "explanation"
 
-    def concerns(self, passage: str, topic: str) -> float:
-        """How likely the passage is to be about the topic."""
-        ask = f'Is the paragraph above about "{topic}"?\n\nOPTIONS:\n- Yes\n- No'
-        return self._shares([passage], ask, ("Yes", "No"))[0][0]
-
     def answerable(self, passages: Sequence[str], question: str) -> list[float]:
         """How likely each passage is to hold the answer."""
         odds = self.judge.odds([_open_request(passage, question) for passage in passages], [_REFUSAL])

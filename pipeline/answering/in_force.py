@@ -6,11 +6,12 @@ from dataclasses import replace
 from pincite.pipeline.amendments.figures import read_figure
 from pincite.pipeline.amendments.resolver import Resolver, asks_for_the_original, relevant
 from pincite.pipeline.amendments.revisions import Revision
-from pincite.pipeline.answering.extracts import by_checker, with_conflicts
+from pincite.pipeline.amendments.subjects import Subject
+from pincite.pipeline.answering.extracts import checkers_value, with_conflicts
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.reading import read
-from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree
 
 _BEARS = 0.8  # The checker's belief that an amendment's sentence answers the question.
@@ -42,6 +43,11 @@ def in_force(inquiry: Inquiry, finding: Finding, revisions: Sequence[Revision]) 
     resolved = resolver.resolve(original, revisions, inquiry.ranked, wants_value)
     if _took_in(inquiry, finding, original, resolved, resolver):
         resolved = replace(finding, superseded=resolved.superseded)
+    is_seconded = any(each in finding.evidence or Subject(question).is_stated_in(each) for each in resolved.evidence)
+    # Neither a new value nor silence is taken on the checker's word alone.
+    if (resolved.answer and not original.answer and not is_seconded) or (finding.evidence and not resolved.evidence):
+        near = Finding("needs_review", (*earlier[:2], *(resolved.evidence or finding.evidence)))
+        return inquiry.record(near.unsettled("These passages come close, but none settles it."), (resolved.entry,))
     return _without_replaced(resolved, revisions)
 
 
@@ -76,7 +82,7 @@ def _read_again(inquiry: Inquiry, passages: Sequence[Evidence]) -> Finding:
     legible = [each for each in passages[:CHECKED] if inquiry.reads(each.words) and inquiry.is_legible]
     if inquiry.kind != "verdict" or not legible:
         unread = Finding("needs_review", tuple(passages[:1]), reason="These models cannot read this language.")
-        return inquiry.record(by_checker(inquiry, legible) if legible or not passages else unread)
+        return inquiry.record(checkers_value(inquiry, legible) if legible or not passages else unread)
     return read(replace(inquiry, ranked=legible), Material.of(legible))
 
 
@@ -105,13 +111,15 @@ def _took_in(inquiry: Inquiry, finding: Finding, original: Finding, resolved: Fi
 
 
 def _without_replaced(finding: Finding, revisions: Sequence[Revision]) -> Finding:
-    """A sentence that is no longer in force is never stated, even beside the answer."""
-    cited = dict.fromkeys([*finding.evidence, *(each for claim in finding.claims for each in claim.evidence)])
-    gone = [each for each in cited if each in finding.superseded or any(r.removes(each) for r in revisions)]
-    if not finding.answer or not gone:
+    """A sentence that is no longer in force is never stated, and a changed one only with the change."""
+    if not finding.answer:
         return finding
+    cited = list(dict.fromkeys([*finding.evidence, *(each for claim in finding.claims for each in claim.evidence)]))
+    gone = {each for each in cited if each in finding.superseded or any(r.removes(each) for r in revisions)}
     if not (evidence := tuple(each for each in finding.evidence if each not in gone)):
         return finding.unsettled("An amendment replaces or deletes this clause.")
-    claims = tuple(claim for claim in finding.claims if not set(claim.evidence) <= set(gone))
-    old = (*finding.superseded, *(each for each in gone if each in finding.evidence))
+    beside = [each for each in cited if each not in finding.evidence]
+    changes = (each for r in revisions if r.aims_at(beside) for each in r.passages if each not in cited)
+    claims = (*(each for each in finding.claims if not gone.issuperset(each.evidence)), *map(Claim.quoting, changes))
+    old = (*finding.superseded, *(each for each in finding.evidence if each in gone))
     return replace(finding, evidence=evidence, claims=claims, superseded=tuple(dict.fromkeys(old)))

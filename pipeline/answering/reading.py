@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pincite.pipeline.answering.calculator import Calculation, calculate, counted_to, unused_figure
-from pincite.pipeline.answering.extracts import among_the_rest, by_checker, extract, short_value
+from pincite.pipeline.answering.extracts import ALONE, checkers_value, extract
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
 from pincite.pipeline.answering.proposal import Proposal, holding_figures, parse_reply
@@ -15,13 +15,14 @@ from pincite.pipeline.answering.quoting import (
     opening,
     with_context,
 )
-from pincite.pipeline.answering.verdicts import overlooked, verdict
+from pincite.pipeline.answering.verdicts import checkers_verdict, overlooked, verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
-from pincite.pipeline.core.wording import agree, is_negative, locate
+from pincite.pipeline.core.wording import agree, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
+from pincite.pipeline.retrieval.clauses import referred_to
 
 _NAME_CHARACTERS = 50
-_FAINT, _NIL = 0.05, 0.01  # The checker's belief that sentences hold the answer.
+_FAINT = 0.05  # The checker's belief that sentences hold the answer.
 
 
 def read(inquiry: Inquiry, material: Material, sources: Iterable[int | None] = ()) -> Finding:
@@ -82,13 +83,12 @@ def _is_for_a_verdict(inquiry: Inquiry, proposal: Proposal) -> bool:
 
 def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
     """The reader found nothing, or its reply was garbled. Silence takes the checker's word too."""
-    best = inquiry.legible(material)
-    finding = by_checker(inquiry, best)
-    silent = proposal.silent or (inquiry.kind == "value" and proposal.finished and is_negative(proposal.answer))
-    if silent and finding.answer:
+    best = inquiry.legible(material)[:ALONE]
+    finding = (checkers_verdict if inquiry.kind == "verdict" else checkers_value)(inquiry, best)
+    if finding.answer and (proposal.silent or inquiry.kind == "verdict"):
         return finding.unsettled("The reader found no answer, but these passages may hold one.")
-    if finding.status == "not_found" and not silent and (proposal.answer or not proposal.finished):
-        return Finding("needs_review", tuple(best[:3]), reason="The reader's reply cited nothing.", shown=finding.shown)
+    if finding.status == "not_found" and not proposal.silent and (proposal.answer or not proposal.finished):
+        return replace(finding, evidence=tuple(best)).unsettled("The reader's reply cited nothing.")
     return finding
 
 
@@ -119,32 +119,23 @@ def _open_answer(
 
 def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Material) -> Finding:
     """Without the reader's wording: a few words of the sentences, or the sentences themselves."""
-    misses_something = is_negative(proposal.answer) and not any(is_negative(each.words) for each in found.evidence)
-    holding = () if misses_something else holding_figures(proposal.answer, found.evidence)
-    found = replace(found, evidence=tuple(dict.fromkeys([*holding, *found.evidence])))
-    belief = inquiry.verifier.answerability(found.evidence)
-    is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(proposal.answer, found.evidence))
-    if belief < inquiry.models.cutoffs("checker").answerable and not is_borne_out:
-        other = among_the_rest(inquiry, found, material)
-        close = [each for each in inquiry.ranked if each in found.evidence and not inquiry.is_remote(each)]
-        stands = any(each in holding or locate(proposal.answer, each.words) for each in close)
-        is_silent = other.status == "not_found" and belief < _NIL and inquiry.kind == "value" and not stands
-        is_seconded = other.answer and (inquiry.has_plain_match or agree(other.answer, proposal.answer))
-        if is_seconded or (is_silent and not inquiry.has_plain_match and inquiry.takes_in(material)):
-            return other
-        # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
-        searched = any(each in close for each in inquiry.ranked[:CHECKED])
-        if not (searched and (inquiry.kind == "explanation" or holding)) or belief < _FAINT:
-            return found.unsettled("These sentences come closest, but may not answer it.")
-    extracted = extract(inquiry, found.evidence) if proposal.answer or inquiry.kind == "value" else None
-    value = short_value(inquiry, proposal.answer, extracted, found.evidence)
-    is_copied = holding or any(locate(proposal.answer, each.words) for each in found.evidence)
-    strays = find_numbers(proposal.answer) - find_numbers(in_context(found.evidence))
-    if inquiry.kind != "explanation" and strays and not (is_copied or is_borne_out):
-        return found.unsettled("These sentences come closest, but the reader's figure does not stand in them.")
-    if inquiry.kind == "value" and not (extracted or is_copied or is_borne_out):
-        return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
-    return replace(found, answer=value or opening(found.evidence, material))
+    said, holding = proposal.answer, holding_figures(proposal.answer, found.evidence)
+    evidence = tuple(dict.fromkeys([*holding, *found.evidence]))
+    found, belief = replace(found, evidence=evidence), inquiry.verifier.answerability(evidence)
+    is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(said, evidence))
+    # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
+    searched = any(each in evidence and not inquiry.is_remote(each) for each in inquiry.ranked[:CHECKED])
+    is_seconded = searched and (inquiry.kind == "explanation" or holding)
+    if belief < (_FAINT if is_seconded else inquiry.models.cutoffs("checker").answerable) and not is_borne_out:
+        return found.unsettled("These sentences come closest, but may not answer it.")
+    value = extract(inquiry, evidence) if said or inquiry.kind == "value" else None
+    if not (holding or is_borne_out or any(locate(said, each.words) for each in evidence)):
+        if inquiry.kind != "explanation" and find_numbers(said) - find_numbers(in_context(evidence)):
+            return found.unsettled("These sentences come closest, but the reader's figure does not stand in them.")
+        if inquiry.kind == "value" and not value:
+            return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
+    is_enough = value and (inquiry.kind != "explanation" or (len(said) <= 3 * len(value) and find_quantities(value)))
+    return replace(found, answer=value if value and is_enough and agree(value, said) else opening(evidence, material))
 
 
 def _is_verified(inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation]) -> bool:
@@ -177,6 +168,8 @@ def _with_statements(
     room += sum(len(each.own_words) + 1 for each in covered)
     quoted = with_context(found.evidence, material, min(room, CITED_CHARACTERS), to_quote=True)
     warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
+    if not all(set(clause) <= set(quoted) for clause in referred_to(found.evidence[0])):
+        warnings.append("The first citation refers to another clause, which is too long to state here; read that too")
     if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
         warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")
     is_cut = found.calculated and found.answer != proposal.answer and len(find_quantities(proposal.answer)) > 1

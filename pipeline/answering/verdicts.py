@@ -1,58 +1,83 @@
 """A yes or no, from the reader's reply, its odds when it is asked again, and the checker's odds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.extracts import among_the_rest
+from pincite.pipeline.answering.extracts import ALONE, unanswered
 from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.material import Material, in_context
 from pincite.pipeline.answering.proposal import Proposal
 from pincite.pipeline.answering.quoting import CITED_CHARACTERS, CONDITIONS_CHARACTERS, with_context
-from pincite.pipeline.answering.verifier import READER_WEIGHT
-from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.answering.verifier import READER_WEIGHT, log_odds, unsupported_figure
+from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
+from pincite.pipeline.core.wording import is_negative
 
-# In log-odds.
-_OPPOSED = 0.7  # The checker's against a verdict, from which it is not given.
-_OPPOSED_TO_A_BARE_NO = 2  # Its weaker yes is right half the time, unless it has the reader's own reason to go by.
-_SURE, _DENIED = 2.5, 2  # A yes needs one model that is sure, and no reader that denies it.
-_SILENT, _FORBIDDEN = 0.3, 0.7  # Shares of the reader's belief, and of the checker's.
+_OPPOSED, _DENIED, _SURE = 0.7, 2, 2.5  # One model's log-odds.
+_SILENT = 0.3  # Of the reader's belief.
+_CLOSE, _FORBIDDEN, _REFUTED = 0.2, 0.7, 0.9  # Of the checker's.
 
 
 def verdict(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Material, explained: bool) -> Finding:
     """It is `explained` if the reader gave a reason that passed the verifier."""
     question, verifier = inquiry.question, inquiry.verifier
     deciding = with_context(found.evidence, material, CONDITIONS_CHARACTERS)
-    is_short = _is_short(material)
+    is_short, is_all_read = _is_short(material), material.is_whole and inquiry.takes_in(material)
     judged = material.sentences if is_short else deciding
     said, asked_again = {True: 1, False: -1, None: 0}[proposal.verdict], verifier.reader_log_odds(judged)
+    readers = said + asked_again
     checkers = verifier.verdict_log_odds(judged, [proposal.explanation] if explained else [])
     # Both models lean to yes wherever the words are alike, so the checker's firm no outweighs a small reader.
-    overrules = checkers < -_DENIED and material.is_whole and not inquiry.own_words and inquiry.takes_in(material)
-    belief = min(said + asked_again, 0) + checkers if overrules else said + asked_again + checkers
-    # A firm yes rests on something. A no may rest on silence, which counts only where everything was read.
-    is_too_long = belief < 0 and not inquiry.takes_in(material)
-    is_silent = belief < 0 and material.is_whole and not is_too_long
-    is_grounded = explained or said + asked_again > READER_WEIGHT or is_silent
-    # Both models say no of sentences that have nothing to do with the question, as those from a long window may be.
-    is_astray = is_too_long and set(deciding).isdisjoint(inquiry.ranked[:CHECKED])
-    if not is_grounded and (is_astray or not verifier.settles(deciding, belief > 0)):
-        other = among_the_rest(inquiry, found, material)
-        if other.answer and verifier.reader_log_odds(other.evidence) >= -_DENIED:
-            return other
-        return found.unsettled("These sentences come closest, but do not settle it.")
-    is_opposed = -checkers > _OPPOSED if belief > 0 else checkers > (_OPPOSED if explained else _OPPOSED_TO_A_BARE_NO)
-    is_opposed |= inquiry.own_words and belief * said <= 0
-    is_bare_no = belief < 0 and not is_silent and not explained
-    is_lukewarm = belief > 0 and (max(checkers, asked_again) < _SURE or asked_again < -_DENIED)
-    is_lukewarm |= is_bare_no and min(checkers, asked_again) > -_SURE
-    if is_opposed or is_lukewarm or abs(belief) < inquiry.models.cutoffs("reader").verdict_margin:
+    overrules = checkers < -_DENIED and is_all_read and not inquiry.own_words
+    belief = checkers + (min(readers, 0) if overrules else readers)
+    if belief > 0:
+        is_grounded = explained or readers > READER_WEIGHT
+        is_sure = checkers >= -_OPPOSED and asked_again >= -_DENIED and max(checkers, asked_again) >= _SURE
+    else:  # A no may rest on silence, but only that of a model which read everything.
+        is_grounded = explained or is_short or (is_all_read and readers <= 0)
+        is_sure = checkers <= _OPPOSED and (is_grounded or min(checkers, asked_again) <= -_SURE)
+    is_sure &= abs(belief) >= inquiry.models.cutoffs("reader").verdict_margin
+    if not is_grounded and not verifier.settles(deciding, belief > 0):
+        closest = tuple(dict.fromkeys([*found.evidence, *inquiry.legible(material)[:1]]))  # It may have miscounted.
+        return replace(found, evidence=closest).unsettled("These sentences come closest, but do not settle it.")
+    if not is_sure or (inquiry.own_words and belief * said <= 0):
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
-    if is_bare_no and verifier.silence(deciding) > _SILENT:
-        return found.unsettled("These sentences come closest but may not deal with it, and not all was read.")
+    if belief < 0 and not is_grounded and verifier.silence(deciding) > _SILENT:
+        return found.unsettled("These sentences come closest, but may not deal with it.")
     if is_short and not explained:  # The verdict may have come from a sentence that the reader did not name.
         others = [each for each in inquiry.legible(material) if each not in deciding]
         found = replace(found, evidence=(*verifier.more_telling(deciding, others, belief > 0), *found.evidence))
-    as_written = explained and not question.choices
-    return replace(found, answer=proposal.answer if as_written else question.choice_for(belief > 0))
+    return replace(
+        found, answer=proposal.answer if explained and not question.choices else question.choice_for(belief > 0)
+    )
+
+
+def checkers_verdict(inquiry: Inquiry, ranked: Sequence[Evidence]) -> Finding:
+    """Passage by passage, with no reader."""
+    question, near, refuting = inquiry.question, list[Evidence](), list[Evidence]()
+    for place, each in enumerate(ranked):
+        (judged,), relevance = inquiry.verifier.judged([each.text]), each.relevance or 0
+        # It also accepts what merely fits, so the bar is higher the less the search thought of the passage.
+        odds = log_odds(judged.supports, 1 - judged.supports)
+        if min(odds, odds + 0.3 * min(relevance, 4) - 0.4 * place) > 0 and not unsupported_figure(
+            question.text, each.text
+        ):
+            return Finding("answered", (each,), question.choice_for(True), shown=spans_of(ranked[: place + 1]))
+        if judged.supports >= _CLOSE or (place < 2 and judged.contradicts >= _FORBIDDEN):
+            near.append(each)
+        # Its "no" is often mere absence, and it misreads a negated statement.
+        if place < 2 and judged.contradicts >= _REFUTED and relevance >= 0 and not is_negative(question.wording):
+            refuting.append(each)
+    if refuting and near == refuting:
+        return Finding("answered", (refuting[0],), question.choice_for(False), shown=spans_of(ranked))
+    return unanswered(inquiry, ranked, near)
+
+
+def check_statement(inquiry: Inquiry) -> Finding:
+    """The checker is trained for true or false, and a small reader is not. But silence takes the word of both."""
+    finding, best = checkers_verdict(inquiry, inquiry.ranked[:CHECKED]), tuple(inquiry.ranked[:ALONE])
+    if finding.status == "not_found" and best and inquiry.verifier.silence(best) <= _SILENT:
+        return replace(finding, evidence=best).unsettled("These passages may deal with it, but do not settle it.")
+    return finding
 
 
 def overlooked(inquiry: Inquiry, material: Material) -> tuple[Evidence, ...]:

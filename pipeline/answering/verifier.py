@@ -29,21 +29,26 @@ def unsupported_value(claim: Claim, question: Question, calculations: Sequence[C
     """A figure, unit, date or name of the claim that is not in its citations, the question or a calculation."""
     cited = in_context(claim.evidence)
     sources = "\n".join([cited, question.text, *(each.working for each in calculations)])
-    known = [each.quantity for each in find_quantities(sources)]
+    if figure := unsupported_figure(claim.text, sources):
+        return figure
     rest = claim.text
     for stated in reversed(find_quantities(claim.text)):
-        if not any(map(stated.quantity.equals, known)):
-            return claim.text[stated.start : stated.end]
         rest = f"{rest[: stated.start]} {rest[stated.end :]}"
     labels = " ".join(label for each in claim.evidence for label in _labels(each))
     if strange := find_numbers(rest) - find_numbers(f"one {sources} {labels}"):
         return f"{min(strange):,f}"
-    if periods(sources) and (other := periods(claim.text) - periods(sources)):
-        return f"per {min(other)}"
     vocabulary = {stem(word) for each in claim.evidence for word in each.document.vocabulary}
     vocabulary.update(terms(f"{sources} {labels} section clause paragraph"))
     unknown = (name for name in _NAME.findall(rest) if not vocabulary.issuperset(terms(name)))
     return next(unknown, None) or cut_from_its_prefix(claim.text, cited)
+
+
+def unsupported_figure(text: str, sources: str) -> str | None:
+    """An amount, period, date or rate of the text that the sources lack."""
+    known = [each.quantity for each in find_quantities(sources)]
+    if stray := next((each for each in find_quantities(text) if not any(map(each.quantity.equals, known))), None):
+        return text[stray.start : stray.end]
+    return f"per {min(other)}" if periods(sources) and (other := periods(text) - periods(sources)) else None
 
 
 def _labels(evidence: Evidence) -> list[str]:

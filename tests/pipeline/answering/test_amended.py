@@ -158,3 +158,26 @@ def test_two_figures_for_one_thing_in_one_contract_are_a_conflict(shelve, librar
     shelve({"a.txt": base("3.1 The set-up fee is $8,000.", "9.1 The set-up fee is $6,000.")})
     answer = library.ask(FEE)
     assert (answer.status, {each.clause for each in answer.citations}) == ("conflict", {"3.1", "9.1"})
+
+
+def test_a_changed_sentence_beside_the_answer_is_stated_only_with_its_change(shelve, library):
+    clause = "3.1 The set-up fee is $8,000. It falls due within 30 days of signing."
+    change = 'In Section 3.1, "30 days" is replaced with "60 days".'
+    shelve({"base.txt": base(clause), "later.txt": amendment("Amendment", change)})
+    answer = library.ask(FEE)
+    stated = " ".join(each.text for each in answer.statements)
+    assert answer.answer == "$8,000"
+    assert "60 days" in stated or "30 days" not in stated
+
+
+@pytest.mark.parametrize(("named", "belief"), [("good faith", 1), ("is replaced", 0)])
+def test_the_checker_alone_gives_neither_an_amendments_value_nor_silence(
+    shelve, library, reader, monkeypatch, named, belief
+):
+    change = 'In Section 3.1, "$8,000" is replaced with "$9,500", starting on the third anniversary.'
+    shelve({"base.txt": base("3.1 The set-up fee is $8,000."), "later.txt": amendment("Amendment", change)})
+    checker = "pincite.readers.checker.Checker"
+    monkeypatch.setattr(f"{checker}.answerable", lambda _, texts, __: [belief * ("third" in each) for each in texts])
+    monkeypatch.setattr(f"{checker}.extract", lambda *_: ["the third anniversary"])
+    reader.says(f"Sentences: {{{named}}}\nAnswer: promptly")
+    assert library.ask("How long does a party get to fix a breach?").status == "needs_review"

@@ -273,13 +273,12 @@ def test_a_no_that_cites_unrelated_sentences_of_a_long_window_is_not_given(shelv
     assert library.ask("Can the Buyer hand over the terms under a subpoena?", mode="window").answer != "No"
 
 
-def test_the_checkers_yes_from_another_sentence_is_not_given_against_the_reader(contract, reader):
-    question = "Is this Agreement governed by the laws of Nevada?"
+def test_a_yes_on_the_wrong_sentences_is_left_for_review_with_the_best_match(contract, reader):
     reader.says("Sentences: {each invoice}, {insurance}\nAnswer: Yes")
     reader.yes = 0.5
-    assert contract.ask(question).citations[0].clause == "6.2"
-    reader.yes = 0.01
-    assert contract.ask(question).status == "needs_review"
+    answer = contract.ask("Is this Agreement governed by the laws of Nevada?")
+    assert answer.status == "needs_review"
+    assert "6.2" in [each.clause for each in answer.citations]
 
 
 def test_words_that_only_stand_where_parties_would_are_not_given_as_them(shelve, library, reader):

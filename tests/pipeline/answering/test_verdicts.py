@@ -1,6 +1,9 @@
 import pytest
 
+from pincite.readers.checker import Verdict
+
 CHECKER = "pincite.pipeline.answering.verifier.Verifier.verdict_log_odds"
+JUDGED = "pincite.pipeline.answering.verifier.Verifier.judged"
 FILLER = [f"{n}. The Supplier shall label pallet {n} before it leaves the yard." for n in range(3, 120)]
 NO_ASSIGNMENT = "1. Neither party may assign this Agreement."
 
@@ -41,3 +44,27 @@ def test_the_clause_that_an_answer_is_subject_to_is_stated_with_it(shelve, libra
     reader.says("Sentences: {may resign}\nAnswer: 60 days")
     answer = library.ask("On how much notice may the Agent resign?")
     assert "120" in [each.citations[0].clause for each in answer.statements]
+    assert not answer.warnings
+
+
+def test_a_clause_that_is_too_long_to_state_is_pointed_to(shelve, library, reader):
+    resigning = "1. Subject to Section 2, the Agent may resign on 60 days' notice."
+    shelve({"a.txt": f"{resigning}\n\n2. " + " ".join(f"Step {n} needs the Owner's consent." for n in range(80))})
+    reader.says("Sentences: {may resign}\nAnswer: 60 days")
+    (warning,) = library.ask("On how much notice may the Agent resign?").warnings
+    assert "refers to another clause" in warning
+
+
+@pytest.mark.parametrize(("days", "is_true"), [(30, True), (45, False)])
+def test_a_statement_is_true_only_with_the_passages_own_figures(shelve, library, reader, monkeypatch, days, is_true):
+    shelve({"a.txt": "The Buyer shall pay each invoice within thirty days."})
+    monkeypatch.setattr(JUDGED, lambda _, contexts: [Verdict(0.99, 0)] * len(contexts))
+    answer = library.ask(f"The Buyer must pay each invoice within {days} days.", choices=["True", "False"])
+    assert (answer.answer == "True") == is_true
+
+
+@pytest.mark.parametrize(("silent", "status"), [(True, "not_found"), (False, "needs_review")])
+def test_silence_on_a_statement_takes_the_readers_word_too(shelve, library, reader, silent, status):
+    shelve({"a.txt": "Goods are sent by post.\n\nThe ladder is painted red."})
+    reader.silent = silent
+    assert library.ask("The Seller must carry insurance.", choices=["True", "False"]).status == status

@@ -11,6 +11,7 @@ from pincite.pipeline.retrieval.links import cited_clauses, linked_spans
 
 _LONGEST_CLAUSE = 700  # Characters. Of a longer one only the part around the hit is taken,
 _LONGEST_LIST = 1_500  # but a list stays whole up to this length.
+_ASSURED = 3  # The best sentences are not crowded out by what surrounds a better one.
 _LINKED = 2  # The best clauses bring their references and definitions,
 _LINKS_SHARE = 0.2  # within this share of the room.
 
@@ -20,11 +21,13 @@ def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) ->
     taken: set[Evidence] = set()
     excerpts: list[list[Evidence]] = []
 
-    def take(hit: Evidence, limit: float) -> int:
-        for passages in _widest_first(hit):
+    def take(hit: Evidence, limit: float, waiting: Sequence[Evidence] = ()) -> int:
+        options = list(_widest_first(hit))
+        for passages in options:
             evidence = [Evidence(hit.document, passage) for passage in passages]
             cost = sum(each.length for each in evidence if each not in taken)
-            if cost <= limit:
+            kept_free = sum(each.length for each in waiting if each not in taken and each not in evidence)
+            if cost + (0 if passages is options[-1] else kept_free) <= limit:
                 taken.update(evidence)
                 excerpts.append(evidence)
                 return cost
@@ -33,7 +36,7 @@ def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) ->
     for_links = room * _LINKS_SHARE if links else 0
     for place, hit in enumerate(ranked):
         if hit not in taken:
-            room -= take(hit, room)
+            room -= take(hit, room, ranked[place + 1 : _ASSURED])
         if place == min(2 * _LINKED, len(ranked) - 1):
             for linked in (each for best in ranked[:_LINKED] for each in _linked(best) if each not in taken):
                 cost = take(linked, min(room, for_links))

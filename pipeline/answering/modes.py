@@ -71,7 +71,9 @@ class Modes:
         if first.status not in _UNSETTLED or few == material:
             return first, few
         second = read(inquiry, material, (first.entry,))
-        return first if second.status == "not_found" else second, material
+        # A reader that now finds its answer in sentences that it passed over before is only wavering.
+        wavers = second.answer and inquiry.kind != "verdict" and set(second.evidence) <= set(few.sentences)
+        return first if second.status == "not_found" or (wavers and first.evidence) else second, material
 
     def window(self, inquiry: Inquiry) -> Material:
         size = characters(self.gatherer.scope)

@@ -17,7 +17,7 @@ from pincite.pipeline.answering.quoting import (
 )
 from pincite.pipeline.answering.verdicts import checkers_verdict, overlooked, verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
-from pincite.pipeline.core.wording import agree, locate
+from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
 from pincite.pipeline.retrieval.clauses import referred_to
 
@@ -125,7 +125,8 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(said, evidence))
     # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
     searched = any(each in evidence and not inquiry.is_remote(each) for each in inquiry.ranked[:CHECKED])
-    is_seconded = searched and (inquiry.kind == "explanation" or holding)
+    misses_something = is_negative(said) and not any(is_negative(each.words) for each in evidence)
+    is_seconded = searched and (inquiry.kind == "explanation" or (holding and not misses_something))
     if belief < (_FAINT if is_seconded else inquiry.models.cutoffs("checker").answerable) and not is_borne_out:
         return found.unsettled("These sentences come closest, but may not answer it.")
     value = extract(inquiry, evidence) if said or inquiry.kind == "value" else None

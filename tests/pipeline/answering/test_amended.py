@@ -181,3 +181,21 @@ def test_the_checker_alone_gives_neither_an_amendments_value_nor_silence(
     monkeypatch.setattr(f"{checker}.extract", lambda *_: ["the third anniversary"])
     reader.says(f"Sentences: {{{named}}}\nAnswer: promptly")
     assert library.ask("How long does a party get to fix a breach?").status == "needs_review"
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [["Sentences: none", "Sentences: {}\nAnswer: $8,000"], ["Sentences: {}\nAnswer: $8,000; no other is given"]],
+)
+def test_one_of_two_figures_is_not_given_as_their_total(shelve, library, reader, monkeypatch, replies):
+    fees = [f"{n}. The Buyer pays no fee for storing pallet {n} in the yard over the winter." for n in range(6, 120)]
+    shelve({"a.txt": "\n\n".join(["5. The set-up fee is $8,000.", *fees])})
+    monkeypatch.setattr("pincite.pipeline.answering.verifier.Verifier.answerability", lambda *_: 0.15)
+
+    def script(sentences, _):
+        number = next(n for n, text in sentences.items() if "$8,000" in text)
+        return replies[min(len(reader.prompts), len(replies)) - 1].format(number)
+
+    reader.script = script
+    assert library.ask("What is the total of the set-up fee and the training fee?").status == "needs_review"
+    assert len(reader.prompts) == 2

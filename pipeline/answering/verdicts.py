@@ -34,7 +34,9 @@ def verdict(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Mate
         is_sure = checkers >= -_OPPOSED and asked_again >= -_DENIED and max(checkers, asked_again) >= _SURE
     else:  # A no may rest on silence, but only that of a model which read everything.
         is_grounded = explained or is_short or (is_all_read and readers <= 0)
-        is_sure = checkers <= _OPPOSED and (is_grounded or min(checkers, asked_again) <= -_SURE)
+        # The checker's weak yes is right half the time, unless it has the reader's own reason to go by.
+        is_sure = checkers <= (_OPPOSED if explained else _DENIED)
+        is_sure &= is_grounded or min(checkers, asked_again) <= -_SURE
     is_sure &= abs(belief) >= inquiry.models.cutoffs("reader").verdict_margin
     if not is_grounded and not verifier.settles(deciding, belief > 0):
         closest = tuple(dict.fromkeys([*found.evidence, *inquiry.legible(material)[:1]]))  # It may have miscounted.

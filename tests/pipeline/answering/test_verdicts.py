@@ -68,3 +68,11 @@ def test_silence_on_a_statement_takes_the_readers_word_too(shelve, library, read
     shelve({"a.txt": "Goods are sent by post.\n\nThe ladder is painted red."})
     reader.silent = silent
     assert library.ask("The Seller must carry insurance.", choices=["True", "False"]).status == status
+
+
+@pytest.mark.parametrize(("checkers", "expected"), [(1.2, "No"), (2.2, None)])
+def test_a_readers_firm_no_stands_against_only_a_weak_yes(shelve, library, reader, monkeypatch, checkers, expected):
+    shelve({"a.txt": NO_ASSIGNMENT})
+    monkeypatch.setattr(CHECKER, lambda *_: checkers)
+    reader.says("Sentences: {may assign}\nAnswer: No")
+    assert library.ask("May a party assign this Agreement?").answer == expected

@@ -45,7 +45,7 @@ def in_force(inquiry: Inquiry, finding: Finding, revisions: Sequence[Revision]) 
         resolved = replace(finding, superseded=resolved.superseded)
     is_seconded = any(each in finding.evidence or Subject(question).is_stated_in(each) for each in resolved.evidence)
     # Neither a new value nor silence is taken on the checker's word alone.
-    if (resolved.answer and not original.answer and not is_seconded) or (finding.evidence and not resolved.evidence):
+    if (resolved.answer and not original.evidence and not is_seconded) or (finding.evidence and not resolved.evidence):
         near = Finding("needs_review", (*earlier[:2], *(resolved.evidence or finding.evidence)))
         return inquiry.record(near.unsettled("These passages come close, but none settles it."), (resolved.entry,))
     return _without_replaced(resolved, revisions)

@@ -15,7 +15,7 @@ from pincite.pipeline.answering.quoting import (
     opening,
     with_context,
 )
-from pincite.pipeline.answering.verdicts import checkers_verdict, overlooked, verdict
+from pincite.pipeline.answering.verdicts import checkers_verdict, is_certain_yes, overlooked, verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
@@ -85,7 +85,7 @@ def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Findi
     """The reader found nothing, or its reply was garbled. Silence takes the checker's word too."""
     best = inquiry.legible(material)[:ALONE]
     finding = (checkers_verdict if inquiry.kind == "verdict" else checkers_value)(inquiry, best)
-    if finding.answer and (proposal.silent or inquiry.kind == "verdict"):
+    if finding.answer and (proposal.silent or (inquiry.kind == "verdict" and not is_certain_yes(inquiry, finding))):
         return finding.unsettled("The reader found no answer, but these passages may hold one.")
     if finding.status == "not_found" and not proposal.silent and (proposal.answer or not proposal.finished):
         return replace(finding, evidence=tuple(best)).unsettled("The reader's reply cited nothing.")
@@ -128,6 +128,10 @@ def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, materia
     misses_something = is_negative(said) and not any(is_negative(each.words) for each in evidence)
     is_seconded = searched and (inquiry.kind == "explanation" or (holding and not misses_something))
     if belief < (_FAINT if is_seconded else inquiry.models.cutoffs("checker").answerable) and not is_borne_out:
+        # The reader may have named the wrong sentences.
+        other = checkers_value(inquiry, [each for each in inquiry.legible(material) if each not in evidence])
+        if other.answer and (inquiry.has_plain_match or agree(other.answer, said)):
+            return other
         return found.unsettled("These sentences come closest, but may not answer it.")
     value = extract(inquiry, evidence) if said or inquiry.kind == "value" else None
     if not (holding or is_borne_out or any(locate(said, each.words) for each in evidence)):

@@ -14,7 +14,7 @@ from pincite.pipeline.core.wording import is_negative
 
 _OPPOSED, _DENIED, _SURE = 0.7, 2, 2.5  # One model's log-odds.
 _SILENT = 0.3  # Of the reader's belief.
-_CLOSE, _FORBIDDEN, _REFUTED = 0.2, 0.7, 0.9  # Of the checker's.
+_CLOSE, _FORBIDDEN, _CERTAIN = 0.2, 0.7, 0.9  # Of the checker's.
 
 
 def verdict(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Material, explained: bool) -> Finding:
@@ -39,7 +39,12 @@ def verdict(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Mate
         is_sure &= is_grounded or min(checkers, asked_again) <= -_SURE
     is_sure &= abs(belief) >= inquiry.models.cutoffs("reader").verdict_margin
     if not is_grounded and not verifier.settles(deciding, belief > 0):
-        closest = tuple(dict.fromkeys([*found.evidence, *inquiry.legible(material)[:1]]))  # It may have miscounted.
+        # The reader may have named the wrong sentences.
+        rest = [each for each in inquiry.legible(material) if each not in found.evidence][:ALONE]
+        other = checkers_verdict(inquiry, rest)
+        if is_certain_yes(inquiry, other) and verifier.reader_log_odds(other.evidence) >= -_DENIED:
+            return other
+        closest = tuple(dict.fromkeys([*found.evidence, *inquiry.legible(material)[:1]]))
         return replace(found, evidence=closest).unsettled("These sentences come closest, but do not settle it.")
     if not is_sure or (inquiry.own_words and belief * said <= 0):
         return found.unsettled("These sentences bear on it, but the reader and the checker are not sure of a verdict.")
@@ -67,11 +72,18 @@ def checkers_verdict(inquiry: Inquiry, ranked: Sequence[Evidence]) -> Finding:
         if judged.supports >= _CLOSE or (place < 2 and judged.contradicts >= _FORBIDDEN):
             near.append(each)
         # Its "no" is often mere absence, and it misreads a negated statement.
-        if place < 2 and judged.contradicts >= _REFUTED and relevance >= 0 and not is_negative(question.wording):
+        if place < 2 and judged.contradicts >= _CERTAIN and relevance >= 0 and not is_negative(question.wording):
             refuting.append(each)
     if refuting and near == refuting:
         return Finding("answered", (refuting[0],), question.choice_for(False), shown=spans_of(ranked))
     return unanswered(inquiry, ranked, near)
+
+
+def is_certain_yes(inquiry: Inquiry, finding: Finding) -> bool:
+    """Only such a verdict of the checker's is given on a sentence that the reader did not name."""
+    if not finding.answer or inquiry.is_remote(finding.evidence[0]):
+        return False
+    return inquiry.verifier.judged([in_context(finding.evidence)])[0].supports >= _CERTAIN
 
 
 def check_statement(inquiry: Inquiry) -> Finding:

@@ -273,11 +273,12 @@ def test_a_no_that_cites_unrelated_sentences_of_a_long_window_is_not_given(shelv
     assert library.ask("Can the Buyer hand over the terms under a subpoena?", mode="window").answer != "No"
 
 
-def test_a_yes_on_the_wrong_sentences_is_left_for_review_with_the_best_match(contract, reader):
+@pytest.mark.parametrize(("again", "status"), [(0.5, "answered"), (0.01, "needs_review")])
+def test_the_checkers_yes_from_another_sentence_is_not_given_against_the_reader(contract, reader, again, status):
     reader.says("Sentences: {each invoice}, {insurance}\nAnswer: Yes")
-    reader.yes = 0.5
+    reader.yes = again
     answer = contract.ask("Is this Agreement governed by the laws of Nevada?")
-    assert answer.status == "needs_review"
+    assert answer.status == status
     assert "6.2" in [each.clause for each in answer.citations]
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from pincite.evals.mutations import mutations
 from pincite.pipeline import Answer, Library, Models, Settings
-from pincite.pipeline.answering.calculator import calculate
+from pincite.pipeline.answering.small_reader.calculator import calculate
 from pincite.pipeline.core.evidence import evidence_under
 from pincite.pipeline.quantities import Incompatible, find_quantities
 from pincite.pipeline.teaching.labelled import Case, read_labelled

@@ -10,8 +10,8 @@ from pincite.evals.compare.corpus import Corpus
 from pincite.evals.mutations import mutations
 from pincite.evals.scoring import words
 from pincite.pipeline import Library, Models
-from pincite.pipeline.answering.material import in_context
-from pincite.pipeline.answering.verifier import Verifier
+from pincite.pipeline.answering.small_reader.material import in_context
+from pincite.pipeline.answering.small_reader.verifier import Verifier
 from pincite.pipeline.core.evidence import Evidence, evidence_under
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.models import Role

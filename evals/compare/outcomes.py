@@ -7,7 +7,7 @@ from pincite.evals import scoring
 from pincite.evals.compare.attempt import Attempt
 from pincite.evals.compare.corpus import Corpus
 from pincite.pipeline import Span
-from pincite.pipeline.answering.inquiry import CHECKED
+from pincite.pipeline.answering.small_reader.inquiry import CHECKED
 from pincite.pipeline.teaching.labelled import Case
 
 Cause = Literal["not_extracted", "not_retrieved", "dropped", "misread", "unsupported", "overflow", "time_out"]

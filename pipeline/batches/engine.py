@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, get_args
 
 from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.scope import Scope
 from pincite.pipeline.batches.overlap import overlapped
 from pincite.pipeline.batches.rows import Row
 from pincite.pipeline.core.answer import Answer, Mode
@@ -90,7 +91,7 @@ class Engine:
         self._reading: tuple[object, ItemReader] | None = None
 
     def answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
-        return Answerer(self.store, self.searcher, self.models, scope, mode)
+        return Answerer(Scope(self.store, self.searcher, scope), self.models, mode)
 
     def search(self, query: Question, scope: Sequence[Record], limit: int) -> list[Citation]:
         ranking = self.searcher.search(query, scope)

@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.extracts import extract
-from pincite.pipeline.answering.inquiry import Inquiry
-from pincite.pipeline.answering.material import in_context
+from pincite.pipeline.answering.small_reader.extracts import extract
+from pincite.pipeline.answering.small_reader.inquiry import Inquiry
+from pincite.pipeline.answering.small_reader.material import in_context
 from pincite.pipeline.core.answer import Term
 from pincite.pipeline.core.evidence import Evidence, cite
 from pincite.pipeline.core.question import Question

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from pincite.pipeline.amendments.changes import changes_in
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.answering.conclusion import unread_pages
-from pincite.pipeline.answering.inquiry import Inquiry
+from pincite.pipeline.answering.small_reader.conclusion import unread_pages
+from pincite.pipeline.answering.small_reader.inquiry import Inquiry
 from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.ledger import Ledger
@@ -79,13 +79,13 @@ class ItemReader:
             finding, read = confirm(candidate, inquiry, self._answerer)
         later = [each.score(item, scorer, scorers.vocabulary) for each in self._amendments]
         resembling = [each for scores in later for each in scores.ranked(scorer.thresholds.review)]
-        finding = self._answerer.with_amendments(inquiry, inquiry.record(finding), resembling)
+        finding = self._answerer.small.with_amendments(inquiry, inquiry.record(finding), resembling)
         if finding.status == "not_found" and (gap := self._gap(scorers)):
             finding = Finding("needs_review", tuple(inquiry.ranked[:2]), reason=gap)
         has_terms = bool(item.fields and finding.evidence) if item.has_a_value else bool(finding.answer)
         wanted = _clause_of(finding) if has_terms and not first_pass else ()
         terms = read_terms(item, wanted, self._base.document, inquiry)
-        answer = self._answerer.conclude(finding, inquiry, self._family, _as_retrieved(inquiry.ranked), started)
+        answer = self._answerer.small.conclude(finding, inquiry, self._family, _as_retrieved(inquiry.ranked), started)
         answer = replace(answer, terms=terms, unconfirmed=first_pass and (candidate.needs_reading or has_terms))
         if read:
             answer = replace(answer, usage=answer.usage + read.usage, scaling=answer.scaling or read.scaling)

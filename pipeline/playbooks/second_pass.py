@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.answering.inquiry import Inquiry
+from pincite.pipeline.answering.small_reader.inquiry import Inquiry
 from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.playbooks.items import Item

@@ -62,7 +62,7 @@ def test_each_other_cause(scripted, monkeypatch):
     assert cause(DEPOSIT, "summary", lambda _: "It is a lease of a workshop.") == "dropped"
     assert cause("How much is the deposit?,lease.txt,£9,words in a picture", "rag") == "not_extracted"
     elsewhere = "How much is the deposit?,lease.txt,Scotland,This Lease is governed by the laws of Scotland"
-    monkeypatch.setattr("pincite.pipeline.answering.gathering._MAX_ROOM", 300)
+    monkeypatch.setattr("pincite.pipeline.answering.small_reader.gathering._MAX_ROOM", 300)
     assert cause(elsewhere, "rag") == "dropped"
     monkeypatch.setattr(Answerer, "candidates", lambda *_: (Span("lease.txt", 0, 9),))
     monkeypatch.setattr("pincite.pipeline.retrieval.search.RETRIEVED_CHARACTERS", 1)

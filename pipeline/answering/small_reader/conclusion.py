@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.gathering import characters
-from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.small_reader.gathering import characters
+from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.core.answer import Answer, Coverage, Statement
 from pincite.pipeline.core.evidence import Finding, cite
 from pincite.pipeline.documents.spans import merge

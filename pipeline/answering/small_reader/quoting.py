@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.retrieval.clauses import referred_to, surroundings
 

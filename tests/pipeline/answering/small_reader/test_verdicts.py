@@ -2,8 +2,8 @@ import pytest
 
 from pincite.readers.checker import Verdict
 
-CHECKER = "pincite.pipeline.answering.verifier.Verifier.verdict_log_odds"
-JUDGED = "pincite.pipeline.answering.verifier.Verifier.judged"
+CHECKER = "pincite.pipeline.answering.small_reader.verifier.Verifier.verdict_log_odds"
+JUDGED = "pincite.pipeline.answering.small_reader.verifier.Verifier.judged"
 FILLER = [f"{n}. The Supplier shall label pallet {n} before it leaves the yard." for n in range(3, 120)]
 NO_ASSIGNMENT = "1. Neither party may assign this Agreement."
 

@@ -190,7 +190,7 @@ def test_the_checker_alone_gives_neither_an_amendments_value_nor_silence(
 def test_one_of_two_figures_is_not_given_as_their_total(shelve, library, reader, monkeypatch, replies):
     fees = [f"{n}. The Buyer pays no fee for storing pallet {n} in the yard over the winter." for n in range(6, 120)]
     shelve({"a.txt": "\n\n".join(["5. The set-up fee is $8,000.", *fees])})
-    monkeypatch.setattr("pincite.pipeline.answering.verifier.Verifier.answerability", lambda *_: 0.15)
+    monkeypatch.setattr("pincite.pipeline.answering.small_reader.verifier.Verifier.answerability", lambda *_: 0.15)
 
     def script(sentences, _):
         number = next(n for n, text in sentences.items() if "$8,000" in text)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from pincite.pipeline.answering.calculator import calculate
-from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.proposal import parse_reply
-from pincite.pipeline.answering.verifier import unsupported_value
+from pincite.pipeline.answering.small_reader.calculator import calculate
+from pincite.pipeline.answering.small_reader.material import Material
+from pincite.pipeline.answering.small_reader.proposal import parse_reply
+from pincite.pipeline.answering.small_reader.verifier import unsupported_value
 from pincite.pipeline.core.evidence import Claim, Evidence
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.quantities import Incompatible

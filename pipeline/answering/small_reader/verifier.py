@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pincite.pipeline.answering.calculator import Calculation
-from pincite.pipeline.answering.material import in_context
-from pincite.pipeline.answering.prompts import verdict_prompt
+from pincite.pipeline.answering.small_reader.calculator import Calculation
+from pincite.pipeline.answering.small_reader.material import in_context
+from pincite.pipeline.answering.small_reader.prompts import verdict_prompt
 from pincite.pipeline.core.evidence import Claim, Evidence
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.core.wording import cut_from_its_prefix

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.extracts import ALONE, unanswered
-from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.material import Material, in_context
-from pincite.pipeline.answering.proposal import Proposal
-from pincite.pipeline.answering.quoting import CITED_CHARACTERS, CONDITIONS_CHARACTERS, with_context
-from pincite.pipeline.answering.verifier import READER_WEIGHT, log_odds, unsupported_figure
+from pincite.pipeline.answering.small_reader.extracts import ALONE, unanswered
+from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.small_reader.material import Material, in_context
+from pincite.pipeline.answering.small_reader.proposal import Proposal
+from pincite.pipeline.answering.small_reader.quoting import CITED_CHARACTERS, CONDITIONS_CHARACTERS, with_context
+from pincite.pipeline.answering.small_reader.verifier import READER_WEIGHT, log_odds, unsupported_figure
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.wording import is_negative
 

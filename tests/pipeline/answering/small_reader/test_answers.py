@@ -56,8 +56,8 @@ def test_a_neighbouring_clause_on_another_matter_is_no_statement(contract, reade
 
 
 def test_a_long_yes_keeps_its_conditions_and_says_what_was_not_checked(contract, reader, monkeypatch):
-    monkeypatch.setattr("pincite.pipeline.answering.reading.CITED_CHARACTERS", 130)
-    monkeypatch.setattr("pincite.pipeline.answering.reading.REPLY_CHARACTERS", 50)
+    monkeypatch.setattr("pincite.pipeline.answering.small_reader.reading.CITED_CHARACTERS", 130)
+    monkeypatch.setattr("pincite.pipeline.answering.small_reader.reading.REPLY_CHARACTERS", 50)
     reader.words_freely()
     reader.says("Sentences: {insurance}, {$250,000}, {for fraud}\nAnswer: Yes")
     answer = contract.ask("Must the Supplier carry insurance?")
@@ -67,7 +67,9 @@ def test_a_long_yes_keeps_its_conditions_and_says_what_was_not_checked(contract,
 
 @pytest.mark.parametrize(("again", "checkers", "expected"), [(0.85, 1.8, None), (0.05, 5, None), (0.6, 4, "Yes")])
 def test_a_yes_needs_one_sure_model_and_no_denial(contract, reader, monkeypatch, again, checkers, expected):
-    monkeypatch.setattr("pincite.pipeline.answering.verifier.Verifier.verdict_log_odds", lambda *_: checkers)
+    monkeypatch.setattr(
+        "pincite.pipeline.answering.small_reader.verifier.Verifier.verdict_log_odds", lambda *_: checkers
+    )
     reader.says("Sentences: {insurance}\nAnswer: Yes")
     reader.yes = again
     assert contract.ask("Must the Supplier carry insurance?").answer == expected

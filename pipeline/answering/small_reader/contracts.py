@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.inquiry import Inquiry
-from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import ABOUT_ONE, FOR_EACH, ONE_OR_SEVERAL, SELECT_OR_READ
-from pincite.pipeline.answering.reading import read
+from pincite.pipeline.answering.small_reader.inquiry import Inquiry
+from pincite.pipeline.answering.small_reader.material import Material
+from pincite.pipeline.answering.small_reader.prompts import ABOUT_ONE, FOR_EACH, ONE_OR_SEVERAL, SELECT_OR_READ
+from pincite.pipeline.answering.small_reader.reading import read
 from pincite.pipeline.core.evidence import Finding
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pincite.pipeline.amendments.subjects import Subject
-from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import reading_prompt
-from pincite.pipeline.answering.verifier import Verifier
+from pincite.pipeline.answering.small_reader.material import Material
+from pincite.pipeline.answering.small_reader.prompts import reading_prompt
+from pincite.pipeline.answering.small_reader.verifier import Verifier
 from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question

@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.calculator import Calculation, calculate, counted_to, unused_figure
-from pincite.pipeline.answering.extracts import ALONE, checkers_value, extract
-from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.material import Material, in_context
-from pincite.pipeline.answering.proposal import Proposal, holding_figures, parse_reply
-from pincite.pipeline.answering.quoting import (
+from pincite.pipeline.answering.small_reader.calculator import Calculation, calculate, counted_to, unused_figure
+from pincite.pipeline.answering.small_reader.extracts import ALONE, checkers_value, extract
+from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.small_reader.material import Material, in_context
+from pincite.pipeline.answering.small_reader.proposal import Proposal, holding_figures, parse_reply
+from pincite.pipeline.answering.small_reader.quoting import (
     CITED_CHARACTERS,
     CONDITIONS_CHARACTERS,
     REPLY_CHARACTERS,
     opening,
     with_context,
 )
-from pincite.pipeline.answering.verdicts import checkers_verdict, is_certain_yes, overlooked, verdict
+from pincite.pipeline.answering.small_reader.verdicts import checkers_verdict, is_certain_yes, overlooked, verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pincite.pipeline.answering.calculator import CUT_OFF
-from pincite.pipeline.answering.material import Material
+from pincite.pipeline.answering.small_reader.calculator import CUT_OFF
+from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.core.evidence import Claim, Evidence
 from pincite.pipeline.core.wording import locate
 from pincite.pipeline.quantities import find_quantities

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from pincite.pipeline.amendments.revisions import Revision
-from pincite.pipeline.answering.inquiry import Inquiry
-from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.prompts import REWORDING
+from pincite.pipeline.answering.small_reader.inquiry import Inquiry
+from pincite.pipeline.answering.small_reader.material import Material
+from pincite.pipeline.answering.small_reader.prompts import REWORDING
 from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document

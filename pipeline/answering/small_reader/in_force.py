@@ -7,10 +7,10 @@ from pincite.pipeline.amendments.figures import read_figure
 from pincite.pipeline.amendments.resolver import Resolver, asks_for_the_original, relevant
 from pincite.pipeline.amendments.revisions import Revision
 from pincite.pipeline.amendments.subjects import Subject
-from pincite.pipeline.answering.extracts import checkers_value, with_conflicts
-from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.reading import read
+from pincite.pipeline.answering.small_reader.extracts import checkers_value, with_conflicts
+from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.small_reader.material import Material
+from pincite.pipeline.answering.small_reader.reading import read
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree
 

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from pincite.pipeline.answering.chains import read_chain
-from pincite.pipeline.answering.gathering import Gatherer, characters
-from pincite.pipeline.answering.inquiry import CHECKED, Inquiry
-from pincite.pipeline.answering.material import Material
-from pincite.pipeline.answering.reading import read
-from pincite.pipeline.answering.verdicts import check_statement
+from pincite.pipeline.answering.small_reader.chains import read_chain
+from pincite.pipeline.answering.small_reader.gathering import Gatherer, characters
+from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.small_reader.material import Material
+from pincite.pipeline.answering.small_reader.reading import read
+from pincite.pipeline.answering.small_reader.verdicts import check_statement
 from pincite.pipeline.core.answer import Mode
 from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.retrieval.chains import find_chain

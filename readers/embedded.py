@@ -120,7 +120,8 @@ class EmbeddedReader:
             times = round(begun - started, 3), round((self._clock() - begun) / len(wave), 3)
             self._prefixes.keep(state if len(wave) > 1 else replace(state, ids=wave[0].ids))
             for job in wave:
-                usage = Usage(len(job.ids), cached if job is wave[0] else shared, len(job.reply.tokens), *times)
+                reused = cached if job is wave[0] else shared
+                usage = Usage(len(job.ids), reused, len(job.reply.tokens), *times, requests=1)
                 readings[job] = Reading(self._text(job), job.reply.finished, job.scaling, usage)
         return [readings[job] for job in jobs]
 

@@ -13,14 +13,16 @@ OnProgress = Callable[[int, int], None]  # (done, total)
 class Prompt:
     """Chat turns. The question ends the last one, so that all before it can come from a cache.
 
-    With `choices`, the reply is held to one of them. With `examples`, all before the request may be kept on disk,
-    so it must hold nothing of a user's.
+    With `choices`, the reply is held to one of them. With `schema`, a JSON Schema as JSON text, it is held to that
+    where the reader can do so: the instructions describe the fields, and the caller parses and validates the reply.
+    With `examples`, all before the request may be kept on disk, so it must hold nothing of a user's.
     """
 
     instructions: str
     request: str
     examples: tuple[tuple[str, str], ...] = ()
     choices: tuple[str, ...] = ()
+    schema: str = ""
 
     def messages(self) -> list[dict[str, str]]:
         turns = [("system", self.instructions)]
@@ -38,6 +40,7 @@ class Usage:
     output_tokens: int = 0
     seconds_to_first_token: float | None = None
     output_seconds: float = 0.0  # After the first token. Replies that were decoded together share it out.
+    requests: int = 0
 
     def __add__(self, later: "Usage") -> "Usage":
         return Usage(
@@ -46,6 +49,7 @@ class Usage:
             self.output_tokens + later.output_tokens,
             later.seconds_to_first_token if self.seconds_to_first_token is None else self.seconds_to_first_token,
             round(self.output_seconds + later.output_seconds, 3),
+            self.requests + later.requests,
         )
 
 

@@ -1,5 +1,6 @@
 """A `Reader` on any kind of server. It budgets each prompt, and trusts no reply that it has not checked."""
 
+import json
 import math
 import re
 import threading
@@ -21,7 +22,7 @@ from pincite.readers.window import Overflow, Scaling
 Result = TypeVar("Result")
 CONCURRENCY = 8
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜]|/?[A-Za-z_]\w*>|<)|\[(?=/?[A-Z][A-Z_]+\])")
-_THOUGHTS = re.compile(r"\s*<think>.*?(</think>|\Z)", re.DOTALL)
+_THOUGHTS = re.compile(r".*?</think>|\s*<think>.*", re.DOTALL)  # Some templates hold the opening tag themselves.
 _CUT_SHORT = ("length", "max_tokens", "model_length")
 _OPENING_TOKENS = 12  # Enough of a reply to see how it starts.
 
@@ -66,7 +67,7 @@ class ServedReader:
             if (choice := choices.chosen(text, prompt.choices)) is None:
                 raise ServerFailed(f"it applies no schema, and its reply {text[:80]!r} is none of the choices")
             text, finished = choice, True
-        usage = Usage(completion.prompt_tokens, completion.cached_tokens, completion.output_tokens)
+        usage = Usage(completion.prompt_tokens, completion.cached_tokens, completion.output_tokens, requests=1)
         if (first := completion.first_token_at) and (last := completion.last_token_at):
             usage = replace(
                 usage, seconds_to_first_token=round(first - started, 3), output_seconds=round(last - first, 3)
@@ -85,7 +86,7 @@ class ServedReader:
     def _complete(self, prompt: Prompt, allowance: int, owner: str, logprobs: bool = False) -> Completion:
         tokens, exact = self._count(prompt), self._server.has_tokenizer
         self._require_room(tokens, allowance, exact)  # vLLM would shorten the allowance silently.
-        schema = choices.schema(prompt.choices) if prompt.choices else None
+        schema = choices.schema(prompt.choices) if prompt.choices else json.loads(prompt.schema or "null")
         request = Request(_messages(prompt), tokens, allowance, owner, schema, logprobs)
         with self._slots, understood():
             completion = self._server.complete(request)

@@ -67,6 +67,15 @@ def test_choices_are_asked_for_with_a_schema(server):
     assert schema["properties"]["answer"]["enum"] == ["Ohio", "Nevada"]
 
 
+def test_a_schema_is_sent_beside_an_unchanged_prompt_and_the_reply_comes_back_as_it_is(server):
+    schema = {"type": "object", "properties": {"answer": {"type": "string"}}}
+    first, second = reader(server).read([Prompt("Read.", "Which law?", schema=json.dumps(schema))] * 2, 8)
+    sent = server.requests[0]
+    assert (sent.get("format") or sent["response_format"]["json_schema"]["schema"]) == schema
+    assert sent["messages"] == PROMPT.messages()
+    assert (first.text, (first.usage + second.usage).requests) == ('{"answer": "Nevada"}', 2)
+
+
 def test_a_reply_that_is_none_of_the_choices_is_an_error(server):
     server.applies_schemas, server.answer = False, "Texas, I think"
     with pytest.raises(ServerFailed, match="'Texas, I think' is none of the choices"):

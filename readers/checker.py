@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Literal, Protocol
 
+from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import Prompt, Reader
 
 Kind = Literal["verdict", "value", "explanation"]
@@ -104,7 +105,9 @@ class Checker:
 
     def _shares(self, passages: Sequence[str], ask: str, replies: Sequence[str]) -> list[list[float]]:
         odds = self.judge.odds([f"{passage}\n\n{ask}" for passage in passages], replies)
-        return [[each / (sum(row) or 1) for each in row] for row in odds]
+        if not all(map(sum, odds)):  # A model's own odds are never all zero, so a server sent something else.
+            raise ServerFailed("its reply is none of the options that it was given")
+        return [[each / sum(row) for each in row] for row in odds]
 
 
 def _open_request(passage: str, question: str) -> str:

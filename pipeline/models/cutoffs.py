@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -37,6 +38,9 @@ _SHIPPED = {
     "HuggingFaceTB/SmolLM2-360M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
     "HuggingFaceTB/SmolLM2-135M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
 }
+# The measured small readers. A name matches if it has all of these parts, however they are joined.
+_SMALL = (("granite", "3.3", "2b"), ("smollm", "2"))
+_PART = re.compile(r"\d+(?:\.\d+)?(?:[bm](?![a-z]))?|[a-z]+")
 ADAPTATION_FILE = "adaptation.json"
 _FILE_NAME = "cutoffs.json"
 _FILE = TypeAdapter(dict[str, Cutoffs])
@@ -44,9 +48,28 @@ _FILE = TypeAdapter(dict[str, Cutoffs])
 
 def cutoffs_of(model: str) -> Cutoffs:
     """Saved values override shipped ones, which override the defaults. An adapted reader starts from its base's."""
-    saved, record = read_config(_FILE_NAME, _FILE).get(model, Cutoffs()), Path(model, ADAPTATION_FILE)
-    base = json.loads(read_text(record))["base"] if record.is_file() else model
-    return _SHIPPED.get(base, Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
+    saved = read_config(_FILE_NAME, _FILE).get(model, Cutoffs())
+    return _SHIPPED.get(_base(model), Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
+
+
+def is_small(model: str) -> bool:
+    """Whether a reader is a measured small one, under its name on the hub, in Ollama or as a file.
+
+    An adapted reader counts as its base does. `own_words` in cutoffs.json overrides the list.
+    """
+    saved, base = read_config(_FILE_NAME, _FILE), _base(model)
+    for name in (model, base):
+        if name in saved and "own_words" in saved[name].model_fields_set:
+            return not saved[name].own_words
+    # The hub's cache names the model two folders above its files.
+    name = re.split(r"[/\\]snapshots[/\\]", base)[0]
+    parts = set(_PART.findall(Path(name).name.lower()))
+    return any(parts.issuperset(small) for small in _SMALL)
+
+
+def _base(model: str) -> str:
+    record = Path(model, ADAPTATION_FILE)
+    return str(json.loads(read_text(record))["base"]) if record.is_file() else model
 
 
 def save_cutoffs(measured: dict[str, dict[str, float]]) -> Path:

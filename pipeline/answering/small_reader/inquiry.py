@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.small_reader.material import Material
@@ -30,9 +29,16 @@ class Inquiry:
     ledger: Ledger
     ahead: Mapping[Prompt, Reading] = field(default_factory=dict)
     contracts: int = 1  # Whose answers share one reply.
+    kinds: dict[Question, Kind] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def kind(self) -> Kind:
+        """No `cached_property`: before Python 3.12 it holds a class-wide lock, and this may wait for a server."""
+        if self.question not in self.kinds:
+            self.kinds[self.question] = self._kind()
+        return self.kinds[self.question]
+
+    def _kind(self) -> Kind:
         question = self.question
         if question.choices:
             return "verdict" if question.offers_yes_or_no else "value"

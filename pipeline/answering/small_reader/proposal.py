@@ -46,6 +46,11 @@ class Proposal:
         return self.answer.lower().startswith("cannot tell")
 
 
+def is_readable(reading: Reading) -> bool:
+    """Whether any line of the reply is in the format that was asked for."""
+    return any(map(_FIELD.match, reading.text.splitlines()))
+
+
 def parse_reply(reading: Reading, material: Material) -> Proposal:
     lines = reading.text.splitlines()
     fields: dict[str, list[str]] = {"sentence": [], "calculation": [], "answer": []}

@@ -7,7 +7,7 @@ from pincite.pipeline.answering.small_reader.calculator import Calculation, calc
 from pincite.pipeline.answering.small_reader.extracts import ALONE, checkers_value, extract
 from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.small_reader.material import Material, in_context
-from pincite.pipeline.answering.small_reader.proposal import Proposal, holding_figures, parse_reply
+from pincite.pipeline.answering.small_reader.proposal import Proposal, holding_figures, is_readable, parse_reply
 from pincite.pipeline.answering.small_reader.quoting import (
     CITED_CHARACTERS,
     CONDITIONS_CHARACTERS,
@@ -20,6 +20,7 @@ from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
 from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
 from pincite.pipeline.retrieval.clauses import referred_to
+from pincite.readers.connection import ServerFailed
 
 _NAME_CHARACTERS = 50
 _FAINT = 0.05  # The checker's belief that sentences hold the answer.
@@ -32,8 +33,10 @@ def read(inquiry: Inquiry, material: Material, sources: Iterable[int | None] = (
         reason = "These models cannot read this language; the cited sentence is the best match."
         return inquiry.record(Finding("needs_review", (inquiry.ranked[0],), reason=reason), sources)
     inquiry.ledger.shown += material.spans
-    proposal = parse_reply(inquiry.ask(inquiry.prompt(material), inquiry.allowance), material)
-    return inquiry.record(_decide(inquiry, proposal, material), sources)
+    reading = inquiry.ask(inquiry.prompt(material), inquiry.allowance)
+    if inquiry.models.settings.server and not is_readable(reading):
+        raise ServerFailed(f"its reply {reading.text[:80]!r} is not in the format that was asked for")
+    return inquiry.record(_decide(inquiry, parse_reply(reading, material), material), sources)
 
 
 def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:

@@ -10,10 +10,11 @@ from pincite.pipeline.documents.source_map import Box, SourceMap
 from pincite.pipeline.documents.structure.clauses import Clause, enclosing
 from pincite.pipeline.documents.structure.definitions import Definition, find_definitions
 from pincite.pipeline.documents.structure.front_matter import FrontMatter, read_front_matter
-from pincite.pipeline.documents.structure.parts import clauses_of, sentences_of
+from pincite.pipeline.documents.structure.parts import clauses_of, sentences_of, tables_of
 from pincite.pipeline.documents.structure.passages import Passage, find_passages
 from pincite.pipeline.documents.structure.references import number_clauses
 from pincite.pipeline.documents.structure.sentences import Sentence
+from pincite.pipeline.documents.structure.tables import Table, table_at
 from pincite.retrievers.terms import words
 
 _LEAD_FOR_RANKING = 240
@@ -64,8 +65,12 @@ class Document:
     version: str = ""
 
     @cached_property
+    def tables(self) -> list[Table]:
+        return tables_of(self.text, self.source_map.parts)
+
+    @cached_property
     def sentences(self) -> list[Sentence]:
-        return sentences_of(self.text, self.source_map.parts)
+        return sentences_of(self.text, self.source_map.parts, self.tables)
 
     @cached_property
     def clauses(self) -> list[Clause]:
@@ -87,7 +92,7 @@ class Document:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return find_passages(self.text, self.sentences, self.clauses, self.front_matter, self.source_map)
+        return find_passages(self.text, self.sentences, self.clauses, self.tables, self.front_matter, self.source_map)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -95,6 +100,10 @@ class Document:
 
     def passage_at(self, offset: int) -> Passage:
         return self.passages[max(bisect_right(self.passages, offset, key=lambda p: p.start) - 1, 0)]
+
+    def table_of(self, passage: Passage) -> Table | None:
+        """The table whose header or row the passage is."""
+        return table_at(self.tables, passage.end - 1)
 
     def words(self, start: int, end: int) -> str:
         """The text of a span with its white space made plain, for a model to read."""

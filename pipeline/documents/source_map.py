@@ -34,7 +34,6 @@ class Part(NamedTuple):
     unit: Literal["line", "paragraph", "row", "p."] = "line"
     has_clauses: bool = True
     marks: tuple[tuple[int, int], ...] = ()  # (offset, number) of each row or page
-    header: int | None = None  # The offset of the row that names the columns.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,8 @@ class SourceMap:
     @classmethod
     def restored(cls, words: bytes, navigation: str) -> "SourceMap":
         labels, outline, *stored = json.loads(navigation)
-        parts = tuple(part._replace(marks=tuple((at, n) for at, n in part.marks)) for part in map(Part._make, stored))
+        # Up to 0.4 a part had a sixth field, a sheet's header row.
+        parts = tuple(Part._make((*part[:4], tuple(map(tuple, part[4])))) for part in stored)
         return cls(np.frombuffer(words, WORD), tuple(labels), tuple(map(tuple, outline)), parts or cls.parts)
 
     def part(self, offset: int) -> Part:

@@ -27,7 +27,7 @@ from pincite.pipeline.errors import UnreadableFile
 
 # Raise a format's version when its text changes, and this one when passages or terms change.
 # Libraries then read the affected documents again from their stored originals.
-INDEXING_VERSION = 4
+INDEXING_VERSION = 5
 _NO_PROSE = (".joboptions", ".xmp", ".icc", ".p7s")  # Settings and signatures that programs attach.
 
 

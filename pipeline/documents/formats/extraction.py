@@ -59,7 +59,6 @@ def joined(pieces: Iterable[tuple[str, Extraction]]) -> Extraction:
                 start=part.start + offset,
                 name=", ".join(filter(None, (name, part.name))),
                 marks=tuple((at + offset, number) for at, number in part.marks),
-                header=None if part.header is None else part.header + offset,
             )
             for part in piece.source_map.parts
         )

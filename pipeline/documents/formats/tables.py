@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pincite.pipeline.documents.structure.markers import MARKER
+from pincite.pipeline.documents.structure.tables import is_label, is_row
 
 PARAGRAPH = "\n\n"
 _OF_CLAUSES = re.compile(r"(?i)[\d#§]|(?:no|number|clause|section|article|item|ref)\b")
@@ -18,7 +20,17 @@ def table_text(rows: Sequence[Sequence[str]]) -> str:
     headed = bool(kept) and len(kept[0]) == 2 and all(kept[0]) and not _OF_CLAUSES.match(kept[0][0])
     headed = headed and not _is_a_number(kept[0][0])
     lines = [_row(cells, headed and sum(map(len, cells)) < 60) for cells in kept]
-    return ("\n" if all(" | " in line for line in lines if line) else PARAGRAPH).join(filter(None, lines))
+    lines = list(filter(None, lines))
+    tabular = sum(map(is_row, lines)) > 1
+    close = [(is_row(line) and "\n" not in line) or (tabular and is_label(line)) for line in lines]
+    joints = ("\n" if above and below else PARAGRAPH for above, below in pairwise(close))
+    return "".join(joint + line for joint, line in zip(["", *joints], lines, strict=False))
+
+
+def row_text(cells: Sequence[str]) -> str:
+    """A bar in a cell is written as a broken one, so that it does not move the later cells to other columns."""
+    last = max((at for at, cell in enumerate(cells) if cell.strip()), default=0)
+    return " | ".join(" ".join(cell.replace("|", "¦").split()) for cell in cells[: last + 1]).strip()
 
 
 def repeated(cell: str) -> str:
@@ -36,6 +48,6 @@ def _row(cells: list[str], of_figures: bool) -> str:
         return " ".join(filled)  # A clause with its number in a cell of its own.
     if len(filled) == 1 or sum(map(len, filled)) > _LONGEST_ROW:
         return " | ".join(filled)
-    line = " | ".join(" ".join(cell.split()) for cell in cells).rstrip(" |")
+    line = row_text(cells)
     # Filings give currency signs, closing brackets and percent signs their own columns.
     return re.sub(r"(?<=\| [$€£]) \| (?=[\d(])|(?<=\d) \| (?=[)%]+(?: |$))", "", line).strip()

@@ -1,6 +1,5 @@
-"""Sentences and clauses of a text in several parts. Neither runs on from one part into the next."""
+"""Tables, sentences and clauses of a text in several parts. None runs on from one part into the next."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,15 +7,22 @@ from dataclasses import replace
 from pincite.pipeline.documents.source_map import Part
 from pincite.pipeline.documents.structure.clauses import Clause, find_clauses
 from pincite.pipeline.documents.structure.sentences import LONGEST_SENTENCE, Sentence, split_long, split_sentences
+from pincite.pipeline.documents.structure.tables import LINE, Table, find_tables
 
-_ROW = re.compile(r"\S(?:[^\n]*\S)?")
+
+def tables_of(text: str, parts: Sequence[Part]) -> list[Table]:
+    found = (find_tables(text, part.start, end, part.unit == "row") for part, end in _with_ends(text, parts))
+    return [table for own in found for table in own]
 
 
-def sentences_of(text: str, parts: Sequence[Part]) -> list[Sentence]:
+def sentences_of(text: str, parts: Sequence[Part], tables: Sequence[Table]) -> list[Sentence]:
+    """No sentence runs into a table's row, or out of it."""
     sentences: list[Sentence] = []
+    edges = [edge for table in tables for line in (table.header, *table.rows) for edge in line or ()]
     for part, end in _with_ends(text, parts):
         own = text[part.start : end]
-        found = _rows(own, part) if part.unit == "row" else split_sentences(own)
+        cuts = (edge - part.start for edge in edges[bisect_left(edges, part.start) : bisect_left(edges, end)])
+        found = _rows(own) if part.unit == "row" else split_sentences(own, cuts)
         sentences += _moved(found, part.start, len(sentences))
     return sentences
 
@@ -49,14 +55,11 @@ def _moved(sentences: list[Sentence], offset: int, places: int) -> list[Sentence
     ]
 
 
-def _rows(text: str, part: Part) -> list[Sentence]:
-    """A row is one sentence. The row that names the columns governs those below it, as a lead-in does its list."""
+def _rows(text: str) -> list[Sentence]:
+    """A sheet's row is one sentence. The start of a long one governs the rest, as a lead-in does its list."""
     rows: list[Sentence] = []
-    header = None
-    for row in _ROW.finditer(text):
+    for row in LINE.finditer(text):
         first = len(rows)
         for start, end in split_long(text, *row.span(), LONGEST_SENTENCE):
-            rows.append(Sentence(start, end, lead=header if len(rows) == first else first))
-        if part.header is not None and header is None and row.start() >= part.header - part.start:
-            header = first
+            rows.append(Sentence(start, end, lead=None if len(rows) == first else first))
     return rows

@@ -1,15 +1,17 @@
-"""Passages: the units that are indexed, ranked and cited. Most are one sentence."""
+"""Passages: the units that are indexed, ranked and cited. Most are one sentence or one row."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pincite.pipeline.documents.source_map import SourceMap
 from pincite.pipeline.documents.structure.clauses import Clause, enclosing
 from pincite.pipeline.documents.structure.front_matter import FrontMatter
 from pincite.pipeline.documents.structure.sentences import LONGEST_SENTENCE, Sentence
+from pincite.pipeline.documents.structure.tables import Extent, Table, is_row, table_at
 
 _MIN_ENTRIES = 8
+_LONGEST_TOPIC = 120  # Characters.
 _SHORTEST = 60  # Characters. A shorter sentence says little without its neighbour.
 
 
@@ -17,7 +19,8 @@ _SHORTEST = 60  # Characters. A shorter sentence says little without its neighbo
 class Passage:
     """Headings stand in [start, body) and the sentences in [body, end).
 
-    `leads` are the spans that govern it from further up, and `topic` the headings above it.
+    `leads` are the spans that govern it from further up: a list's lead-in, or a table's caption and header.
+    `topic` is the headings above it.
     """
 
     start: int
@@ -28,7 +31,12 @@ class Passage:
 
 
 def find_passages(
-    text: str, sentences: list[Sentence], clauses: list[Clause], front: FrontMatter, source_map: SourceMap
+    text: str,
+    sentences: list[Sentence],
+    clauses: list[Clause],
+    tables: list[Table],
+    front: FrontMatter,
+    source_map: SourceMap,
 ) -> list[Passage]:
     """Passages in order. Together they hold every sentence once, and none crosses into another part."""
     clause_starts = {clause.start for clause in clauses}
@@ -37,29 +45,59 @@ def find_passages(
         (at, group)
         for at, own in by_part
         for group in (
-            ([row] for row in own) if source_map.part(at).unit == "row" else _groups(text, list(own), clause_starts)
+            ([row] for row in own) if source_map.part(at).unit == "row" else _blocks(text, own, tables, clause_starts)
         )
     )
-    passages, latest_heading, opened = [], "", None
+    passages, latest_heading, label, opened = [], "", "", None
     for at, group in groups:
         if at != opened:
             part, opened = source_map.part(at), at
             latest_heading = part.name if part.unit == "row" else ""
         first = next((sentence for sentence in group if not sentence.heading), group[0])
         start, end = group[0].start, group[-1].end
-        for sentence in group:
+        table = table_at(tables, end - 1)
+        if not table or start <= table.start:
+            label = ""
+        elif not is_row(line := text[slice(*table.line_at(start))]):
+            label = line.strip("#*.: ")[:_LONGEST_TOPIC]
+        for sentence in () if table else group:
             words = text[sentence.start : sentence.end].strip("#*.: ")
             if sentence.start in clause_starts and not sentence.heading and sentence.lead is None:
                 latest_heading = ""
             elif sentence.heading and sum(map(str.isalpha, words)) > 3:
                 latest_heading = "" if sentence.start in clause_starts else " ".join(words.split())
         above = [clause.heading for clause in enclosing(clauses, first.start) if clause.heading]
-        topic = ". ".join(dict.fromkeys(filter(None, [*above, latest_heading][-2:])))
+        topic = ". ".join(dict.fromkeys(filter(None, [*[*above, latest_heading][-2:], label])))
         body = first.start
         if roles := _roles(front, start, end):
             topic, body = roles, start
-        passages.append(Passage(start, body, end, topic, _leads(sentences, first, start)))
+        leads = _leads(sentences, first, start)
+        passages.append(Passage(start, body, end, topic, _under(table, leads, body) if table else leads))
     return passages
+
+
+def _blocks(
+    text: str, sentences: Iterable[Sentence], tables: list[Table], clause_starts: set[int]
+) -> Iterator[list[Sentence]]:
+    """A row is a passage, and so is a header, unless it is long or holds several clauses."""
+
+    def line_of(sentence: Sentence) -> Extent | None:
+        table = table_at(tables, sentence.start)
+        return table.line_at(sentence.start) if table else None
+
+    for line, grouped in groupby(sentences, line_of):
+        own = list(grouped)
+        if line and line[1] - line[0] <= LONGEST_SENTENCE and not any(each.start in clause_starts for each in own[1:]):
+            yield [replace(each, heading=False) for each in own]
+        else:
+            yield from _groups(text, own, clause_starts)
+
+
+def _under(table: Table, leads: tuple[Extent, ...], start: int) -> tuple[Extent, ...]:
+    """A row's leads, with its table's caption and header."""
+    above = [span for span in table.leads if span[1] <= start]
+    apart = (lead for lead in leads if not any(lead[0] < end and first < lead[1] for first, end in above))
+    return tuple(sorted((*apart, *above)))
 
 
 def _groups(text: str, sentences: list[Sentence], clause_starts: set[int]) -> Iterator[list[Sentence]]:

@@ -1,7 +1,7 @@
 """Split text into sentences the way contracts are written: numbered, listed and very long."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from os.path import commonprefix
@@ -57,12 +57,12 @@ class Sentence:
     lead: int | None = None
 
 
-def split_sentences(text: str) -> list[Sentence]:
-    """Every character that is not white space, in order, each in exactly one sentence."""
+def split_sentences(text: str, cuts: Iterable[int] = ()) -> list[Sentence]:
+    """Every character that is not white space, in order, each in exactly one sentence. None crosses a cut."""
     sentences: list[Sentence] = []
     open_lists: list[tuple[int, str]] = []  # (lead, style of its items), outermost first
     last_number = 0
-    for start, end in _stretches(text):
+    for start, end in _stretches(text, cuts):
         marker = marker_at(text, start)
         bullet = "•" if _BULLET.match(text, start) else ""
         style = marker.style if marker else bullet
@@ -127,9 +127,9 @@ def _list_lead(
     return None
 
 
-def _stretches(text: str) -> Iterator[tuple[int, int]]:
+def _stretches(text: str, given: Iterable[int]) -> Iterator[tuple[int, int]]:
     gaps = _GAP if any(stop in text for stop in "。！？") else _SPACE
-    for part in pairwise(sorted({0, *_numbers_after_headers(text), *_run_in_numbers(text), len(text)})):
+    for part in pairwise(sorted({0, *given, *_numbers_after_headers(text), *_run_in_numbers(text), len(text)})):
         start, end = trim(text, *part)
         cuts, own = [start], marker_at(text, start)
         for gap in gaps.finditer(text, start, end):

@@ -3,18 +3,21 @@
 import csv
 import io
 import re
+from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, groupby, islice, takewhile
 
 from pincite.pipeline.documents.formats.extraction import Extraction, ReadOptions, joined
 from pincite.pipeline.documents.formats.plain import decode
-from pincite.pipeline.documents.formats.sheets.workbook import MAX_CELLS, Rows, read_sheets
+from pincite.pipeline.documents.formats.sheets.workbook import MAX_CELLS, Row, Rows, read_sheets
+from pincite.pipeline.documents.formats.tables import row_text
 from pincite.pipeline.documents.source_map import Part, SourceMap
+from pincite.pipeline.documents.structure.tables import names_columns, stands_over_figures
 from pincite.pipeline.errors import UnreadableFile
 
-_NAME = re.compile(r"[^\W\d]|^(?:(?:19|20)\d\d|\W+)$")
-_HEADER_WITHIN = 10  # Rows that are not empty.
+_SAMPLE = 10  # Rows.
 
 
 def read_xlsx(data: bytes, options: ReadOptions) -> Extraction:
@@ -48,30 +51,62 @@ def _evenness(text: str, delimiter: str) -> int:
 
 
 def _table(rows: Rows) -> Extraction:
-    """An empty cell keeps its place, unless its whole column is empty."""
     plain = (
         (number, {at: " ".join(cell.split()) for at, cell in row.items() if cell.strip()})
         for number, row in rows.items()
     )
     filled = {number: row for number, row in plain if row}
-    columns = sorted({column for row in filled.values() for column in row})
-    if len(filled) * len(columns) > 10 * MAX_CELLS:
+    if len(filled) * len(_columns(filled.values())) > 10 * MAX_CELLS:
         raise UnreadableFile(f"its rows and columns span more cells than the limit of {10 * MAX_CELLS:,}; split it")
-    lines = [
-        " | ".join(row.get(at, "") for at in columns if at <= last).strip()
-        for row in filled.values()
-        for last in [max(row)]
-    ]
-    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
-    header = _header(list(islice(filled.values(), _HEADER_WITHIN)))
-    marks = tuple(zip(starts, filled, strict=False))
-    part = Part(unit="row", has_clauses=False, marks=marks, header=None if header is None else starts[header])
-    return Extraction("\n".join(lines) + "\n", SourceMap(parts=(part,)))
+    lines: list[str] = []
+    for table in _tables(filled):
+        lines += (row_text(cells) + "\n" for cells in _in_columns(table))
+        lines[-1] += "\n"
+    marks = tuple(zip(accumulate(map(len, lines), initial=0), filled, strict=False))
+    part = Part(unit="row", has_clauses=False, marks=marks)
+    return Extraction("".join(lines).rstrip() + "\n", SourceMap(parts=(part,)))
 
 
-def _header(rows: list[dict[int, str]]) -> int | None:
-    """The first row about as full as any, if it names things and does not count them. A title stands above it."""
-    widest = max(map(len, rows), default=0)
-    full = [place for place, row in enumerate(rows) if len(row) >= max(0.6 * widest, 2)]
-    named = takewhile(lambda place: all(map(_NAME.search, rows[place].values())), full[:2])
-    return max(named, key=lambda place: len(rows[place]), default=None)  # The first may only group the columns.
+def _columns(rows: Iterable[Row]) -> list[int]:
+    return sorted({column for row in rows for column in row})
+
+
+def _in_columns(rows: list[Row]) -> Iterator[list[str]]:
+    """An empty cell keeps its place, unless its whole column is empty. A title is in no column."""
+    titles = len(list(takewhile(lambda row: len(row) == 1, rows)))
+    columns = _columns(rows[titles:])
+    for place, row in enumerate(rows):
+        groups_columns = place == titles - 1 and min(row) in columns[1:]
+        if place < titles and not groups_columns:
+            yield list(row.values())
+        else:
+            yield [row.get(at, "") for at in columns[: bisect_right(columns, max(row))]]
+
+
+def _tables(rows: Rows) -> Iterator[list[Row]]:
+    """Empty rows part two tables if a header follows them. Otherwise they only space the rows of one."""
+    table: list[Row] = []
+    used: set[int] = set()  # The columns of its rows.
+    titles: list[Row] = []
+    for _, run in groupby(enumerate(rows), lambda each: each[1] - each[0]):
+        block = [rows[number] for _, number in run]
+        wide = [row for row in block if len(row) > 1]
+        if not wide:
+            titles += block
+            continue
+        if table and _opens_a_table(wide[:_SAMPLE], used):
+            yield table
+            table, used = [], set()
+        table += titles + block
+        used.update(*wide)
+        titles = []
+    if table or titles:
+        yield table + titles
+
+
+def _opens_a_table(rows: list[Row], used: set[int]) -> bool:
+    columns = _columns(rows)
+    first, *below = ([row.get(at, "") for at in columns] for row in rows)
+    if not below or not names_columns(first):
+        return False
+    return set(columns) != used or any(stands_over_figures(row, below[at:]) for at, row in enumerate((first, below[0])))

@@ -17,7 +17,8 @@ from pincite.pipeline.errors import UnreadableFile
 
 MAX_CELLS = 2_000_000
 MAX_UNPACKED_BYTES = 200 * 2**20
-Rows = dict[int, dict[int, str]]  # By row and column.
+Row = dict[int, str]  # By column.
+Rows = dict[int, Row]  # By number.
 
 _HIDDEN = "what is hidden is not read; unhide it in Excel"
 _UNCALCULATED = "some formulas have no stored result; open it in Excel and save it"

@@ -192,7 +192,7 @@ def test_a_cell_merged_down_stands_in_each_row():
         f"<w:tr><w:tc>{paragraph(crop)}</w:tc><w:tc><w:tcPr>{merge}</w:tcPr>{paragraph(term)}</w:tc></w:tr>"
         for crop, merge, term in rows
     )
-    assert shown(f"<w:tbl>{table}</w:tbl>") == ["Rye | 9 days", "Oats | 9 days", "Corn"]
+    assert shown(f"<w:tbl>{table}</w:tbl>") == ["Rye | 9 days\nOats | 9 days\nCorn"]
 
 
 def test_tick_boxes_in_symbol_fonts():

@@ -67,7 +67,7 @@ def test_a_row_is_cited_by_sheet_and_number_under_its_header():
     oats = doc.passages[-1]
     assert (doc.words(oats.start, oats.end), doc.context(oats)) == (
         "Oats | 45 days | 0.5",
-        "sheet Fees: Crop | Term | Price ",
+        "sheet Fees: Price list Crop | Term | Price ",
     )
 
 

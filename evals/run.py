@@ -12,7 +12,7 @@ from typing import Any
 
 from pincite.pipeline import Models, PinciteError, ServerError
 from pincite.pipeline.batches.engine import digest
-from pincite.pipeline.files import Outputs, replacing
+from pincite.pipeline.files import Outputs, make_private_folder, replacing
 from pincite.pipeline.files.row_log import as_line, read_log
 from pincite.pipeline.models import Role
 from pincite.pipeline.models.hub import revision
@@ -45,7 +45,7 @@ class Run:
         rows = read_log(self._journal, outputs)
         self._kept = {row["id"]: row["result"] for row, _ in rows}
         try:
-            folder.mkdir(parents=True, exist_ok=True)
+            make_private_folder(folder)
         except OSError as error:
             raise PinciteError(f"{folder}: {error.strerror}") from None
         with replacing(self._journal) as draft:  # Without any line that a kill tore.

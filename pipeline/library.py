@@ -31,7 +31,7 @@ from pincite.pipeline.review.summary import Summary
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.review.workflows import Contracts, run_calendar, run_review, run_summary
 from pincite.pipeline.settings import Settings
-from pincite.pipeline.storage.indexer import Added
+from pincite.pipeline.storage.indexer import Added, as_one
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import as_list, named
 from pincite.pipeline.storage.store import FILE_NAME, Store
@@ -86,7 +86,13 @@ class Library:
         self, name: str, data: bytes, *, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
     ) -> Added:
         """Add a file that is not on disk. The name's suffix gives its format. The notes cover files inside it."""
-        return self._session.add_bytes(name, data, replace, password, tags)
+        return as_one(name, [*self.adding_bytes(name, data, replace=replace, password=password, tags=tags)])
+
+    def adding_bytes(
+        self, name: str, data: bytes, *, replace: bool = False, password: str | None = None, tags: Iterable[str] = ()
+    ) -> Iterator[Added]:
+        """As `add_bytes`, with a result for each file of an archive or an e-mail, as soon as it is stored."""
+        return self._session.adding_bytes(name, data, replace, password, tags)
 
     def list(self) -> builtins.list[Record]:
         with self._session.lock:

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from pincite.evals.run import REPORTS
 from pincite.pipeline import PinciteError
-from pincite.pipeline.files import Outputs, replacing
+from pincite.pipeline.files import Outputs, make_private_folder, replacing
 from pincite.pipeline.models.cutoffs import ADAPTATION_FILE
 from pincite.readers.adaptation.recipe import Recipe
 
@@ -35,7 +35,7 @@ class ResultFolder:
                 outputs.check_place(file)
             outputs.require_replace(path, "holds another run" if record.exists() else "is not empty")
         try:
-            path.mkdir(parents=True, exist_ok=True)
+            make_private_folder(path)
         except OSError as error:
             raise PinciteError(f"{path}: {error.strerror}") from None
         for name in (_CONFIG, _CHECKPOINT, *REPORTS):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from pincite.pipeline.errors import PinciteError
-from pincite.pipeline.files import Outputs, replacing
+from pincite.pipeline.files import Outputs, make_private_file, replacing
 from pincite.pipeline.files.row_log import as_line, read_log
 
 _DESCRIPTOR = re.compile(r"/dev/(?:stdout|stderr|fd/)|/proc/")
@@ -47,6 +47,7 @@ class Journal:
         """The file stays as it is until the first row is ready."""
         self._recover(fingerprints)
         try:
+            make_private_file(self.path)
             self._file = self.path.open("ab")
             try:
                 yield

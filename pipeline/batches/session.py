@@ -13,7 +13,7 @@ from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
 from pincite.pipeline.settings import SETTINGS_FILE
 from pincite.pipeline.storage.clusters import update_clusters
-from pincite.pipeline.storage.indexer import Added, Indexer, as_one, find_files, require_all_added
+from pincite.pipeline.storage.indexer import Added, Indexer, find_files, require_all_added
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import as_list, named, scope_of
 from pincite.pipeline.storage.store import Store
@@ -68,11 +68,12 @@ class Session:
             raise UnreadableFile(f"there are no files in {', '.join(map(str, paths)) or 'the paths given'}")
         return added
 
-    def add_bytes(self, name: str, data: bytes, replace: bool, password: str | None, tags: Iterable[str]) -> Added:
+    def adding_bytes(
+        self, name: str, data: bytes, replace: bool, password: str | None, tags: Iterable[str]
+    ) -> Iterator[Added]:
         with self.lock:
-            added = as_one(name, [*self.indexer.add([(name, data)], replace, password, as_list(tags))])
+            yield from self.indexer.add([(name, data)], replace, password, as_list(tags))
             update_clusters(self.store, self.models.progress)
-        return added
 
     def rebuild(self) -> int:
         with self.lock:

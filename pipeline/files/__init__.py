@@ -17,7 +17,8 @@ MAX_BYTES = 200 * 2**20
 LIBRARY_FILE = "library.sqlite3"
 SERVICE_FILE = "service.sqlite3"
 MATTER_FILE = "matter.id"
-OWN_FILES = (LIBRARY_FILE, SERVICE_FILE, MATTER_FILE)  # As prefixes, for SQLite's -wal and -shm.
+KEY_FILE = "admin.key"
+OWN_FILES = (LIBRARY_FILE, SERVICE_FILE, MATTER_FILE, KEY_FILE)  # As prefixes, for SQLite's -wal and -shm.
 PLAYBOOKS = "playbooks"  # The folder of a library's own.
 
 
@@ -39,13 +40,25 @@ def read_text(path: Path, most: int = MAX_BYTES) -> str:
         raise PinciteError(f"{path}: {error}") from None
 
 
+def make_private_folder(path: Path) -> None:
+    """It and any missing parents are for their owner only. A folder that exists keeps its permissions."""
+    for missing in [each for each in (*reversed(path.parents), path) if not each.is_dir()]:
+        missing.mkdir(mode=0o700, exist_ok=True)
+
+
+def make_private_file(path: Path) -> None:
+    """An empty file that only its owner can read. One that exists is left as it is."""
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which then takes the place of `path`. A kill or a failure leaves the old one."""
     target = path.resolve()
     draft = target.with_name(f".{uuid4().hex}.part")
     try:
-        draft.touch()
+        make_private_file(draft)
         if target.exists():
             shutil.copymode(target, draft)
         yield draft
@@ -115,7 +128,7 @@ class Outputs:
         present = self._receipt(path) if path.exists() else None
         receipts = [*(each for each in set(_receipts(path)) if each == present), self._receipt(draft)]
         with suppress(OSError, PinciteError):  # Without a receipt, the next run only has to be told to replace it.
-            (place := _receipts_file(path)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder((place := _receipts_file(path)).parent)
             with replacing(place) as file:
                 file.write_text("\n".join(receipts))
 

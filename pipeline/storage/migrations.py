@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pincite.pipeline.errors import LibraryError
+from pincite.pipeline.files import make_private_file
 
 APPLICATION_ID = 0x50494E43  # "PINC"
 _TIMEOUT_SECONDS = 60  # Seconds, for another writer.
@@ -102,6 +103,8 @@ def connect(path: Path | str, steps: dict[str, list[str]]) -> sqlite3.Connection
     """Open one of Pincite's databases, and apply the steps that it lacks: to a temporary copy, if it is read-only."""
     if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
         raise LibraryError(f"this Python has SQLite {sqlite3.sqlite_version}, and Pincite needs 3.35 or later")
+    if isinstance(path, Path):
+        make_private_file(path)  # SQLite gives its -wal and -shm files the same permissions.
     connection, read_only = open_as_it_is(path), is_read_only(path)
     with connection:
         connection.execute("BEGIN")

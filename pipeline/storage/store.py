@@ -16,7 +16,7 @@ from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.source_map import SourceMap
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.errors import LibraryError
-from pincite.pipeline.files import LIBRARY_FILE
+from pincite.pipeline.files import LIBRARY_FILE, make_private_folder
 from pincite.pipeline.storage.migrations import MIGRATIONS, connect, is_read_only
 from pincite.pipeline.storage.records import Chunk, Details, Origin, Record
 from pincite.pipeline.storage.term_tables import TermTables
@@ -41,7 +41,7 @@ class Store:
         self._records: dict[int, Record] = {}
         with self._translated():
             if folder:
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                make_private_folder(folder)
             self.read_only = is_read_only(self._path)
             self._db = connect(self._path, MIGRATIONS)
             if folder and not self.read_only:

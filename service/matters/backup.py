@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pincite.pipeline import LibraryError
-from pincite.pipeline.files import MATTER_FILE, PLAYBOOKS
+from pincite.pipeline.files import KEY_FILE, MATTER_FILE, PLAYBOOKS, make_private_file, make_private_folder
 from pincite.pipeline.storage import store
 from pincite.pipeline.storage.migrations import open_as_it_is
 from pincite.service.matters import database as database
@@ -24,14 +24,16 @@ def back_up(folder: Path, destination: Path) -> None:
         with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
             # Jobs first: one that is copied as finished must have its results in the copy.
             for home in homes:
-                (copy := Path(scratch, "copy", home.relative_to(folder))).mkdir(mode=0o700, parents=True)
+                make_private_folder(copy := Path(scratch, "copy", home.relative_to(folder)))
                 for name in (each for each in (database.FILE_NAME, store.FILE_NAME) if (home / each).exists()):
+                    make_private_file(copy / name)
                     with closing(open_as_it_is(home / name)) as live, closing(sqlite3.connect(copy / name)) as kept:
                         live.backup(kept)
                 # Contents only: the copy of a read-only library must be one that can be written.
-                for file in (*home.glob(MATTER_FILE), *home.glob(f"{PLAYBOOKS}/**/[!.]*")):
+                for file in (home / MATTER_FILE, home / KEY_FILE, *home.glob(f"{PLAYBOOKS}/**/[!.]*")):
                     if file.is_file():
-                        (target := copy / file.relative_to(home)).parent.mkdir(parents=True, exist_ok=True)
+                        make_private_folder((target := copy / file.relative_to(home)).parent)
+                        make_private_file(target)
                         shutil.copyfile(file, target)
             Path(scratch, "copy").rename(destination)
     except (OSError, sqlite3.Error) as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import LibraryError
-from pincite.pipeline.files import SERVICE_FILE
+from pincite.pipeline.files import SERVICE_FILE, make_private_folder
 from pincite.pipeline.storage.migrations import connect, is_read_only
 
 FILE_NAME = SERVICE_FILE
@@ -58,7 +58,7 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self._lock = threading.RLock()
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(folder)
             self.read_only = is_read_only(folder / FILE_NAME)
             self._db = connect(folder / FILE_NAME, _MIGRATIONS)
         except (sqlite3.Error, OSError) as error:

@@ -80,7 +80,7 @@ class Matter:
 
     def playbook_path(self, name: str) -> Path:
         with suppress(OSError):  # A read-only library can still be read, and a write says why it fails.
-            (self.folder / "playbooks").mkdir(exist_ok=True)
+            (self.folder / "playbooks").mkdir(mode=0o700, exist_ok=True)
         return self.folder / "playbooks" / f"{checked_name(name)}.yaml"
 
     def scorers_path(self, name: str, earlier: bool = False) -> Path:
@@ -132,7 +132,8 @@ class Matter:
             with self.library().in_store() as store:
                 name = _unused_name(title, {*taken, *store.wordings()})
             if contents.taught and copy_of and len(files := self.playbook(copy_of).files) > 1:
-                shutil.copyfile(files[1], self.scorers_path(name))
+                with replacing(self.scorers_path(name)) as draft:
+                    shutil.copyfile(files[1], draft)
                 text = yaml_file.with_taught(text, self.scorers_path(name).name)
             self.save_playbook(name, text)
         return name

@@ -11,7 +11,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from pincite.pipeline import LibraryError, PinciteError, WouldLoseDecisions
-from pincite.pipeline.files import LIBRARY_FILE, MATTER_FILE, replacing
+from pincite.pipeline.files import LIBRARY_FILE, MATTER_FILE, make_private_folder, replacing
 from pincite.pipeline.storage.store import Store
 from pincite.service.matters.database import Database
 from pincite.service.matters.keys import EVERY_MATTER, Grant, Keys
@@ -53,7 +53,7 @@ class MatterRegistry:
         if self.identity(name):
             raise Conflict(f"there is already a matter named {name}")
         try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(folder)
         except OSError as error:
             raise LibraryError(f"{folder}: {error.strerror}") from None
         self.identity(name)

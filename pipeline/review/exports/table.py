@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.errors import PinciteError, UnreadableFile
-from pincite.pipeline.files import Outputs
+from pincite.pipeline.files import Outputs, make_private_folder
 from pincite.pipeline.review.exports.writing import csv_file
 from pincite.pipeline.review.table import Cell, Review, ReviewRow
 from pincite.pipeline.storage.store import Store
@@ -57,7 +57,7 @@ def save_highlighted(
         cells = (c for row in review.rows if record.name in (row.document, *row.amendments) for c in row.cells if c)
         try:
             copy = highlighted(store.original(record), record.name, cells, password)
-            path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(path.parent)
         except UnreadableFile as error:
             progress.note(f"{record.name} has no highlighted copy: {error}")
             continue

@@ -1,1 +1,1 @@
-"""Which documents change which, and what is in force."""
+"""Which papers belong together, and their order."""

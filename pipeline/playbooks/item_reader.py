@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.amendments.changes import changes_in
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.small_reader.changes import changes_in
 from pincite.pipeline.answering.small_reader.conclusion import unread_pages
 from pincite.pipeline.answering.small_reader.inquiry import Inquiry
 from pincite.pipeline.core.answer import Answer

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from pincite.pipeline.amendments.changes import Change, changes_in
+from pincite.pipeline.answering.small_reader.changes import Change, changes_in
 from pincite.pipeline.core.wording import mistakes_an_end
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.playbooks.values import typed

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from pincite.pipeline import Document, Library, PinciteError, Playbook
-from pincite.pipeline.amendments.changes import changes_in
+from pincite.pipeline.answering.small_reader.changes import changes_in
 from pincite.pipeline.batches.rows import read_rows
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.quantities import find_quantities

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from pincite.pipeline.amendments.families import families_in, same_parties
-from pincite.pipeline.amendments.revisions import revisions_of
 from pincite.pipeline.answering.scope import Scope
 from pincite.pipeline.answering.small_reader.conclusion import conclude, not_found_caveat
 from pincite.pipeline.answering.small_reader.contracts import (
@@ -23,6 +22,7 @@ from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.answering.small_reader.modes import FEW_CLAUSES, Modes
 from pincite.pipeline.answering.small_reader.reading import read
+from pincite.pipeline.answering.small_reader.revisions import revisions_of
 from pincite.pipeline.core.answer import Answer, Mode
 from pincite.pipeline.core.evidence import Evidence, Finding, evidence_under
 from pincite.pipeline.core.ledger import Ledger

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from pincite.pipeline.answering.small_reader.inquiry import Inquiry
+from pincite.pipeline.answering.small_reader.linked import Hop
 from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.answering.small_reader.proposal import parse_reply
 from pincite.pipeline.answering.small_reader.reading import read
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.wording import agree, is_circular, locate, with_units
-from pincite.pipeline.retrieval.chains import Hop
 from pincite.retrievers.terms import terms
 
 _ANSWERABLE = 0.35

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.small_reader.material import in_context
+from pincite.pipeline.answering.small_reader.subjects import Subject
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.wording import agree, is_circular, locate, mistakes_an_end, with_units
 from pincite.pipeline.quantities import sole_quantity

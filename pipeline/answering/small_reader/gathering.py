@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from pincite.pipeline.amendments.revisions import Revision
 from pincite.pipeline.answering.small_reader.inquiry import Inquiry
 from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.answering.small_reader.prompts import REWORDING
+from pincite.pipeline.answering.small_reader.revisions import Revision
 from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document

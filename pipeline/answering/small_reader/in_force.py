@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.amendments.figures import read_figure
-from pincite.pipeline.amendments.resolver import Resolver, asks_for_the_original, relevant
-from pincite.pipeline.amendments.revisions import Revision
-from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.small_reader.extracts import checkers_value, with_conflicts
+from pincite.pipeline.answering.small_reader.figures import read_figure
 from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.answering.small_reader.reading import read
+from pincite.pipeline.answering.small_reader.resolver import Resolver, asks_for_the_original, relevant
+from pincite.pipeline.answering.small_reader.revisions import Revision
+from pincite.pipeline.answering.small_reader.subjects import Subject
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pincite.pipeline.amendments.subjects import Subject
 from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.answering.small_reader.prompts import reading_prompt
+from pincite.pipeline.answering.small_reader.subjects import Subject
 from pincite.pipeline.answering.small_reader.verifier import Verifier
 from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.core.ledger import Ledger

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pincite.pipeline.answering.small_reader.chains import read_chain
 from pincite.pipeline.answering.small_reader.gathering import Gatherer, characters
 from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
+from pincite.pipeline.answering.small_reader.linked import find_chain
 from pincite.pipeline.answering.small_reader.material import Material
 from pincite.pipeline.answering.small_reader.reading import read
 from pincite.pipeline.answering.small_reader.verdicts import check_statement
 from pincite.pipeline.core.answer import Mode
 from pincite.pipeline.core.evidence import Evidence, Finding
-from pincite.pipeline.retrieval.chains import find_chain
 from pincite.pipeline.retrieval.opening_facts import stated_at_the_top
 from pincite.readers.window import Overflow
 

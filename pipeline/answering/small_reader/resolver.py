@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from pincite.pipeline.amendments.adjustments import asks_about_a_change, seems_to_adjust
-from pincite.pipeline.amendments.changes import Change
-from pincite.pipeline.amendments.figures import add, read_new_figure
-from pincite.pipeline.amendments.revisions import Revision
-from pincite.pipeline.amendments.subjects import Subject
+from pincite.pipeline.answering.small_reader.adjustments import asks_about_a_change, seems_to_adjust
+from pincite.pipeline.answering.small_reader.changes import Change
+from pincite.pipeline.answering.small_reader.figures import add, read_new_figure
+from pincite.pipeline.answering.small_reader.revisions import Revision
+from pincite.pipeline.answering.small_reader.subjects import Subject
 from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pincite.pipeline.amendments.changes import is_accomplished, read_change
+from pincite.pipeline.answering.small_reader.changes import is_accomplished, read_change
 
 
 @pytest.mark.parametrize(

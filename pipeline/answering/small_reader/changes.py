@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from pincite.pipeline.amendments.adjustments import HEDGED, read_adjustment
+from pincite.pipeline.answering.small_reader.adjustments import HEDGED, read_adjustment
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.documents.structure.references import cited_numbers

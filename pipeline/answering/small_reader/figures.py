@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.amendments.adjustments import HEDGED
-from pincite.pipeline.amendments.revisions import Revision
-from pincite.pipeline.amendments.subjects import Subject
+from pincite.pipeline.answering.small_reader.adjustments import HEDGED
+from pincite.pipeline.answering.small_reader.revisions import Revision
+from pincite.pipeline.answering.small_reader.subjects import Subject
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pincite.pipeline.amendments.changes import Change, changes_in, is_accomplished
 from pincite.pipeline.amendments.families import BaseDocuments, in_order, is_amendment
+from pincite.pipeline.answering.small_reader.changes import Change, changes_in, is_accomplished
 from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.structure.clauses import enclosing

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, filterfalse
 
-from pincite.pipeline.amendments.subjects import Subject
+from pincite.pipeline.answering.small_reader.subjects import Subject
 from pincite.pipeline.core.evidence import Evidence
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document

@@ -15,6 +15,7 @@ from pincite.pipeline.documents.structure.passages import Passage, find_passages
 from pincite.pipeline.documents.structure.references import number_clauses
 from pincite.pipeline.documents.structure.sentences import Sentence
 from pincite.pipeline.documents.structure.tables import Table, table_at
+from pincite.pipeline.quantities import DecimalMark, decimal_mark_of
 from pincite.retrievers.terms import words
 
 _LEAD_FOR_RANKING = 240
@@ -93,6 +94,11 @@ class Document:
     @cached_property
     def passages(self) -> list[Passage]:
         return find_passages(self.text, self.sentences, self.clauses, self.tables, self.front_matter, self.source_map)
+
+    @cached_property
+    def decimal_mark(self) -> DecimalMark | None:
+        """For `find_quantities` on any part of the text: it tells whether "EUR 250.000" is a quarter of a million."""
+        return decimal_mark_of(self.text)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

@@ -3,9 +3,24 @@
 import re
 from decimal import Decimal
 
-SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "k": 10**3}
-SCALES |= dict.fromkeys(("mm", "mn", "m"), 10**6) | dict.fromkeys(("bn", "b"), 10**9)
-SCALES |= {"百万": 10**6, "千万": 10**7, "千": 10**3, "万": 10**4, "萬": 10**4, "亿": 10**8}
+from pincite.pipeline.quantities.digits import DIGITS as DIGITS
+from pincite.pipeline.quantities.digits import DecimalMark, parse_digits
+
+SCALES = {
+    word: 10**power
+    for power, words in {
+        2: "hundred 百",
+        3: "thousand thousands k tsd 千",
+        4: "万 萬",
+        5: "lakh lakhs lac lacs",
+        6: "million millions millionen millones milioni miljoen mio mill mil mln mm mn m 百万",
+        7: "crore crores cr 千万",
+        8: "亿 億",
+        9: "billion billions milliard milliards milliarden mrd bln bn b",
+        12: "trillion trillions trn tn",
+    }.items()
+    for word in words.split()
+}
 SMALL = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen""".split()
 ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
@@ -18,24 +33,33 @@ _HAN_DIGITS = {
 _HAN_PLACES = {c: 10**power for power, forms in enumerate(("十拾", "百佰", "千仟"), 1) for c in forms}
 
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
-DIGITS = r"(?:\d\d?[ -][1357]/[248](?=%)|\d{1,15}(?:[.,]\d{1,6}){0,5}(?!\d))"  # Also the 1-1/2 of "1-1/2%".
-_PLACE = r"(?:hundred|thousand|million|billion)\b"
+_PLACE = r"(?:hundred|thousand|lakhs?|lacs?|million|crores?|billion|trillion)\b"
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
+_PARTS |= {"twelfth": 12, "sixteenth": 16, "twentieth": 20, "hundredth": 100}
 _FRACTION = rf"(?:(?:{_WORD}|an?\b)[\s-]+(?:{'|'.join(_PARTS)})s?\b|half\b)"
 _WHOLE = (
     rf"(?:{_WORD}|(?:a\s+)?{_PLACE})(?:[\s-]+(?:and\s+)?(?:{_WORD}(?![\s-]+(?:{'|'.join(_PARTS)}))|{_PLACE})){{0,16}}"
 )
+_DECIMALS = rf"(?:\s+point(?:[\s-]+(?:{_WORD}|zero\b)){{1,6}}(?:\s+{_PLACE})?)"
 # "one-half of one", "half a million", "three quarters of a", "two and a half", "one-half", "a hundred and fifty".
 ENGLISH = (
     rf"(?:\b(?:{_FRACTION}\s+(?:of\s+)?(?:{_WHOLE}|an?\b)|{_FRACTION}"
-    rf"|{_WHOLE}(?:[\s-]+and[\s-]+{_FRACTION}(?:\s+{_PLACE})?)?))"
+    rf"|zero{_DECIMALS}|{_WHOLE}(?:{_DECIMALS}|[\s-]+and[\s-]+{_FRACTION}(?:\s+{_PLACE})?)?))"
 )
 CHINESE = rf"(?<![第\d])[{''.join(_HAN_DIGITS)}十拾][{''.join(_HAN_DIGITS | _HAN_PLACES)}万萬亿]{{0,20}}"
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
     r"|Sep(?:t(?:ember)?)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\.?"
 )
-_DAY = r"(?:\d{1,2} ?(?:s ?t|n ?d|r ?d|t ?h)?|_+)"  # A raised "th" may come out of a PDF in two pieces.
+DAYS_OF_A_MONTH = {
+    word: day
+    for day, word in enumerate(
+        [*ORDINALS, "twentieth", *(f"twenty-{each}" for each in ORDINALS[:9]), "thirtieth", "thirty-first"], 1
+    )
+}
+DAY_IN_WORDS = rf"(?:(?:(?:twenty|thirty)[\s-]+)?(?:{'|'.join(ORDINALS)})|twentieth|thirtieth)\b"
+# A raised "th" may come out of a PDF in two pieces.
+_DAY = rf"(?:\d{{1,2}} ?(?:s ?t|n ?d|r ?d|t ?h)?|_+|{DAY_IN_WORDS}(?: ?\(\d\d?(?:st|nd|rd|th)\))?)"
 MONTH = re.compile(_MONTH)
 DATE = re.compile(
     rf"\b(?:{_MONTH}\s+{_DAY}\s*,?\s*\d{{4}}|{_DAY}\s+(?:day\s+)?(?:of\s+)?{_MONTH},?\s+\d{{4}}"
@@ -44,17 +68,20 @@ DATE = re.compile(
 )
 
 
-def parse_number(text: str) -> Decimal | None:
-    """None for digits grouped in another way, such as "1.250,50": a guess could be a thousandfold off."""
-    if mixed := re.fullmatch(r"(\d+)[ -](\d)/([1-9])", text):
-        return int(mixed[1]) + Decimal(mixed[2]) / int(mixed[3])
-    if text[0].isdigit():
-        plain = re.fullmatch(r"(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?", text)
-        return Decimal(text.replace(",", "")) if plain else None
-    return _english(text.lower()) if text.isascii() else Decimal(parse_chinese(text))
+def parse_number(text: str, decimal_mark: DecimalMark | None = None) -> Decimal | None:
+    """None for digits with no one reading, such as "1.250" without a `decimal_mark`."""
+    if not text[0].isalpha():
+        return parse_digits(text, decimal_mark)
+    return Decimal(parse_chinese(text)) if text[0] in _HAN_DIGITS | _HAN_PLACES else _english(text.lower())
 
 
 def _english(text: str) -> Decimal:
+    whole, point, rest = text.partition("point")
+    if point:
+        words = re.findall("[a-z]+", rest)
+        scale = SCALES[words.pop()] if words[-1] in SCALES else 1
+        decimals = "".join(str(_whole(each)) for each in re.findall(r"\w+ty \w+|\w+", " ".join(words)))
+        return Decimal(f"{_whole(whole)}.{decimals}") * scale
     fraction = re.search(rf"\b{_FRACTION}", text)
     if not fraction:
         return Decimal(_whole(text))
@@ -66,10 +93,14 @@ def _english(text: str) -> Decimal:
 def _whole(text: str) -> int:
     total = group = 0
     for word in re.findall("[a-z]+", text):
-        if word in SCALES:
-            total, group = total + (group or 1) * SCALES[word], 0
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word not in SCALES:
+            group += _WORDS.get(word, 0)
+        elif 0 < total < SCALES[word]:  # "Two thousand million".
+            total, group = (total + group) * SCALES[word], 0
         else:
-            group = (group or 1) * 100 if word == "hundred" else group + _WORDS.get(word, 0)
+            total, group = total + (group or 1) * SCALES[word], 0
     return total + group
 
 

@@ -49,14 +49,11 @@ def test_quantities_are_read_with_their_units(text, value, unit):
     [
         "Section 5.2 of 2024",
         "01/02/2024",
-        "€1.250,50",
         "31 February 2024",
         "1亿2000万元",
         "3万5千元",
-        "$50 000",
         "1/3 days",
         "一年半",
-        "CAD $500",
     ],
 )
 def test_what_has_no_unit_or_two_readings_is_no_quantity(text):

@@ -13,7 +13,7 @@ from pincite.pipeline.documents.structure.front_matter import Fact
 from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
-from pincite.pipeline.quantities import Incompatible, find_quantities
+from pincite.pipeline.quantities import Incompatible, find_quantities, plain_figures
 from pincite.pipeline.quantities.discrepancies import find_discrepancies
 from pincite.pipeline.quantities.numbers import DATE
 from pincite.pipeline.retrieval.opening_facts import facts_asked_for, stated_at_the_top
@@ -136,7 +136,11 @@ def _candidates(item: Item, cited: Sequence[Evidence]) -> list[Evidence]:
     # A contract is full of periods. One is this item's only in a passage that speaks of the item.
     if item.type == "duration" and (named := {term[:5] for term in set(terms(item.title)) - _ANY_PERIOD}):
         cited = [each for each in cited if named & {term[:5] for term in terms(each.text)}]
-    return [e for e in cited if any(s.quantity.dimension == wanted for s in find_quantities(e.words))][:1]
+    return [
+        e
+        for e in cited
+        if any(s.quantity.dimension == wanted for s in find_quantities(e.words, e.document.decimal_mark))
+    ][:1]
 
 
 def _sole_law(said: str) -> str | None:
@@ -156,7 +160,7 @@ def _read(item: Item, question: Question, evidence: Evidence, checker: Checker) 
     spelled = locate(extract, said) if extract else None
     if not spelled or is_circular(spelled, item.question) or mistakes_an_end(spelled, question.text, said):
         return None
-    spelled = with_units(spelled, said)
+    spelled = plain_figures(with_units(spelled, said), evidence.document.decimal_mark)
     if item.type == "date" and (date := DATE.search(spelled)):
         before = said.partition(date[0])[0]
         if not _LEADS_TO_A_DATE.search(before) or _OF_ANOTHER_AGREEMENT.search(before):

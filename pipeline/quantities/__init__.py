@@ -8,6 +8,7 @@ from pincite.pipeline.quantities.finding import (
     decimal_mark_of,
     find_numbers,
     find_quantities,
+    plain_figures,
     sole_quantity,
     unread_numbers,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "decimal_mark_of",
     "find_numbers",
     "find_quantities",
+    "plain_figures",
     "sole_quantity",
     "unread_numbers",
 ]

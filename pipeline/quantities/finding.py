@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from pincite.pipeline.quantities.currencies import has_three_decimals, settled
 from pincite.pipeline.quantities.dates import find_dates
-from pincite.pipeline.quantities.digits import DecimalMark, parse_digits, readings
+from pincite.pipeline.quantities.digits import DecimalMark, parse_digits, readings, written
 from pincite.pipeline.quantities.figures import CHINESE_PERIODS, Figure, find_figures
 from pincite.pipeline.quantities.numbers import DATE, ENGLISH, SCALES, parse_number
 from pincite.pipeline.quantities.quantity import Quantity, QuantityMatch
@@ -67,10 +67,20 @@ def find_numbers(text: str, decimal_mark: DecimalMark | None = None) -> set[Deci
 
 
 def unread_numbers(text: str, decimal_mark: DecimalMark | None = None) -> set[str]:
-    """The digits that `find_numbers` gives no value, such as "250.000" or "5.2.1". Compare these as they are written."""
+    """The digits that `find_numbers` gives no value, such as "250.000" or "5.2.1". Compare them as written."""
     convention = cache(lambda: decimal_mark or decimal_mark_of(text))
     figures = (figure for figure in find_figures(text) if figure.number["digits"])
     return {figure.written for figure in figures if _number(figure, convention) is None}
+
+
+def plain_figures(text: str, decimal_mark: DecimalMark | None) -> str:
+    """Words of a document, respelled where they would lose their value apart from it: "EUR 250,000" for "250.000"."""
+    for figure in reversed([each for each in find_figures(text) if each.currency or each.unit]):
+        value = _number(figure, lambda: decimal_mark)
+        if value is not None and value != _number(figure, lambda: None):
+            start, end = figure.number.span("digits")
+            text = text[:start] + written(value, is_money=not figure.is_percentage) + text[end:]
+    return text
 
 
 def sole_quantity(text: str, decimal_mark: DecimalMark | None = None) -> Quantity | None:

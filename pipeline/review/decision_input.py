@@ -123,7 +123,7 @@ def _checked(item: Item, value: str, citations: Sequence[Citation]) -> str:
     if item.type in DIMENSIONS:
         kind = item.type.replace("money", "sum of money")
         sample = SAMPLES[item.type]
-        if read and item.type != "date" and _MINUS.search(value.strip()[: find_quantities(value.strip())[0].start]):
+        if read and item.type != "date" and _is_below_zero(value.strip()):
             raise PinciteError(f'"{value}" is below zero, or a range; write a {kind} like "{sample}"')
         # A clause may have no single value, such as "the later of the two signatures".
         if not read and not any(_has_words(each.quote, value) for each in citations):
@@ -131,6 +131,11 @@ def _checked(item: Item, value: str, citations: Sequence[Citation]) -> str:
                 f'"{value}" is not a {kind} with one reading; write it like "{sample}", or in the words of the passage'
             )
     return "Yes" if item.type == "clause" and len(words(value)) == 1 else value.strip()
+
+
+def _is_below_zero(value: str) -> bool:
+    stated = find_quantities(value)[0]
+    return stated.quantity.value < 0 or bool(_MINUS.search(value[: stated.start]))
 
 
 def _has_words(quote: str, said: str) -> bool:

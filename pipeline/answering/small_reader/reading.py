@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pincite.pipeline.answering.small_reader.calculator import Calculation, calculate, counted_to, unused_figure
 from pincite.pipeline.answering.small_reader.extracts import ALONE, checkers_value, extract
@@ -18,7 +19,7 @@ from pincite.pipeline.answering.small_reader.quoting import (
 from pincite.pipeline.answering.small_reader.verdicts import checkers_verdict, is_certain_yes, overlooked, verdict
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
 from pincite.pipeline.core.wording import agree, is_negative, locate
-from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities
+from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities, plain_figures
 from pincite.pipeline.retrieval.clauses import referred_to
 from pincite.readers.connection import ServerFailed
 
@@ -51,10 +52,12 @@ def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding
     if proposal.is_unsure:
         return found.unsettled("The reader could not tell from these sentences.")
     try:
-        sources = f"{in_context(picked)}\n{inquiry.question.text}"
+        marks = {each.document.decimal_mark for each in picked}
+        plain = partial(plain_figures, decimal_mark=marks.pop() if len(marks) == 1 else None)
+        sources = f"{plain(in_context(picked))}\n{inquiry.question.text}"
         worked = list[Calculation]()
         for expression in proposal.calculations or counted_to(proposal.answer, sources):
-            worked.append(calculate(expression, "\n".join([sources, *(each.working for each in worked)])))
+            worked.append(calculate(plain(expression), "\n".join([sources, *(each.working for each in worked)])))
     except Incompatible as cause:
         if inquiry.kind == "value":
             return found.unsettled(f"The answer has to be worked out, but {cause}.")

@@ -14,7 +14,7 @@ from pincite.pipeline.core.wording import cut_from_its_prefix
 from pincite.pipeline.documents.parties import with_parties_swapped
 from pincite.pipeline.documents.structure.clauses import enclosing
 from pincite.pipeline.models import Models
-from pincite.pipeline.quantities import find_numbers, find_quantities
+from pincite.pipeline.quantities import find_numbers, find_quantities, plain_figures, unread_numbers
 from pincite.pipeline.quantities.rates import periods
 from pincite.readers.checker import Verdict
 from pincite.retrievers.terms import stem, terms, words
@@ -29,6 +29,8 @@ def unsupported_value(claim: Claim, question: Question, calculations: Sequence[C
     """A figure, unit, date or name of the claim that is not in its citations, the question or a calculation."""
     cited = in_context(claim.evidence)
     sources = "\n".join([cited, question.text, *(each.working for each in calculations)])
+    # The claim may copy "EUR 250.000" as it stands, or spell it as the document means it.
+    sources += "".join(f"\n{plain_figures(each.words, each.document.decimal_mark)}" for each in claim.evidence)
     if figure := unsupported_figure(claim.text, sources):
         return figure
     rest = claim.text
@@ -37,6 +39,8 @@ def unsupported_value(claim: Claim, question: Question, calculations: Sequence[C
     labels = " ".join(label for each in claim.evidence for label in _labels(each))
     if strange := find_numbers(rest) - find_numbers(f"one {sources} {labels}"):
         return f"{min(strange):,f}"
+    if unread := [digits for digits in unread_numbers(rest) if digits not in f"{sources} {labels}"]:
+        return min(unread)
     vocabulary = {stem(word) for each in claim.evidence for word in each.document.vocabulary}
     vocabulary.update(terms(f"{sources} {labels} section clause paragraph"))
     unknown = (name for name in _NAME.findall(rest) if not vocabulary.issuperset(terms(name)))

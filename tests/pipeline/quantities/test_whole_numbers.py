@@ -9,7 +9,7 @@ from babel.numbers import format_currency, format_percent, get_group_symbol
 
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.source_map import SourceMap
-from pincite.pipeline.quantities import find_numbers, find_quantities, sole_quantity, unread_numbers
+from pincite.pipeline.quantities import find_numbers, find_quantities, plain_figures, sole_quantity, unread_numbers
 
 
 def read(text, mark=None):
@@ -109,6 +109,7 @@ def test_no_value_is_better_than_a_part_or_a_guess(text):
 def test_a_documents_own_convention_decides(elsewhere, said, values):
     document = Document("a.txt", f"{elsewhere} The cap is {said}.", SourceMap())
     assert read(said, document.decimal_mark) == values
+    assert read(plain_figures(said, document.decimal_mark)) == values
 
 
 def test_numbers_without_a_unit_are_whole_too():

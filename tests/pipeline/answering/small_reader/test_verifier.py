@@ -79,3 +79,10 @@ def test_a_documents_text_cannot_pose_as_a_sentences_number():
 
 def test_copied_words_correct_a_miscounted_sentence():
     assert parsed("Sentences: 1\nAnswer: the laws of West Virginia").sentences == MATERIAL.sentences[2:]
+
+
+@pytest.mark.parametrize(("said", "stray"), [("EUR 250.000", None), ("EUR 250,000", None), ("EUR 350.000", "350.000")])
+def test_a_figure_is_checked_by_its_documents_convention(said, stray):
+    german = document("The cap is EUR 250.000 in all.\n\nThe fee is EUR 1.250,50 a day.")
+    claim = Claim(f"The cap is {said}.", (Evidence(german, german.passages[0]),))
+    assert unsupported_value(claim, Question("What is the cap?")) == stray

@@ -12,7 +12,7 @@ from pincite.pipeline.documents.structure.definitions import Definition, find_de
 from pincite.pipeline.documents.structure.front_matter import FrontMatter, read_front_matter
 from pincite.pipeline.documents.structure.parts import clauses_of, sentences_of, tables_of
 from pincite.pipeline.documents.structure.passages import Passage, find_passages
-from pincite.pipeline.documents.structure.references import number_clauses
+from pincite.pipeline.documents.structure.references import number_clauses, number_within
 from pincite.pipeline.documents.structure.sentences import Sentence
 from pincite.pipeline.documents.structure.tables import Table, table_at
 from pincite.pipeline.quantities import DecimalMark, decimal_mark_of
@@ -79,7 +79,18 @@ class Document:
 
     @cached_property
     def numbered(self) -> dict[str, Clause]:
-        return number_clauses(self.clauses)
+        """A number that the file's first paper lacks is a later one's, as under a covering letter."""
+        later = (each for own in reversed(self._by_instrument.values()) for each in own.items())
+        return dict(later) | number_clauses(self.clauses)
+
+    @cached_property
+    def _by_instrument(self) -> dict[Clause, dict[str, Clause]]:
+        return {clause: number_within(self.clauses, clause) for clause in self.clauses if clause.is_instrument}
+
+    def numbered_at(self, offset: int) -> dict[str, Clause]:
+        """What a reference at this place means: in a file of several agreements, a clause of the same one."""
+        own = (numbered for each, numbered in self._by_instrument.items() if each.start <= offset < each.end)
+        return next(own, self.numbered)
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:

@@ -57,7 +57,8 @@ def surroundings(hit: Evidence) -> list[Evidence]:
 def referred_to(hit: Evidence) -> list[list[Evidence]]:
     """The other clauses that a sentence cites, as in "Subject to Section 7(d)", each whole."""
     document = hit.document
-    others = (each for each in cited_clauses(document, hit.own_words) if not each[0] <= hit.passage.body < each[1])
+    cited = cited_clauses(document, hit.passage.body, hit.passage.end)
+    others = (each for each in cited if not each[0] <= hit.passage.body < each[1])
     wholes = (_within(document, document.passage_at(start).start, end) for start, end in others)
     return [[Evidence(document, passage) for passage in whole] for whole in wholes]
 

@@ -3,11 +3,11 @@
 import re
 
 from pincite.pipeline.documents.structure.levels import STANDS_ALONE, Level
-from pincite.pipeline.documents.structure.markers import Marker, marker_at
-from pincite.pipeline.documents.structure.sentences import Sentence
+from pincite.pipeline.documents.structure.markers import CAPTIONED, Marker, marker_at
+from pincite.pipeline.documents.structure.sentences import LONGEST_ENTRY, Sentence
 
 _INLINE_ITEM = re.compile(r"(?:[,;]|\band|\bor) (?=\()")
-_DIVISIONS = ("attachment", "article", "I.", "章", "节")  # Their sections may start again at 1.
+_DIVISIONS = ("instrument", "attachment", "article", "I.", "章", "节")  # Their sections may start again at 1.
 _TITLED = re.compile(r"(?:(?<=:)|\s+[-–—])\s+[^\n]{1,90}(?<![.;,:])")  # After "Schedule 1".
 _UNFINISHED = re.compile(r"\b(?:of|at|to|by|than|is|be)\s+$")
 _UNIT = re.compile(r"\s+(?:times|per|percent|[mb]illion|thousand|(?:hour|day|week|month|year)s)\b")
@@ -21,7 +21,9 @@ def is_plausible(text: str, sentence: Sentence, marker: Marker, last: tuple[int,
             return False
         if sentence.heading and sentence.start > len(text) // 5:
             return True
-        titled = sentence.heading or bool(_TITLED.fullmatch(text, marker.end, sentence.end))
+        titled = sentence.heading or bool(
+            _TITLED.fullmatch(text, marker.end, sentence.end) or CAPTIONED.match(text, sentence.start)
+        )
         return titled and provisions >= 3 and bool(last) and not _is_listed(text, sentence)
     if marker.style != "decimal":
         return sentence.heading or marker.readings != (("article", 0),)  # "Part B" opens many a sentence.
@@ -45,7 +47,8 @@ def is_plausible(text: str, sentence: Sentence, marker: Marker, last: tuple[int,
 def _is_listed(text: str, sentence: Sentence) -> bool:
     """Whether an attachment's name stands in a list of them."""
     above = text[max(sentence.start - 200, 0) : sentence.start].rstrip().rpartition("\n")[2].lstrip()
-    beside = marker_at(above, 0), marker_at(text[sentence.end : sentence.end + 200].lstrip(), 0)
+    below = text[sentence.end : sentence.end + 200].lstrip() if sentence.end - sentence.start < LONGEST_ENTRY else ""
+    beside = marker_at(above, 0) if len(above) < LONGEST_ENTRY else None, marker_at(below, 0)
     return above.endswith(":") or any(each and each.style == "attachment" for each in beside)
 
 
@@ -86,7 +89,7 @@ def inner_list(
         if marker.label == str(len(items) + 1) and not (resumes and sentences[place].heading != opening.heading):
             items[place] = marker
         elif marker.style in STANDS_ALONE:
-            own = marker.numbers == (len(items), 1) or opening.heading
+            own = marker.numbers == (len(items), 1) or (opening.heading and opening.lead is None)
             nested = (resumes and not own) or (nested and marker.style != "decimal")
             break
         elif any(reading in lettered.items() for reading in marker.readings):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from pincite.pipeline.documents.structure.markers import Marker
 
-STANDS_ALONE = ("attachment", "article", "decimal", "章", "节", "条")
+STANDS_ALONE = ("instrument", "attachment", "article", "decimal", "章", "节", "条")
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Level:
 
 def rejoins(number: tuple[int, ...], last: tuple[int, ...], path: list[Level]) -> bool:
     """Whether the body's numbering goes on, so that the attachment's name was only a mention."""
-    return len(path) == 1 and bool(last) and last < number and 1 < number[0] <= last[0] + 1
+    return path[-1].style == "attachment" and bool(last) and last < number and 1 < number[0] <= last[0] + 1
 
 
 def place(marker: Marker, path: list[Level], upcoming: str) -> tuple[int, str, int]:
@@ -26,6 +26,10 @@ def place(marker: Marker, path: list[Level], upcoming: str) -> tuple[int, str, i
     style, ordinal = marker.readings[0]
     if style == "decimal":
         above = [i for i, level in enumerate(path) if _encloses(level, marker.numbers)]
+        sections = [level.numbers for level in path if level.style == "decimal"]
+        if sections and len(sections[0]) > 1 and marker.numbers == (sections[0][0] + 1,):
+            # "2." after 1.27 is the next article, though the first was headed "I.".
+            above = [i for i in above if path[i].style not in ("article", "I.")]
         return (above[-1] + 1 if above else 0), style, ordinal
     if style in STANDS_ALONE:
         rank = STANDS_ALONE.index(style)
@@ -50,14 +54,14 @@ def _encloses(level: Level, parts: tuple[int, ...]) -> bool:
 
 
 def citation_form(path: list[Level]) -> str:
-    attachment, number = "", ""
+    papers, number = [], ""
     for level in path:
-        if level.style == "attachment":
-            attachment = level.label
+        if level.style in ("instrument", "attachment"):
+            papers.append(level.label)
         elif level.style == "decimal" and "." not in level.label and number:
             number = f"{number}, {level.label}"  # Sections that start again at 1 in each article.
         elif level.style in STANDS_ALONE:
             number = level.label
         else:
             number += level.label if number or not level.style.endswith(".") else level.label[1:-1]
-    return ", ".join(filter(None, (attachment, number)))
+    return ", ".join(filter(None, (*papers, number)))

@@ -24,6 +24,10 @@ MARKER = re.compile(
     )""",
     re.VERBOSE,
 )
+# An attachment's name in capitals, with its title: a heading even where nothing else sets it off.
+CAPTIONED = re.compile(
+    r"\b(?:EXHIBIT|SCHEDULE|ANNEX|APPENDIX|ATTACHMENT) (?:[A-Z]|[IVX]{2,4}|\d\d?) ?[-–—:] +(?=[A-Z])"
+)
 _FOLLOWING = re.compile(r"[\s*]{0,80}(.?)", re.DOTALL)
 _CITED_HEADING = re.compile(r" \([A-Z][^()]{2,80}\)(?: [a-z]|[,;])")  # "Section 8.1 (Caps) does not apply"
 _SHAPES = {"bracketed": "({})", "closed": "{})", "dotted": "{}."}  # By the group of MARKER.

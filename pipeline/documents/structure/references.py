@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pincite.pipeline.documents.structure.clauses import Clause
 from pincite.pipeline.documents.structure.openings import IN_WORDS
@@ -49,6 +50,12 @@ def number_clauses(clauses: list[Clause]) -> dict[str, Clause]:
     spelled = ((_SPELLED.fullmatch(number), clause) for number, clause in numbered.items())
     in_capitals = {f"{found[1] or 'Article'} {found[2].upper()}": clause for found, clause in spelled if found}
     return in_capitals | articles | numbered
+
+
+def number_within(clauses: list[Clause], instrument: Clause) -> dict[str, Clause]:
+    """The clauses of a further agreement in the file, by the numbers that its own text gives them."""
+    own = (clause for clause in clauses if instrument.start < clause.start < instrument.end)
+    return number_clauses([replace(each, number=each.number.removeprefix(f"{instrument.number}, ")) for each in own])
 
 
 def resolve(number: str, numbered: dict[str, Clause]) -> Clause | None:

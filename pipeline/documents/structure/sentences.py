@@ -7,9 +7,10 @@ from itertools import pairwise
 from os.path import commonprefix
 
 from pincite.pipeline.documents.spans import trim
-from pincite.pipeline.documents.structure.markers import Marker, marker_at
+from pincite.pipeline.documents.structure.markers import CAPTIONED, Marker, marker_at
 
 LONGEST_SENTENCE = 1000  # Characters. Longer ones are cited limb by limb, with their opening words.
+LONGEST_ENTRY = 100  # Characters, in a list of attachments.
 
 # Most spaces are plainly within a sentence. Passing over them here, and having two patterns, is only for speed.
 _SPACE = re.compile(r"\s(?!(?<=[A-Za-z0-9] )[A-Za-z]|(?<=, )[a-z]|(?<=\w[)”] )[a-z])\s*")
@@ -17,12 +18,22 @@ _GAP = re.compile(rf"{_SPACE.pattern}|(?<=[。！？])(?![”’」』）\s。�
 _FULL_STOP = re.compile(r"[.!?。！？][\"'”’)\]」』）*]*$")
 _LIST_STOP = re.compile(r"(?:[:;,：；\u037e]|\b(?:and|or))$")
 _ITEM_STOP = re.compile(r"[;；\u037e](?: and| or)?$")
+_BEFORE_A_NUMBER = "secs?|paras?|tit|chs?|cls?|subs|subd|subsec|sched|vol|pp|rs|supp|approx"
+# These never end a sentence.
 _ABBREVIATION = re.compile(
-    r"(?:\b(?i:nos?|sec|secs|art|para|mr|mrs|ms|messrs|dr|prof|st|ste|hwy|vs?|cf|pp?|approx|ext|fig"
-    r"|vol|jan|feb|apr|aug|sept?|oct|nov|dec|del|cal|reg|stat|fed|mt|ft|lt|gen|rev|e\.g|i\.e)|"
+    rf"(?:\b(?i:{_BEFORE_A_NUMBER}|nos?|art|mr|mrs|ms|messrs|dr|prof|hon|st|ste|hwy|vs?|cf|p|ext|fig|viz|excl|incl"
+    r"|jan|feb|apr|aug|sept?|oct|nov|dec|del|cal|regs?|stat|fed|civ|crim|bankr|treas|mt|ft|lt|gen|rev|e\.g|i\.e)|"
     r"(?<![\w.])[A-Z])\.$"
 )
-_NAME_SUFFIX = re.compile(r"(?:\b(?i:inc|ltd|co|corp|llc|pty|pte|jr|sr|etc|bros|ave|blvd|rd)|\.[A-Za-z])\.$")
+_AWAITS_A_NUMBER = re.compile(rf"\b(?i:{_BEFORE_A_NUMBER})\.$")
+# These may: the ends of names, those of legal citations and units, and any capitalised word with no vowel.
+_NAME_SUFFIX = re.compile(
+    r"(?:\b(?i:inc|ltd|co|corp|llc|pty|pte|jr|sr|etc|bros|ave|blvd|rd|esq|dept|assn|assoc|intl|acct|tel|attn|ref"
+    r"|min|max|est|sq|cu|yrs?|mos?|hrs?|lbs?|oz|qty|avg|seq|resp)"
+    r"|\b(?:Ann|App|Bus|Cir|Com|Comp|Cons|Const|Dist|Div|Evid|Exec|Ins|Lab|Oblig|Prac|Proc|Prop|Pub|Rem|Rul|Sup|Super"
+    r"|Ariz|Colo|Conn|Fla|Ga|Ill|Mass|Mich|Minn|Nev|Okla|Pa|Tenn|Tex|Va|Wash|Wis|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,4})"
+    r"|\.[A-Za-z])\.$"
+)
 _NAMED_PART = re.compile(r"(?i:exhibit|schedule|annex|appendix|attachment|section|part|article) [A-Z]\.$")
 _OPENER = re.compile(
     r"(?:The|This|These|That|Such|Each|Any|All|An?|In|If|It|He|She|They|No|Neither|Either|For|Upon"
@@ -129,7 +140,9 @@ def _list_lead(
 
 def _stretches(text: str, given: Iterable[int]) -> Iterator[tuple[int, int]]:
     gaps = _GAP if any(stop in text for stop in "。！？") else _SPACE
-    for part in pairwise(sorted({0, *given, *_numbers_after_headers(text), *_run_in_numbers(text), len(text)})):
+    for part in pairwise(
+        sorted({0, *given, *_numbers_after_headers(text), *_run_in_numbers(text), *_captions(text), len(text)})
+    ):
         start, end = trim(text, *part)
         cuts, own = [start], marker_at(text, start)
         for gap in gaps.finditer(text, start, end):
@@ -157,6 +170,16 @@ def _run_in_numbers(text: str) -> Iterator[int]:
             yield from (match.end(),) if is_named else match.span()
 
 
+def _captions(text: str) -> Iterator[int]:
+    """Where "SCHEDULE B - Prices" follows a list or a table, and not the words of a sentence that mentions it."""
+    starts = [match.start() for match in CAPTIONED.finditer(text)]
+    for earlier, start, later in zip([-len(text), *starts], starts, [*starts[1:], 2 * len(text)], strict=False):
+        word = "".join(text[max(start - 40, 0) : start].split()[-1:])
+        listed = min(start - earlier, later - start) < LONGEST_ENTRY
+        if word[-1:].isalnum() and not (word.isupper() or word.islower() or listed):
+            yield start
+
+
 def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]) -> bool:
     """`own` is the clause number at `start`."""
     left, right = gap.span()
@@ -172,6 +195,8 @@ def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]
         return True
     if _RECITAL.match(text, right):
         return True
+    if marker and spacing.count("\n") == 1 and _AWAITS_A_NUMBER.search(tail):
+        return False
     if marker and spacing.count("\n") == 1 and marker.style == "decimal" and _OPENS_A_REFERENCE.search(tail):
         return _is_heading(text[own.end if own else start : left])
     if marker and marker.bare and "." in marker.label and (tail.endswith(":") or _ITEM_STOP.search(tail)):
@@ -186,8 +211,13 @@ def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]
     paragraph = spacing.count("\n") > 1
     if numbered or _BULLET.match(text, right):
         after_heading = left - start < 120 and _is_heading(text[own.end if own else start : left])
+        captioned = marker is not None and marker.style == "attachment" and "\n" in spacing and _stops_short(text, left)
         return (
-            paragraph or after_heading or bool(_LIST_STOP.search(tail)) or ("\n" in spacing and not tail[-1].islower())
+            paragraph
+            or after_heading
+            or captioned
+            or bool(_LIST_STOP.search(tail))
+            or ("\n" in spacing and not tail[-1].islower())
         )
     if "\n" not in spacing or following.islower():
         return False
@@ -199,6 +229,12 @@ def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]
         or (len(line) < 50 and not _LIST_STOP.search(tail))
         or (left - start < 120 and text[start] == "#")
     )
+
+
+def _stops_short(text: str, end: int) -> bool:
+    """Whether the line that ends here is an entry of a list or a table, and not one of a wrapped sentence."""
+    line = text[max(end - 200, 0) : end].rpartition("\n")[2]
+    return (" | " in line or len(line) < 50) and line.split()[-1] not in _MINOR_WORDS
 
 
 def _is_full_stop(text: str, tail: str, gap: re.Match[str], numbered: bool) -> bool:

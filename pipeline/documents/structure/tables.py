@@ -2,6 +2,7 @@
 
 A format reader writes a table as lines with no blank line between them. A row's cells are joined with " | ", and an
 empty cell keeps its place. A line with no separator labels the rows below it. Markdown's tables have this form too.
+In plain text, a line that ends in figures set apart by spaces or tabs is also a row.
 """
 
 import re
@@ -19,6 +20,8 @@ Extent = tuple[int, int]
 LINE = re.compile(r"\S(?:[^\n]*\S)?")
 LONGEST_LABEL = 200  # Characters.
 _SEPARATOR = re.compile(r"(?<!\S)\|(?!\S)")
+_GAP = re.compile(r"(?:\.{3,}|[ \t]{2}|\t)[ \t]*")
+_AMOUNT = re.compile(r"[-−(]?[$€£]?\(?\d[\d,.]*\)?%?\)?|[-–—]{1,3}")
 _MARKDOWN_RULE = re.compile(r"\|? *:?-{2,}[-:| ]*")
 _MOST_LABELS = 4  # In a row. More are prose between two tables.
 _MOST_HEADER_ROWS = 4
@@ -83,11 +86,26 @@ def cells_of(line: str) -> list[str]:
     """By column. Empty cells at the row's end are not there."""
     if len(line) > 1 and line[0] == line[-1] == "|":  # Markdown.
         return [cell.strip() for cell in line[1:-1].split("|")]
-    return [cell.strip() for cell in _SEPARATOR.split(line)]
+    cells = _SEPARATOR.split(line)
+    return [cell.strip() for cell in (cells if len(cells) > 1 else _spaced(line))]
+
+
+def _spaced(line: str) -> list[str]:
+    return _GAP.split(re.sub(r"(?<=[$€£])[ \t]+(?=[\d(-])", "", line))
+
+
+def _is_aligned(line: str) -> bool:
+    """One bare number at a line's end may be a page's, in a table of contents."""
+    if len(line) > LONGEST_LABEL or not (line[-1:].isdigit() or line.endswith((")", "%", "-", "—"))):
+        return False
+    cells = _spaced(line)
+    figures = list(takewhile(_AMOUNT.fullmatch, reversed(cells)))
+    is_an_amount = bool(figures) and bool(re.search(r"[$€£%]|\d,\d", figures[0]))
+    return len(cells) > 1 and (len(figures) > 1 or is_an_amount) and any(map(str.isdigit, line))
 
 
 def is_row(line: str) -> bool:
-    return " | " in line or line.startswith("| ") or (len(line) > 2 and line[0] == line[-1] == "|")
+    return " | " in line or line.startswith("| ") or (len(line) > 2 and line[0] == line[-1] == "|") or _is_aligned(line)
 
 
 def is_figure(cell: str) -> bool:
@@ -126,8 +144,6 @@ def table_at(tables: Sequence[Table], offset: int) -> Table | None:
 
 def _runs(text: str, start: int, end: int, on_a_sheet: bool) -> Iterator[list[_Line]]:
     """Rows that follow one another, with the labels between them."""
-    if text.find("|", start, end) < 0:
-        return
     run: list[_Line] = []
     labels: list[_Line] = []
     for found in LINE.finditer(text, start, end):

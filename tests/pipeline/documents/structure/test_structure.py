@@ -44,6 +44,8 @@ def test_passages_cover_any_text_once_and_in_order(text):
     [
         ["Acme Inc. shall pay $1.50 to Dr. J. Smith under Sec. 4.", "The rest is waived."],
         ["The fee is due\nin full on signing.", "No refund is given."],
+        ["It is Rs. 5,000 excl. GST under Cal. Civ. Code § 1542.", "See 12 F. Supp. 2d 9 and Tex. Bus. Code."],
+        ["It is made by Acme Mfg. Company in Pa.", "The rest is waived."],
         ["甲方应当付款。", "乙方应当交货！"],
     ],
 )
@@ -113,6 +115,10 @@ def test_a_passage_links_to_what_it_leans_on(words, brought):
 
 
 BODY = "1. Term. It lasts a year.\n\n2. Fees. They are due at once. They exclude tax.\n\n"
+ESCROW = (
+    "ESCROW AGREEMENT\n\nThis Escrow Agreement is made between Acme Inc. and Cedar Bank Ltd.\n\n"
+    "1. Deposit. Acme deposits the code.\n\n2. Release. What Section 1 covers is released HERE."
+)
 
 
 @pytest.mark.parametrize(
@@ -146,11 +152,32 @@ BODY = "1. Term. It lasts a year.\n\n2. Fees. They are due at once. They exclude
         ("16. General\n\nN. Notices go by post.\n\n0. Others may be served.\n\nP. Waivers are HERE.", "16(P)"),
         ("2. Duties\n\n(k) Flour is dry.\n\n(1) Rye is HERE.\n\n(m) Oats are cut.", "2(l)"),
         ("2. Duties\n\n(k) It is so.\n\n(1) Rye is HERE.\n\n(2) Oats are cut.\n\n(l) It ends.", "2(k)(1)"),
+        ("1. Law. It is under Del. Code Ann. tit. 2. HERE it applies.", "1"),
+        ("1. Law. It is under Del. Code Ann. tit.\n2. HERE it applies.", "1"),
+        (BODY + "SCHEDULE A – Goods\nRye flour\nOat flour\nSCHEDULE B – Targets\nThey are HERE.", "Schedule B"),
+        (BODY + "SCHEDULE A - Goods " + "Rye Flour " * 12 + "SCHEDULE B - Targets They are HERE.", "Schedule B"),
+        ("We agree on these terms:\n\n1) Duties\n\nAcme acts.\n\na. It ships.\n\n2) Term\n\nIt is HERE.", "(2)"),
+        ("4. Acme shall:\n\n(a) ship the goods.\n\nThey go HERE.\n\n(b) insure them.", "4(a)"),
+        ("4. Acme shall:\n\n(a) ship; and\n\n(b) insure them.\n\nBoth are done HERE.", "4"),
+        ("I. TERMS\n\n1.1 Goods are flour.\n\n2. FEES\n\nThey are HERE.", "2"),
+        ("3.5 The team is:\n1. Dr Ann Lee\n2. Dr HERE Roe\n3.6 Acme pays them.", "3.5(2)"),
+        (BODY + "EXHIBIT A\n\nRye costs $5.\n\n" + ESCROW, "ESCROW AGREEMENT, 2"),
+        (BODY + "EXHIBIT A\n\n" + ESCROW, "Exhibit A, 2"),
+        (BODY + "In witness whereof they sign.\n\n" + ESCROW, "ESCROW AGREEMENT, 2"),
+        (BODY + ESCROW.replace("HERE", "") + "\n\nEXHIBIT A\n\nIt is HERE.", "ESCROW AGREEMENT, Exhibit A"),
+        (BODY + "Entire Agreement\n\nThis Agreement is made between Acme and Birch alone.\n\n3. It is HERE.", "3"),
         ("3. Fees\n\nRate | Work\n1.5 | Overtime\n2.0 | Holidays\n\nRates exclude HERE tax.", "3"),
     ],
 )
 def test_words_are_cited_under_the_number_that_a_lawyer_would_give(text, clause):
     assert cited(document(text), "HERE").clause == clause
+
+
+def test_a_reference_in_a_second_agreement_means_its_own_clause():
+    doc = document(BODY + ESCROW)
+    (span,) = linked_spans(doc, doc.text.index("What"), len(doc.text))
+    assert doc.words(span.start, span.end) == "1. Deposit. Acme deposits the code."
+    assert doc.numbered["1"].heading == "Term"
 
 
 def test_a_quote_is_found_as_whole_words_where_it_can_be():

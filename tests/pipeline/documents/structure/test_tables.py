@@ -63,6 +63,11 @@ def test_the_scale_comes_from_the_units_line(top, scale):
         ("Crop | Fee | Tax\nRye | none | none\nOats | 3 | 4\nHERE | 5 | 6", ["Crop | Fee | Tax"]),
         ("|Crop|Fee|\n|---|--:|\n|HERE|dear|", ["|Crop|Fee|\n|---|--:|"]),
         ("Crop | Fee\nRye | 12\nDiscounts\nVolume | Rate\nHERE | 2%\nBulk | 3%", ["Discounts", "Volume | Rate"]),
+        (
+            "(In thousands)\n     2025     2024\nHERE....  $  1,200   (900)\nTax\t5\t6",
+            ["(In thousands)", "2025     2024"],
+        ),
+        ("1.1   Terms     1\n1.2   HERE     2", []),
         ("Crop | Fee\nRye | 12\n\nHERE | 2%\nBulk | 3%", []),
     ],
 )

@@ -199,7 +199,7 @@ class Library:
         rows = read_rows(Path(questions))
         options = JobOptions(mode, retrieve_only, Playbook.load(playbook) if playbook else None, first_pass)
         inputs = [Path(questions), *(options.playbook.files if options.playbook else ())]
-        journal = Journal(Path(output), self.outputs("batch", inputs, replace), retrieve_only)
+        journal = Journal(Path(output), Path(questions), self.outputs("batch", inputs, replace), retrieve_only)
         return run_batch(self._session, rows, options, journal, ray)
 
     def review(
@@ -218,11 +218,13 @@ class Library:
         password: str | None = None,
         ray: str | None = None,
         replace: bool = False,
+        redo: bool = False,
     ) -> Review:
         """Review the library, or `paths`, which are read but not stored.
 
         `output` is an XLSX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
         `party` names our side. After a `first_pass` alone, the cells that the scorer filled stay unconfirmed.
+        Stored cells stay, whichever reader or version made them, unless `redo` is given.
         """
         return run_review(
             self._session,
@@ -234,6 +236,7 @@ class Library:
             ray=ray,
             output=output,
             highlights=highlights,
+            redo=redo,
             replace=replace,
         )
 

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from typing import Any
 
 from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task, as_tasks, digest, fingerprint
-from pincite.pipeline.batches.journal import Journal
+from pincite.pipeline.batches.journal import Asked, Journal
 from pincite.pipeline.batches.rows import Row
 from pincite.pipeline.batches.session import Session
 from pincite.pipeline.core.answer import Answer
@@ -31,7 +31,7 @@ class Batch:
         scope_of: Callable[[_Names], list[Record]],
     ) -> None:
         self.options = options
-        self.fingerprints = list[str]()
+        self.asked = list[Asked]()
         self.refused = dict[int, Answer]()
         self._asked: dict[int, Row] = {}
         self._scopes: dict[tuple[_Names, bool], Sequence[Record]] = {}
@@ -40,7 +40,9 @@ class Batch:
         for position, row in enumerate(rows):
             if isinstance(row, Row):
                 try:
-                    self.fingerprints.append(fingerprint(row, state_of(row.names), options, engine.models))
+                    state = fingerprint(row, state_of(row.names), options, engine.models)
+                    question = item.question if (item := options.item_for(row)) else row.question
+                    self.asked.append(Asked(row.id, question, digest(row.question, row.names, row.title), state))
                     self._asked[position] = row
                     if self._kind(row) not in self._scopes:
                         self._scopes[self._kind(row)] = engine.scope_for(row, options, scope_of(row.names))
@@ -48,7 +50,7 @@ class Batch:
                 except LibraryError as error:
                     row = Answer(id=row.id, question=row.question, reason=str(error))
             self.refused[position] = row
-            self.fingerprints.append(digest(position, row.reason))
+            self.asked.append(Asked(row.id, row.question, "", digest(position, row.reason)))
 
     def tasks(self, done: Container[int], in_order: bool = False) -> Iterator[Task]:
         """All of a document's rows come together, so that what is cached for it is used."""
@@ -89,8 +91,8 @@ def run_batch(
         session.scope()  # What would fail every row fails now, before the output is touched.
         batch = Batch(rows, options, session.engine, partial(scope_of_row, session.store))
     progress = session.models.progress
-    total, output = len(batch.fingerprints), journal.path
-    with journal.open(batch.fingerprints):
+    total, output = len(batch.asked), journal.path
+    with journal.open(batch.asked):
         if kept := len(journal.statuses):
             progress.note(f"{kept:,} of {total:,} rows are already in {output}, and are not asked again.")
         progress.advance("Answering", kept, total)

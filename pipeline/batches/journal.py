@@ -4,14 +4,26 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from pincite.pipeline.batches.engine import digest
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import Outputs, make_private_file, replacing
 from pincite.pipeline.files.row_log import as_line, read_log
 
 _DESCRIPTOR = re.compile(r"/dev/(?:stdout|stderr|fd/)|/proc/")
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One row of the question file. `digest` is of what it asks and of which documents, whatever its id."""
+
+    id: str | int | None
+    question: str
+    digest: str
+    fingerprint: str
 
 
 class Journal:
@@ -21,8 +33,9 @@ class Journal:
     A pipe or a device cannot be read back or reordered, so there the rows must come in order.
     """
 
-    def __init__(self, path: Path, outputs: Outputs, retrieve_only: bool) -> None:
+    def __init__(self, path: Path, questions: Path, outputs: Outputs, retrieve_only: bool) -> None:
         self.path, self._outputs = path, outputs
+        self._source_digest = digest(os.path.relpath(questions.resolve(), path.resolve().parent))[:8]
         self.is_stream = not path.is_dir() and (
             (path.exists() and not path.is_file()) or bool(_DESCRIPTOR.match(str(path.absolute())))
         )
@@ -33,7 +46,7 @@ class Journal:
             outputs.require_replace(path, "holds answers, and a ranking would take their place")
         self._lines: dict[int, bytes] = {}
         self._outdated: dict[object, bytes] = {}  # By id.
-        self._fingerprints: Sequence[str] = ()
+        self._asked: Sequence[Asked] = ()
         self._begun = self.is_stream
         self._file: BinaryIO
 
@@ -43,9 +56,10 @@ class Journal:
         return len(self._outdated)
 
     @contextmanager
-    def open(self, fingerprints: Sequence[str]) -> Iterator[None]:
+    def open(self, asked: Sequence[Asked]) -> Iterator[None]:
         """The file stays as it is until the first row is ready."""
-        self._recover(fingerprints)
+        self._refuse_loss(asked)
+        self._recover(asked)
         try:
             make_private_file(self.path)
             self._file = self.path.open("ab")
@@ -71,16 +85,43 @@ class Journal:
             self._lines[position] = earlier
             self.held_back.append(result["reason"])
             return
-        self._lines[position] = as_line(result | {"fingerprint": self._fingerprints[position]}, self._outputs)
+        asked = self._asked[position]
+        origin = {"fingerprint": asked.fingerprint, "asked": f"{asked.digest[:16]} {self._source_digest}"}
+        self._lines[position] = as_line(result | origin, self._outputs)
         self._file.write(self._lines[position])
         self._file.flush()
         if not self.is_stream:
             os.fsync(self._file.fileno())
 
-    def _recover(self, fingerprints: Sequence[str]) -> None:
+    def _refuse_loss(self, asked: Sequence[Asked]) -> None:
+        """An answer may give way only to the answer to its own question, which may have been edited or renumbered.
+
+        Two lists are often both numbered from 1. So an id counts only within one list: the same file, or one that
+        still asks at least half of the earlier questions.
+        """
+        digests, questions = {each.digest[:16] for each in asked}, {each.question for each in asked}
+        fingerprints, ids = {each.fingerprint for each in asked}, {each.id for each in asked}
+
+        def is_still_asked(row: dict[str, Any]) -> bool:
+            if "asked" in row:
+                return row["asked"].split()[0] in digests
+            return row["fingerprint"] in fingerprints or row.get("question") in questions  # From before 0.5.0.
+
+        changed = [row for row, _ in self._found if not is_still_asked(row)]
+        is_same_list = 2 * len(changed) <= len(self._found)
+        lost = [
+            row
+            for row in changed
+            if row["id"] not in ids or not (is_same_list or row.get("asked", "").endswith(self._source_digest))
+        ]
+        if lost:
+            which = f"{len(lost):,}, the first with the id {lost[0]['id']}"
+            self._outputs.require_replace(self.path, f"holds answers to questions that this run does not ask ({which})")
+
+    def _recover(self, asked: Sequence[Asked]) -> None:
         """A torn line, an outdated row and an error are all asked again."""
-        self._fingerprints = fingerprints
-        positions = {fingerprint: position for position, fingerprint in enumerate(fingerprints)}
+        self._asked = asked
+        positions = {each.fingerprint: position for position, each in enumerate(asked)}
         current = {row["id"] for row, _ in self._found if row["fingerprint"] in positions}
         for row, line in self._found:
             if (position := positions.get(row["fingerprint"])) is not None:

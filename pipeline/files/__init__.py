@@ -2,12 +2,16 @@
 
 import hashlib
 import os
+import re
 import shutil
+import socket
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
+import psutil
 from platformdirs import user_state_path
 
 from pincite.pipeline.documents.formats.plain import decode
@@ -20,6 +24,9 @@ MATTER_FILE = "matter.id"
 KEY_FILE = "admin.key"
 OWN_FILES = (LIBRARY_FILE, SERVICE_FILE, MATTER_FILE, KEY_FILE)  # As prefixes, for SQLite's -wal and -shm.
 PLAYBOOKS = "playbooks"  # The folder of a library's own.
+_HOST = hashlib.sha256(socket.gethostname().encode()).hexdigest()[:8]
+_DRAFT = re.compile(r"\.[0-9a-f]{32}(?:-(?P<host>[0-9a-f]{8})-(?P<process>[0-9]{1,9}))?\.part")
+_A_DAY = 86_400  # Seconds.
 
 
 def read_bytes(path: Path, most: int = MAX_BYTES) -> bytes:
@@ -56,8 +63,9 @@ def make_private_file(path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which then takes the place of `path`. A kill or a failure leaves the old one."""
     target = path.resolve()
-    draft = target.with_name(f".{uuid4().hex}.part")
+    draft = target.with_name(f".{uuid4().hex}-{_HOST}-{os.getpid()}.part")
     try:
+        _remove_abandoned_drafts(target.parent)
         make_private_file(draft)
         if target.exists():
             shutil.copymode(target, draft)
@@ -70,6 +78,16 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those whose process was killed. Of another machine's, only the age can tell."""
+    for draft in folder.glob(".*.part"):
+        with suppress(OSError):
+            if name := _DRAFT.fullmatch(draft.name):
+                was_killed = name["host"] == _HOST and not psutil.pid_exists(int(name["process"]))
+                if was_killed or time.time() - draft.stat().st_mtime > _A_DAY:
+                    draft.unlink()
 
 
 class Outputs:

@@ -80,37 +80,20 @@ def _shipped_items(name: str) -> tuple[Item, ...]:
 
 
 def dump(name: str, items: Sequence[Item], comment: str = "", builds_on: str | None = None) -> str:
-    entries = [item.model_dump(mode="json", exclude_defaults=True) for item in items]
-    for entry in entries:
-        if list(entry.get("examples", ())) == [FOUND] and entry.get("type") != "choice":
-            entry["examples"] = entry["examples"][FOUND]
     top = {"name": name, "builds_on": builds_on} if builds_on else {"name": name}
+    entries = [*map(as_entry, items)]
     return comment + yaml.safe_dump({**top, "items": entries}, sort_keys=False, allow_unicode=True, width=116)
 
 
-def with_taught(text: str, file_name: str) -> str:
-    """The playbook as its author wrote it, comments and all, naming that file of scorers."""
-    line = yaml.safe_dump({"taught": file_name}, allow_unicode=True, width=10_000)
-    root: Any = yaml.compose(text, yaml.BaseLoader)
-    if isinstance(root, yaml.SequenceNode):
-        at = text.rfind("\n", 0, root.start_mark.index) + 1
-        return f"{text[:at]}{line}items:{' ' if root.flow_style else chr(10)}{text[at:]}"
-    for key, value in root.value:
-        if key.value.casefold() == "taught":
-            return text[: key.start_mark.index] + line.rstrip() + text[value.end_mark.index :]
-    first = root.value[0][0].start_mark
-    joint = f"{line.rstrip()}, " if root.flow_style else line + " " * first.column
-    return text[: first.index] + joint + text[first.index :]
+def as_entry(item: Item) -> dict[str, Any]:
+    entry = item.model_dump(mode="json", exclude_defaults=True)
+    if list(entry.get("examples", ())) == [FOUND] and entry.get("type") != "choice":
+        entry["examples"] = entry["examples"][FOUND]
+    return entry
 
 
-def without_taught(text: str) -> str:
-    root: Any = yaml.compose(text, yaml.BaseLoader)
-    key, value = next(pair for pair in root.value if pair[0].value.casefold() == "taught")
-    before = text[: key.start_mark.index]
-    after = text[value.end_mark.index :]
-    if root.flow_style:
-        return before + re.sub(r"\A\s*,\s*", "", after)
-    return before.rstrip(" ") + re.sub(r"\A *\r?\n", "", after)
+def key_as_read(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.casefold())
 
 
 def _refuse_excess(text: str) -> None:
@@ -137,7 +120,7 @@ def _plain(node: yaml.Node, path: _Path, lines: dict[_Path, int]) -> Any:
     mapping = {}
     for key, value in node.value:
         as_typed = path[-1:] in (("examples",), ("fields",))
-        name = str(key.value) if as_typed else re.sub(r"[\s-]+", "_", str(key.value).casefold())
+        name = str(key.value) if as_typed else key_as_read(str(key.value))
         if (*path, name) in lines:
             raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
         lines[*path, name] = key.start_mark.line + 1

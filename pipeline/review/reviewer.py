@@ -1,23 +1,14 @@
 """Build a review from a library: group amendments, reuse stored answers, and lay decisions over them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 from pincite.pipeline.amendments.families import family_of
-from pincite.pipeline.batches.engine import (
-    Answers,
-    Engine,
-    JobOptions,
-    Task,
-    as_tasks,
-    digest,
-    fingerprint,
-    scope_digest,
-)
+from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task, as_tasks
 from pincite.pipeline.batches.rows import Row
-from pincite.pipeline.core.answer import ANSWER_JSON, Answer
+from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import Item
@@ -26,6 +17,7 @@ from pincite.pipeline.playbooks.sides import Sides
 from pincite.pipeline.review.decision_input import DecisionInput
 from pincite.pipeline.review.decisions import DECISION_JSON, Decision, history
 from pincite.pipeline.review.item_history import ItemHistory
+from pincite.pipeline.review.stored_cells import Maker, Slot, StoredCell, present_version
 from pincite.pipeline.review.table import Cell, Review, ReviewRow, standing_of
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import named
@@ -61,20 +53,6 @@ def decisions_in(engine: Engine, document: str | None = None) -> list[Decision]:
     return judged
 
 
-@dataclass(frozen=True)
-class _Place:
-    family: Family
-    item: Item
-    row: Row
-    slot: str
-    fingerprint: str
-
-    @property
-    def error_slot(self) -> str:
-        """Apart, so that a run that fails costs none of the answers that other settings gave."""
-        return f"{self.slot} error"
-
-
 class Reviewer:
     """Each answer is stored as it comes, so a review that was stopped goes on where it was."""
 
@@ -85,45 +63,49 @@ class Reviewer:
         self._rows = rows
         self._options = JobOptions(playbook=playbook)
         self.item_history = ItemHistory.of(playbook, engine.store)
-        self._places = [place for family in rows for place in self._places_in(family)]
-        self.found = {index: answer for index, place in enumerate(self._places) if (answer := self._stored(place))}
+        self._slots = [Slot(engine.store, playbook, family, item) for family in rows for item in self._items]
+        self.found = {index: cell for index, slot in enumerate(self._slots) if (cell := slot.get())}
+        self.failures: list[str] = []  # Why cells that were to be redone keep their earlier answers.
 
-    def _stored(self, place: _Place) -> Answer | None:
-        def stored(slot: str) -> Answer | None:
-            body = self._engine.store.result(slot, place.fingerprint)
-            return ANSWER_JSON.validate_json(body) if body else None
+    def made_by_others(self, reader: str | None) -> Counter[Maker]:
+        """The cells of another version, or of another reader than that."""
+        makers = (cell.maker for cell in self.found.values() if cell.answer.status != "error")
+        return Counter(
+            each
+            for each in makers
+            if each.version != present_version() or (reader and each.reader and each.reader != reader)
+        )
 
-        answer = stored(place.slot)
-        if answer and answer.unconfirmed and (error := stored(place.error_slot)):
-            return replace(answer, warnings=(*answer.warnings, f"It could not be confirmed: {error.reason}"))
-        return answer or stored(place.error_slot)
-
-    def _places_in(self, family: Family) -> Iterator[_Place]:
-        name, state = family[0].name, scope_digest(family)
-        for item in self._items:
-            row = Row(id=item.title, question=item.question, document=name, item=item.title)
-            slot = digest("cell", self._playbook.name, name, len(family) > 1, item.key)
-            yield _Place(family, item, row, slot, fingerprint(row, state, self._options, self._engine.models))
+    def redo(self) -> None:
+        """Every cell becomes due. That is stored, so a later review finishes what a stopped one began."""
+        for index, cell in self.found.items():
+            self._slots[index].mark_due()
+            self.found[index] = replace(cell, due=True)
 
     def first_pass(self) -> tuple[list[Task], JobOptions]:
         """For the empty cells that a scorer can fill."""
-        waiting = [i for i in self._unanswered() if self._playbook.is_scored(self._places[i].item)]
+        waiting = [i for i in self._unanswered() if self._playbook.is_scored(self._slots[i].item)]
         return self._tasks(waiting), replace(self._options, first_pass=True)
 
     def last_pass(self, leave_unconfirmed: bool = False) -> tuple[list[Task], JobOptions]:
         """For the cells that are unconfirmed, and the empty ones that have to be asked."""
-        waiting = [i for i in self._unanswered() if not self._playbook.is_scored(self._places[i].item)]
+        waiting = [i for i in self._unanswered() if not self._playbook.is_scored(self._slots[i].item)]
         if not leave_unconfirmed:
-            waiting += (index for index, answer in self.found.items() if answer.unconfirmed)
+            waiting += (index for index, cell in self.found.items() if cell.answer.unconfirmed)
         return self._tasks(waiting), self._options
 
     def _unanswered(self) -> list[int]:
-        return [i for i in range(len(self._places)) if i not in self.found or self.found[i].status == "error"]
+        cells = map(self.found.get, range(len(self._slots)))
+        return [index for index, cell in enumerate(cells) if not cell or cell.due or cell.answer.status == "error"]
 
     def _tasks(self, indexes: Iterable[int]) -> list[Task]:
         tasks: list[Task] = []
-        for number, waiting in groupby(sorted(indexes), lambda index: index // len(self._items)):
-            tasks += as_tasks(self._rows[number], [(index, self._places[index].row) for index in waiting])
+        for number, waiting in groupby(sorted(set(indexes)), lambda index: index // len(self._items)):
+            name, items = self._rows[number][0].name, ((index, self._slots[index].item) for index in waiting)
+            rows = [
+                (i, Row(id=item.title, question=item.question, document=name, item=item.title)) for i, item in items
+            ]
+            tasks += as_tasks(self._rows[number], rows)
         return tasks
 
     def run(self, work: Callable[[Iterator[Task], JobOptions], Answers], leave_unconfirmed: bool = False) -> None:
@@ -147,11 +129,14 @@ class Reviewer:
             progress.advance(doing, done, total)
 
     def take(self, index: int, answer: Answer) -> None:
-        # A cell needs no ranking, and that is most of an answer's size.
-        place, self.found[index] = self._places[index], replace(answer, retrieved=(), shown=())
-        body = ANSWER_JSON.dump_json(self.found[index]).decode()
-        slot = place.error_slot if answer.status == "error" else place.slot
-        self._engine.store.put_result(slot, place.fingerprint, place.family, body)
+        slot, earlier = self._slots[index], self.found.get(index)
+        cell = StoredCell(
+            replace(answer, retrieved=(), shown=()), Maker(answer.models.get("reader"), present_version())
+        )
+        slot.put(cell)
+        keeps_earlier = answer.status == "error" and earlier and earlier.due and earlier.answer.status != "error"
+        self.found[index] = (keeps_earlier and slot.get()) or cell
+        self.failures += [answer.reason] if keeps_earlier else []
 
     def decide(self, decision_input: DecisionInput) -> Cell:
         """On the first cell. A decision builds on what the reviewer saw, which may be an earlier decision."""
@@ -208,12 +193,13 @@ class Reviewer:
         return ReviewRow(contract.name, later, tuple(cells), *about)
 
     def _cell(
-        self, family: Family, item: Item, found: Answer | None, decisions: Sequence[Decision], sides: Sides | None
+        self, family: Family, item: Item, found: StoredCell | None, decisions: Sequence[Decision], sides: Sides | None
     ) -> Cell | None:
         standing = _standing([each.as_it_stands(documents_of(family, self._engine), item) for each in decisions])
         if found is None and not (standing and standing[-1].is_shown):
             return None
-        return Cell.of(family[0].name, item, found, standing, sides)
+        cell = Cell.of(family[0].name, item, found and found.answer, standing, sides)
+        return replace(cell, made_by=found.maker) if found else cell
 
 
 def _standing(decisions: Sequence[Decision]) -> list[Decision]:

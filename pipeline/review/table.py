@@ -13,6 +13,7 @@ from pincite.pipeline.playbooks.sides import Sides
 from pincite.pipeline.playbooks.values import DIMENSIONS, Value
 from pincite.pipeline.quantities.discrepancies import find_discrepancies
 from pincite.pipeline.review.decisions import Decision
+from pincite.pipeline.review.stored_cells import Maker
 
 STATUS_WORDS = {
     "answered": "Answered",
@@ -39,7 +40,7 @@ class Cell:
 
     `builds_on` are the earlier decisions that gave the same answer, such as the correction that was then accepted.
     `decided` says all of them in words, a line for each. `line` is what the contract provides, from its `terms` or in
-    its own words. It is `unconfirmed` while only the scorer has seen it.
+    its own words. It is `unconfirmed` while only the scorer has seen it. `made_by` is of what was found.
     """
 
     document: str
@@ -58,6 +59,7 @@ class Cell:
     line: str = ""
     terms: tuple[Term, ...] = ()
     unconfirmed: bool = False
+    made_by: Maker | None = None
 
     @classmethod
     def of(

@@ -1,12 +1,15 @@
 """A review, a calendar and a summary from start to end: check the output, fill the cells, write the file."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from pincite.pipeline.batches.session import Session
+from pincite.pipeline.errors import ModelUnavailable
+from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.review.calendar import Calendar, calendar_items, calendar_of
@@ -49,6 +52,7 @@ def run_review(
     output: str | Path | None,
     highlights: str | Path | None,
     replace: bool,
+    redo: bool,
 ) -> Review:
     files = dict(find_files(contracts.paths))
     outputs = session.outputs("review", [*playbook.files, *files.values()], replace)
@@ -61,7 +65,7 @@ def run_review(
         rows = contracts.rows(source)
         if highlights and not contracts.paths:
             table_files.check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
-        review = _fill(source, playbook, chosen, rows, party, first_pass, ray)
+        review = _fill(source, playbook, chosen, rows, party, first_pass, ray, redo)
         progress = session.models.progress
         for warning in review.warnings:
             progress.note(warning)
@@ -124,11 +128,25 @@ def _fill(
     party: Iterable[str] = (),
     first_pass: bool = False,
     ray: str | None = None,
+    redo: bool = False,
 ) -> Review:
     with session.transaction():
         reviewer = Reviewer(session.engine, playbook, items, rows)
     with session.lock:
         reviewer.item_history.remember(session.store)
+        if redo:
+            reviewer.redo()
     reviewer.run(partial(session.work, ray=ray), first_pass)
+    _note_kept_cells(reviewer, session.models, first_pass)
     with session.transaction():
         return reviewer.review(as_list(party))
+
+
+def _note_kept_cells(reviewer: Reviewer, models: Models, first_pass: bool) -> None:
+    note, reader = models.progress.note, None
+    if failures := reviewer.failures:
+        note(f"{len(failures):,} cells could not be redone, and keep their earlier answers. The first: {failures[0]}")
+    with suppress(ModelUnavailable):  # Stored cells need no server.
+        reader = None if first_pass else models.name("reader")
+    for maker, count in reviewer.made_by_others(reader).items():
+        note(f"{count:,} stored cells were made by {maker}. They stay until `pincite review --redo`.")

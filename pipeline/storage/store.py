@@ -225,6 +225,10 @@ class Store:
         query = "SELECT body FROM results WHERE slot = ? AND fingerprint = coalesce(?, fingerprint)"
         return next((str(body) for (body,) in self._db.execute(query, (slot, fingerprint)).fetchall()), None)
 
+    def result_with_documents(self, slot: str) -> tuple[str, list[str]] | None:
+        rows = self._db.execute("SELECT body, documents FROM results WHERE slot = ?", (slot,)).fetchall()
+        return next(((body, json.loads(names)) for body, names in rows), None)
+
     def drop_results(self, slots: Iterable[str]) -> None:
         with self.transaction(write=True):
             self._db.executemany("DELETE FROM results WHERE slot = ?", ((slot,) for slot in slots))

@@ -1,7 +1,7 @@
 """Teach a playbook from reviewed documents, report how well it learnt, and save it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import MAX_BYTES, Playbook
 from pincite.pipeline.playbooks.question_list import LIST_SUFFIXES
 from pincite.pipeline.playbooks.scorers import Scorers, Thresholds
+from pincite.pipeline.playbooks.yaml_editing import with_taught
 from pincite.pipeline.review.decisions import Decision
 from pincite.pipeline.teaching.calibration import Trial, calibrate, cross_validate
 from pincite.pipeline.teaching.improvement import is_improved
@@ -48,6 +49,10 @@ class Teaching:
     overall: ItemReport
 
 
+class _NothingToLearn(PinciteError):
+    pass
+
+
 def teach(
     labels: Path | None,
     decisions: Sequence[Decision],
@@ -68,9 +73,15 @@ def teach(
     playbook = _starting_point(output, source, outputs)
     playbook = playbook or playbook_for(output.stem, labelled.cases if labelled else (), decisions)
     _check_output(playbook, output, outputs)
-    reviewed = from_labels(labelled, playbook, models) if labelled else []
-    reviewed += from_decisions(decisions, decided_on, playbook)
-    scorers, teaching = _teach(playbook, reviewed, output, outputs, models.progress)
+    from_set = from_labels(labelled, playbook, models) if labelled else []
+    decided = from_decisions(decisions, decided_on, playbook)
+    if not outputs.replace:
+        _refuse_loss(playbook, output, scorer_file.beside(output), len(from_set) + len(decided))
+    scorers, teaching = _teach(playbook, [*from_set, *decided], models.progress)
+    if labels and from_set and decided:
+        with suppress(_NothingToLearn):
+            alone = _teach(playbook, from_set, models.progress)[0]
+            scorers = replace(scorers, labelled_set=str(labels.resolve()), without_decisions=alone)
     with saving():
         _save(playbook, scorers, output, outputs)
     return teaching
@@ -100,7 +111,7 @@ def _check_output(playbook: Playbook, output: Path, outputs: Outputs) -> None:
     try:
         present = read_text(output, MAX_BYTES)
         named = yaml_file.parse(present, output.name).taught
-        in_place = len({yaml_file.with_taught(text, scorers_path.name) for text in (present, playbook.text)}) == 1
+        in_place = len({with_taught(text, scorers_path.name) for text in (present, playbook.text)}) == 1
     except PinciteError:
         in_place = False
     if not in_place:
@@ -111,19 +122,15 @@ def _check_output(playbook: Playbook, output: Path, outputs: Outputs) -> None:
         outputs.check(scorers_path)
 
 
-def _teach(
-    playbook: Playbook, reviewed: Sequence[LabelledDocument], output: Path, outputs: Outputs, progress: Progress
-) -> tuple[Scorers, Teaching]:
-    items, scorers_path = playbook.items, scorer_file.beside(output)
+def _teach(playbook: Playbook, reviewed: Sequence[LabelledDocument], progress: Progress) -> tuple[Scorers, Teaching]:
+    items = playbook.items
     seen = {item.key: [each.truths[item.key] for each in reviewed if item.key in each.truths] for item in items}
     base = _base_for(playbook, reviewed)
     # Silence alone shows nothing to look for.
     sought = {i.key for i in items if i.examples or any(truth.label for truth in seen[i.key])}
     teachable = {key for key in (*sought, *(base.by_item if base else ())) if seen[key]}
     if not teachable:
-        raise PinciteError(f'nothing was reviewed that "{playbook.name}" could learn from')
-    if not outputs.replace:
-        _refuse_loss(playbook, output, scorers_path, len(reviewed))
+        raise _NothingToLearn(f'nothing was reviewed that "{playbook.name}" could learn from')
     trials = {k: v for k, v in cross_validate(items, reviewed, progress, base).items() if k in teachable}
     thresholds = calibrate(items, trials, base)
     learnt = learn(items, reviewed, base)
@@ -157,7 +164,7 @@ def _save(playbook: Playbook, scorers: Scorers, output: Path, outputs: Outputs) 
         outputs.record(scorers_path, draft)
     own_text = _has_content(output) and not outputs.wrote(output)
     with replacing(output) as draft:
-        draft.write_text(yaml_file.with_taught(playbook.text, scorers_path.name), "utf-8")
+        draft.write_text(with_taught(playbook.text, scorers_path.name), "utf-8")
         if not own_text:  # One more line does not make an author's file Pincite's to replace.
             outputs.record(output, draft)
 

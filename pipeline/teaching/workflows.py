@@ -12,7 +12,7 @@ from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.review.decisions import history
 from pincite.pipeline.review.reviewer import decisions_in
 from pincite.pipeline.storage.scopes import named
-from pincite.pipeline.teaching.unlearning import withdraw
+from pincite.pipeline.teaching.unlearning import Untaught, withdraw
 
 if TYPE_CHECKING:
     from pincite.pipeline.teaching.training import Teaching
@@ -54,20 +54,22 @@ def remove_document(session: Session, name: str, force: bool) -> int:
             session.models.progress.note(
                 "The library is being read. Until the next removal or restart, the text stays in its -wal file."
             )
-        for playbook in untaught:
-            _teach_again(session, playbook, name)
+        for each in untaught:
+            _teach_again(session, each, name)
     return count
 
 
-def _teach_again(session: Session, playbook: Path, removed: str) -> None:
-    note = session.models.progress.note
-    withdrawn = f"The playbook {playbook.stem} had learnt from {removed}, and"
+def _teach_again(session: Session, untaught: Untaught, removed: str) -> None:
+    note, labels = session.models.progress.note, untaught.labelled_set
+    withdrawn = f"The playbook {untaught.playbook.stem} had learnt from {removed}, and"
+    left = f"now has only what {labels.name} taught it" if labels else "is now untaught"
     try:
-        count = run_teaching(session, playbook).documents
+        count = run_teaching(session, untaught.playbook, labels, with_decisions=True).documents
     except PinciteError as error:
-        note(f"{withdrawn} is now untaught, since it could not be taught again: {error}")
+        note(f"{withdrawn} {left}, since it could not be taught again: {error}")
     else:
-        note(f"{withdrawn} was taught again from the decisions that are left, on {count:,} documents.")
+        sources = f"{labels.name} and the decisions" if labels else "the decisions"
+        note(f"{withdrawn} was taught again from {sources} that are left, on {count:,} documents.")
 
 
 @contextmanager

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     help="A folder for highlighted copies of the PDFs.",
 )
 @click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
+@click.option("--redo", is_flag=True, help="Work stored cells out again. Decisions stay.")
 @options.party
 @options.first_pass
 @options.replace
@@ -42,7 +43,7 @@ def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, 
     PLAYBOOK is commercial, due-diligence, key-terms, nda, a YAML file, or a list of questions in CSV, XLSX or text.
     The exit status is 1 if any cell ended in an error.
     """
-    own = "highlights items party first_pass separately documents folder tags password ray replace".split()
+    own = "highlights items party first_pass separately documents folder tags password ray replace redo".split()
     opened, terminal = open_library(None if paths else library, **{k: v for k, v in given.items() if k not in own})
     counts = opened.review(playbook, *paths, output=output, **{key: given[key] for key in own}).counts
     if as_json:

@@ -1,24 +1,22 @@
 """A playbook as it is being edited, and what saving it would do to the decisions that were made under it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import yaml
 from pydantic import ValidationError
 
 from pincite.pipeline import Decision, Library, PinciteError, Playbook
 from pincite.pipeline.batches.engine import Engine
 from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.yaml_editing import with_items
 from pincite.pipeline.review.decisions import history
 from pincite.pipeline.review.item_history import ItemHistory
 from pincite.pipeline.review.reviewer import documents_of
 
 Outcome = Literal["follow", "to_confirm", "stale", "hidden"]
-_OPENING_COMMENTS = re.compile(r"(?:#.*\n)*")
 
 
 @dataclass(frozen=True)
@@ -49,16 +47,13 @@ def items_from(given: Sequence[Mapping[str, Any]]) -> list[Item]:
 
 
 def rewritten(text: str | None, title: str | None, items: Sequence[Item]) -> str:
-    """With that title and those items. Its other keys and opening comments stay, or all of it if nothing changed."""
+    """With that title and those items. Its other keys and comments stay, or all of it if nothing changed."""
     if not text:
         return yaml_file.dump(title or "Untitled", items)
     contents = yaml_file.parse(text, "the playbook")
     if (title or contents.name, tuple(items)) == (contents.name, contents.items):
         return text
-    others = contents.model_dump(mode="json", exclude={"name", "items"}, exclude_defaults=True)
-    opening = found[0] if (found := _OPENING_COMMENTS.match(text)) else ""
-    opening += yaml.safe_dump(others, allow_unicode=True) if others else ""
-    return yaml_file.dump(title or contents.name or "Untitled", items, opening)
+    return with_items(text, title or contents.name or "Untitled", items)
 
 
 def effects_of(library: Library, present: Playbook, items: Sequence[Item]) -> list[Effect]:

@@ -19,13 +19,17 @@ class Strict(BaseModel):
 
 
 class ReviewRequest(Strict):
-    """With no documents or items, all of them. After a `first_pass` alone, cells stay unconfirmed."""
+    """With no documents or items, all of them. After a `first_pass` alone, cells stay unconfirmed.
+
+    Stored cells are worked out again only with `redo`.
+    """
 
     kind: Literal["review"]
     playbook: Name
     documents: list[Text] = Field([], max_length=MAX_ROWS)
     items: list[Text] = Field([], max_length=500)
     first_pass: bool = False
+    redo: bool = False
 
 
 class QuestionRow(BaseModel):

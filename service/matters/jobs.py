@@ -178,7 +178,7 @@ class Jobs:
     def _steps(self, matter: Matter, job: Job) -> Steps:
         request, queue = self.request(job), self._backend.reading.name
         if isinstance(request, ReviewRequest):
-            yield from self.table(matter, request, queue).steps(request.first_pass)
+            yield from self.table(matter, request, queue).steps(request.first_pass, request.redo)
         elif isinstance(request, BatchRequest):
             playbook = matter.playbook(request.playbook) if request.playbook else None
             yield from StoredBatch(job.id, request, matter.library(queue)).steps(playbook)

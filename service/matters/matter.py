@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pincite.pipeline import Library, Models, PinciteError, Playbook
 from pincite.pipeline.files import replacing
-from pincite.pipeline.playbooks import yaml_file
+from pincite.pipeline.playbooks import yaml_editing, yaml_file
 from pincite.pipeline.playbooks.playbook import SHIPPED, SHIPPED_FOLDER
 from pincite.pipeline.review.item_history import ItemHistory
 
@@ -134,7 +134,7 @@ class Matter:
             if contents.taught and copy_of and len(files := self.playbook(copy_of).files) > 1:
                 with replacing(self.scorers_path(name)) as draft:
                     shutil.copyfile(files[1], draft)
-                text = yaml_file.with_taught(text, self.scorers_path(name).name)
+                text = yaml_editing.with_taught(text, self.scorers_path(name).name)
             self.save_playbook(name, text)
         return name
 
@@ -171,7 +171,7 @@ class Matter:
                 earlier.replace(scorers)
                 return
             if yaml_file.parse(text, name).taught:
-                self.save_playbook(name, yaml_file.without_taught(text))
+                self.save_playbook(name, yaml_editing.without_taught(text))
             scorers.unlink()
 
 

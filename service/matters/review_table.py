@@ -26,12 +26,15 @@ class ReviewTable:
             rows = self._rows(engine)
             return self._reviewer(engine, rows[offset:][:limit]).review(self.party), len(rows)
 
-    def steps(self, first_pass: bool = False) -> Steps:
+    def steps(self, first_pass: bool = False, redo: bool = False) -> Steps:
         """The whole table is filled before any of it is confirmed. A cell counts once this job is done with it."""
         with self.library.in_store(write=True) as store:
             ItemHistory.of(self.playbook, store).remember(store)
         with self.library.in_engine() as engine:
             done = dict.fromkeys((family[0].name for family in self._rows(engine)), 0)
+        for name in done if redo else ():
+            with self.library.in_engine(write=True) as engine:
+                self._reviewer(engine, replace(self, documents=[name])._rows(engine)).redo()
         width = len(self.items or self.playbook.items)
         for last in (False, True):
             for name in done:
@@ -53,7 +56,7 @@ class ReviewTable:
             tasks, options = reviewer.last_pass(first_pass) if last else reviewer.first_pass()
             for index, answer in engine.work_through(tasks, options):
                 reviewer.take(index, answer)
-                yield sum(first_pass or not each.unconfirmed for each in reviewer.found.values())
+                yield sum(first_pass or not each.answer.unconfirmed for each in reviewer.found.values())
 
     def _rows(self, engine: Engine) -> list[Family]:
         scope = filter(None, map(engine.store.named, dict.fromkeys(self.documents)))

@@ -14,7 +14,7 @@ from pincite.pipeline.storage.store import Store
 FORMATS = (".xlsx", ".csv", ".jsonl")
 NOT_RUN = "not_run"
 _HEADER = """document amendments item value status flag quote clause page source reason warnings decision
-    terms unconfirmed title parties date""".split()
+    terms unconfirmed title parties date made_by""".split()
 
 
 def check_highlights(folder: Path, names: Iterable[str], outputs: Outputs) -> None:
@@ -108,4 +108,5 @@ def _line(row: ReviewRow, item: str, cell: Cell | None) -> dict[str, str]:
         "decision": cell.decided,
         "terms": cell.line if cell.answer else "",
         "unconfirmed": "yes" if cell.unconfirmed else "",
+        "made_by": str(cell.made_by or ""),
     }

@@ -32,6 +32,7 @@ _EVIDENCE = {
     "Quoted from": 22,
     "Remarks": 30,
     "Decision": 20,
+    "Made by": 20,
 }
 _WIDE, _NARROW, _PINCITE = 42, 24, 14
 _Places = Mapping[tuple[str, str], str]  # By document and item: where a cell's evidence begins.
@@ -173,7 +174,8 @@ def _add_evidence(sheet: Sheet, cell: Cell) -> str:
         )
         remarks = ["Superseded." if cited and cited.superseded else "", *terms, cell.reason, *cell.warnings]
         about = [cell.document, cell.item, value, status, cell.flag.text if cell.flag else ""]
-        written = sheet.add([*about, *quote, source, "\n".join(filter(None, remarks)), cell.decided])
+        made = cell.decided, str(cell.made_by or "")
+        written = sheet.add([*about, *quote, source, "\n".join(filter(None, remarks)), *made])
         _dress(written[2], cell)
         tint(written[4], cell.flag.level if cell.flag else "")
     return place

@@ -49,7 +49,7 @@ def test_a_changed_document_question_or_setting_is_asked_again(library, asked, s
     asked.clear()
     shelve({"Utah.txt": TEXTS["Utah.txt"] + "3. More."})
     Path("q.jsonl").write_text("\n".join(map(json.dumps, [ROWS[0] | {"question": "Whose law, 0?"}, *ROWS[1:5]])))
-    library.batch("q.jsonl", "out.jsonl", retrieve_only=True)
+    library.batch("q.jsonl", "out.jsonl", retrieve_only=True, replace=True)
     assert (sorted(asked), len(written())) == ([0, 1, 3], 5)
     asked.clear()
     other = Models(models.settings.model_copy(update={"without": frozenset({"reranker", "vectors"})}))

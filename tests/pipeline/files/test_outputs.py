@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from pincite.evals.scaling import compare_scalings
 from pincite.pipeline import Answer, PinciteError, ServerError
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.files import replacing
 from pincite.service.matters.job_requests import BatchRequest
 from pincite.service.matters.stored_batch import StoredBatch
 from tests.samples import agreement, lines, pdf
@@ -122,7 +125,7 @@ def test_an_answer_gives_way_only_to_an_answer(library, monkeypatch):
     assert library.batch("q.jsonl", "out.jsonl", mode="rag") == {"answered": 1, "error": 1}
     assert answers() == [("q1", "Utah"), ("q2", "Ohio")]
     ask("q3")
-    library.batch("q.jsonl", "out.jsonl", mode="rag")
+    library.batch("q.jsonl", "out.jsonl", mode="rag", replace=True)
     assert answers() == [("q3", None), ("q1", "Utah"), ("q2", "Ohio")]
     ask("q1", "q2")
     answer_with(monkeypatch, lambda question: "Iowa")
@@ -134,13 +137,14 @@ def test_nor_does_a_failing_run_cost_the_answers_that_the_library_stores(library
     order = BatchRequest(kind="batch", questions=[{"id": 1, "question": "Which law?"}])
     stored, identity = StoredBatch("job", order, library), models.identity
     list(stored.steps(None))
-    first = library.review("book.yaml")
+    library.review("book.yaml")
     monkeypatch.setattr(Engine, "_answer", lambda *_: failing(""))
     models.identity = "other settings"
     list(stored.steps(None))
-    assert library.review("book.yaml").counts == {"error": 1}
+    (cell,) = library.review("book.yaml", redo=True).cells
+    assert (cell.answer, cell.warnings) == ("Yes", ("It could not be redone: the server failed",))
     models.identity = identity
-    assert (stored.page(0, None, True)[0][0].answer, library.review("book.yaml")) == ("Ohio", first)
+    assert stored.page(0, None, True)[0][0].answer == "Ohio"
 
 
 def test_a_run_that_is_stopped_keeps_the_answers_that_it_had_not_reached(library, monkeypatch):
@@ -216,3 +220,38 @@ def test_an_eval_leaves_someones_folder_alone(models, refused, evaluate, name):
     Path("out", name).write_text('{"monday": "Met the client"}\n')
     refused(Path("out", name), FOREIGN, lambda: evaluate("out", models))
     assert [path.name for path in Path("out").iterdir()] == [name]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "question\nWho pays?\nWho signs?",
+        "id,question\n7,Who pays?",
+        "question,file\nWhich law?,a.txt\nWhich court?,a.txt",
+    ],
+)
+def test_another_list_of_questions_does_not_erase_the_answers(library, refused, other):
+    Path("a.csv").write_text("question\nWhich law?\nWhich court?")
+    Path("b.csv").write_text(other)
+    library.batch("a.csv", "out.jsonl")
+    refused("out.jsonl", "does not ask .2, the first with the id 1.", lambda: library.batch("b.csv", "out.jsonl"))
+    library.batch("b.csv", "out.jsonl", replace=True)
+    assert len(answers()) == other.count("\n")
+
+
+def test_questions_may_be_added_edited_and_renumbered_but_not_dropped(library, refused):
+    for name, text in (("a", "Which law?"), ("a", "Whose law?"), ("a", "Why?\nWhose law?"), ("b", "How?\nWhose law?")):
+        Path(f"{name}.csv").write_text(f"question\n{text}")
+        library.batch(f"{name}.csv", "out.jsonl")
+    Path("b.csv").write_text("question\nHow?")
+    refused("out.jsonl", "does not ask .1,", lambda: library.batch("b.csv", "out.jsonl"))
+
+
+def test_the_draft_of_a_killed_export_goes_and_that_of_a_running_one_stays(library):
+    ended = subprocess.Popen([sys.executable, "-S", "-c", ""])
+    ended.wait()
+    with replacing(Path("other.csv")) as running:
+        running.with_name(running.name.replace(f"-{os.getpid()}.", f"-{ended.pid}.")).write_text("Half a table")
+        Path(".download.part").write_text("Not ours")
+        library.review("book.yaml", output="out.csv")
+        assert {path.name for path in Path().glob(".*.part")} == {running.name, ".download.part"}

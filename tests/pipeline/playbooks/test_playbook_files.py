@@ -4,8 +4,9 @@ from openpyxl import Workbook
 from pincite.pipeline import PinciteError, Playbook
 from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.flags import flag_for
-from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.items import Item, Rule
 from pincite.pipeline.playbooks.values import typed
+from pincite.pipeline.playbooks.yaml_editing import with_items, with_taught, without_taught
 
 START = "name: Ours\nitems:\n  - title: Term\n    question: How long is the term?\n"
 
@@ -61,7 +62,7 @@ def test_a_playbook_may_be_typed_loosely(tmp_path):
     "text", [START, "# Ours.\n- title: T\n  question: Why?\n", '{"items": [{"title": "T", "question": "Why?"}]}']
 )
 def test_naming_the_scorers_keeps_the_rest_of_the_file(text):
-    named = yaml_file.with_taught(yaml_file.with_taught(text, "a.npz"), "b.npz")
+    named = with_taught(with_taught(text, "a.npz"), "b.npz")
     contents = yaml_file.parse(named, "")
     assert (contents.taught, contents.items) == ("b.npz", yaml_file.parse(text, "").items)
     assert text.count("#") == named.count("#")
@@ -128,3 +129,43 @@ def test_typed_values(kind, said, text):
 def test_flags(kind, rule, status, said, level):
     flag = flag_for(Item(title="T", question="What?", type=kind, rule=rule), status, said and typed(kind, said))
     assert (flag and flag.level) == level
+
+
+COMMENTED = """# Ann's list
+name: Leases  # For the group
+items:
+  # Asked for by the bank
+  - title: Pets   # Rare
+    question: Are pets allowed?
+    rule: {forbidden: true}  # Since May
+
+  # From the insurer
+  - title: Bees
+    # Reworded twice
+    question: "May bees be kept?"
+    examples:
+      # From the first lease
+      - Bees may be kept.
+      # From the second
+      - Hives may stand.
+# The end
+"""
+
+
+def test_comments_stay_with_what_they_are_about_when_items_are_edited_and_moved():
+    pets, bees = yaml_file.parse(COMMENTED, "").items
+    items = (
+        bees.model_copy(update={"title": "No", "examples": {"yes": ("Hives may stand.", "Note: one hive.")}}),
+        Item(title="1.10", question="Is there a lift?", rule=Rule(required=True)),
+        pets.model_copy(update={"question": "Are cats allowed?", "rule": Rule(forbidden=True, severity="high")}),
+    )
+    edited = with_items(COMMENTED, "Leases", items)
+    assert yaml_file.parse(edited, "").items == items
+    assert edited.count("#") == COMMENTED.count("#") - 1  # That on the example which was taken out.
+    assert "  # From the insurer\n  - title: No\n    # Reworded twice\n" in edited
+    assert "  # Asked for by the bank\n  - title: Pets   # Rare\n" in edited
+
+
+@pytest.mark.parametrize("text", [COMMENTED, COMMENTED.replace("\n", "\r\n"), "{items: [{title: A, question: B}]}\n"])
+def test_the_authors_text_comes_back_as_it_was(text):
+    assert without_taught(with_taught(text, "a.taught.npz")) == text

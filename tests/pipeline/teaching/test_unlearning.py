@@ -1,10 +1,11 @@
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pincite.pipeline import LibraryError, Playbook
-from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.teaching import training as teaching
 from tests.standins import light_models
 
@@ -65,8 +66,20 @@ def test_teaching_that_a_removal_overtakes_is_not_saved(library, monkeypatch):
     assert Playbook.load(OURS).taught.documents == 1
 
 
-@pytest.mark.parametrize(
-    "text", [BOOK, "  name: A\n  items: [{title: A, question: B}]\n", "{items: [{title: A, question: B}]}"]
-)
-def test_the_authors_text_comes_back_as_it_was(text):
-    assert yaml_file.without_taught(yaml_file.with_taught(text, "a.taught.npz")) == text
+@pytest.mark.parametrize("set_is_gone", [False, True])
+def test_what_a_labelled_set_taught_outlives_a_contract_that_it_never_held(library, set_is_gone):
+    Path("set/docs").mkdir(parents=True)
+    asked, gold = [], []
+    for number in range(3):
+        Path(f"set/docs/{number}.txt").write_text(f"Bees may swarm in yard {number}.\n\nThe rent is due.")
+        asked.append({"id": number, "question": "May bees be kept?", "item": "Bees", "document": f"{number}.txt"})
+        gold.append({"id": number, "answers": [], "evidence": [{"document": f"{number}.txt", "start": 0, "end": 24}]})
+    for name, rows in (("questions", asked), ("gold", gold)):
+        Path(f"set/{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert library.teach("set", output=OURS, decisions=True).documents == 5
+    removed = library.document("b.txt")
+    if set_is_gone:
+        shutil.rmtree("set")
+    library.remove("b.txt", force=True)
+    taught = Playbook.load(OURS).taught
+    assert (taught.documents, taught.knows(removed)) == (3 if set_is_gone else 4, False)

@@ -89,7 +89,7 @@ def _codes() -> dict[str, str]:
     from babel.core import Locale, get_global
     from babel.numbers import get_currency_name
 
-    english, codes = Locale("en"), {}
+    english, codes = Locale("en"), dict[str, str]()
     for currencies in get_global("territory_currencies").values():
         for code, _, withdrawn, is_tender in currencies:
             if is_tender and (not withdrawn or withdrawn[0] >= 2015):

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pincite.pipeline.quantities.digits import DIGITS as DIGITS
 from pincite.pipeline.quantities.digits import DecimalMark, parse_digits
 
-SCALES = {
+SCALES: dict[str, int] = {
     word: 10**power
     for power, words in {
         2: "hundred 百",

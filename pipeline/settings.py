@@ -78,6 +78,10 @@ class Settings(BaseModel):
     """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
     answer_tokens: int = Field(default=400, ge=1)
     """The output allowance."""
+    thinking: Literal["off", "low", "medium", "high"] = "off"
+    """How hard a reasoning model thinks before it replies. Some cannot be turned off."""
+    thinking_tokens: int = Field(default=4_096, ge=1)
+    """The allowance for thinking, on top of the reply's."""
     cache_gib: float | None = Field(default=None, ge=0)
     """Memory for what has been read, so that asking again is cheap: 4, or what a prompt of the full budget takes."""
     cache_type: Literal["int8"] | None = None

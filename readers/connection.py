@@ -2,19 +2,23 @@
 
 import ipaddress
 import json
-import random
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 import httpx
+from httpx_sse import EventSource, SSEError
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_before_delay, wait_random_exponential
 
 Result = TypeVar("Result")
 Events = list[tuple[float, Any]]  # A streamed reply's parts, each with the time at which it came.
 _PASSING = frozenset((408, 429, 500, 502, 503, 504))
 _MOST_500S = 3  # That is also how a server says that its model does not load.
+_BACK_OFF = wait_random_exponential(multiplier=0.25, min=0.2, max=15)
+_VERSIONED = re.compile(r"/v\d+(alpha|beta)?\d*(/|$)")
 
 
 class ServerFailed(Exception):
@@ -33,8 +37,12 @@ class TimedOut(ServerFailed):
     """The server was still at work on the reply when the time limit came."""
 
 
-class _Interrupted(Exception):
-    pass
+class _Passing(Exception):
+    """A fault that asking again may mend. `retry_after` is the pause that the server asked for, in seconds."""
+
+    def __init__(self, cause: str, retry_after: int = 0) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
 
 
 def remote_host(url: str) -> str | None:
@@ -47,113 +55,141 @@ def remote_host(url: str) -> str | None:
 
 
 class Connection:
-    """Threads may share one."""
+    """Threads may share one. A path that starts with "/v1/" goes to wherever this server has OpenAI's API."""
 
     def __init__(self, url: str, seconds: float, key: str | None = None) -> None:
         self._seconds = seconds
+        self._given = httpx.URL(url)
+        path = self._given.path.rstrip("/")
+        self._api = path.removesuffix("/chat/completions")
+        if not (self._api != path or self._given.query or _VERSIONED.search(path)):
+            self._api += "/v1"
+        # On Azure, the URL chooses the model.
+        self.deployment = self._api.partition("/deployments/")[2] or None
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        if key and "api-version" in self._given.params:
+            headers["api-key"] = key
         # Documents go to the named server alone: through no proxy, and after no redirect.
-        self._client = httpx.Client(
-            base_url=url.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1"),
-            headers={"Authorization": f"Bearer {key}"} if key else None,
-            transport=httpx.HTTPTransport(),
-        )
+        self._client = httpx.Client(headers=headers, transport=httpx.HTTPTransport())
         self._answered = False
         self._in_flight: set[object] = set()
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
-        return self._retrying(path, body, lambda response, _: json.loads(response.read()))
+        return self._retrying(path, body, lambda response: json.loads(response.read()))
 
     def probe(self, path: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         """The reply of a route that only some servers have, or an empty one."""
         try:
-            response = self._client.request("POST" if body else "GET", path, json=body, timeout=self._seconds)
+            response = self._client.request(_method(body), self._url(path), json=body, timeout=self._seconds)
             reply = response.json() if response.is_success else {}
         except (httpx.TransportError, ValueError):
             return {}
         return reply if isinstance(reply, dict) else {}
 
     def stream(self, path: str, body: dict[str, Any]) -> Events:
-        """Server-sent events, up to "[DONE]"."""
-        return self._retrying(path, body, lambda response, deadline: list(_events(response, deadline)))
+        """Server-sent events, up to "[DONE]" or an "error"."""
+        return self._retrying(path, body, _events)
 
-    def stream_lines(self, path: str, body: dict[str, Any]) -> Events:
-        """A JSON object on each line, up to the one that is "done" or an "error"."""
-        return self._retrying(path, body, lambda response, deadline: list(_objects(response, deadline)))
+    def stream_lines(self, path: str, body: dict[str, Any]) -> list[Any]:
+        """A JSON object on each line, of which the last is "done" or an "error"."""
+        return self._retrying(path, body, _objects)
 
-    def _retrying(self, path: str, body: Any, consume: Callable[[httpx.Response, float], Result]) -> Result:
-        deadline, pause = time.perf_counter() + self._seconds, 0.25
-        statuses: list[int] = []
-        while True:
-            slow = gone = False
-            try:
-                with self._sending(path, body, deadline) as (response, latest):
-                    self._answered = True
-                    if response.is_success:
-                        return consume(response, latest)
-                    said = " ".join(response.read()[:300].decode(errors="replace").split())
-                    cause = f"{path} gave status {response.status_code}: {said}"
-                    if response.status_code == 401:
-                        cause += "; an API key goes in PINCITE_SERVER_KEY"
-                    statuses.append(response.status_code)
-                    if response.status_code not in _PASSING or statuses.count(500) >= _MOST_500S:
-                        raise Refused(cause, response.status_code)
-                    if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                        pause = max(pause, int(asked))
-            except (httpx.TransportError, _Interrupted) as error:
-                cause = str(error) or type(error).__name__
-                slow = isinstance(error, httpx.ReadTimeout | _Interrupted) and time.perf_counter() >= deadline
-                gone = isinstance(error, httpx.ConnectError)
-                if not self._answered:  # A wrong address is far likelier than a passing fault.
-                    raise ServerFailed(f"it cannot be reached ({cause})") from None
-            except ValueError:
-                raise Refused(f"{path} gave a reply that is not JSON", 200) from None
-            if time.perf_counter() + pause >= deadline:
-                if gone:  # The other rows of a batch need not each wait as long.
-                    self._answered = False
-                raise (TimedOut if slow else ServerFailed)(f"no reply within {self._seconds:g} seconds ({cause})")
-            time.sleep(pause * random.uniform(0.8, 1))
-            pause = min(2 * pause, 15)
+    def _url(self, path: str) -> httpx.URL:
+        asked = httpx.URL(path)
+        base = self._api if path.startswith("/v1/") else self._api.removesuffix("/v1")
+        return self._given.copy_with(path=base + asked.path.removeprefix("/v1")).copy_merge_params(asked.params)
+
+    def _retrying(self, path: str, body: Any, consume: Callable[[httpx.Response], Result]) -> Result:
+        deadline = time.perf_counter() + self._seconds
+        retrying = Retrying(
+            retry=retry_if_exception_type(_Passing), wait=_pause, stop=stop_before_delay(self._seconds), reraise=True
+        )
+        try:
+            return retrying(self._attempt, path, body, consume, deadline, statuses=[])
+        except _Passing as fault:
+            if isinstance(fault.__cause__, httpx.ConnectError):  # The other rows of a batch need not each wait as long.
+                self._answered = False
+            kind = TimedOut if isinstance(fault.__cause__, httpx.ReadTimeout) else ServerFailed
+            raise kind(f"no reply within {self._seconds:g} seconds ({fault})") from None
+
+    def _attempt(
+        self, path: str, body: Any, consume: Callable[[httpx.Response], Result], deadline: float, statuses: list[int]
+    ) -> Result:
+        try:
+            with self._sending(path, body, deadline) as response:
+                self._answered = True
+                if response.is_success:
+                    return consume(response)
+                said = " ".join(response.read()[:300].decode(errors="replace").split())
+        except (ValueError, SSEError):
+            raise Refused(f"{path} gave a reply that is not JSON", 200) from None
+        except httpx.TransportError as error:
+            cause = str(error) or type(error).__name__
+            if not self._answered:  # A wrong address is far likelier than a passing fault.
+                raise ServerFailed(f"it cannot be reached ({cause})") from None
+            raise _Passing(cause) from error
+        statuses.append(status := response.status_code)
+        cause = f"{path} gave status {status}: {said}"
+        if status == 401:
+            cause += "; an API key goes in PINCITE_SERVER_KEY"
+        if status not in _PASSING or statuses.count(500) >= _MOST_500S:
+            raise Refused(cause, status)
+        asked = response.headers.get("Retry-After", "")
+        raise _Passing(cause, int(asked) if asked.isdecimal() else 0)
 
     @contextmanager
-    def _sending(self, path: str, body: Any, deadline: float) -> Iterator[tuple[httpx.Response, float]]:
+    def _sending(self, path: str, body: Any, deadline: float) -> Iterator[httpx.Response]:
         """The server may queue this behind our other requests, so each of those adds its own time limit."""
         deadline += self._seconds * len(self._in_flight)
         left, ticket = max(deadline - time.perf_counter(), 0.01), object()
         self._in_flight.add(ticket)
         try:
             timeout = httpx.Timeout(left, connect=min(left, 10))
-            with self._client.stream("POST" if body else "GET", path, json=body, timeout=timeout) as response:
-                yield response, deadline
+            with self._client.stream(_method(body), self._url(path), json=body, timeout=timeout) as response:
+                response.stream = _UntilDeadline(cast(httpx.SyncByteStream, response.stream), deadline)
+                yield response
         finally:
             self._in_flight.remove(ticket)
 
 
-def _events(response: httpx.Response, deadline: float) -> Iterator[tuple[float, Any]]:
-    for data in (line[5:].strip() for line in _lines(response, deadline) if line.startswith(b"data:")):
-        if data == b"[DONE]":
-            return
-        event = json.loads(data)
-        yield time.perf_counter(), event
+class _UntilDeadline(httpx.SyncByteStream):
+    """httpx limits the wait for each chunk, but not for the whole reply."""
+
+    def __init__(self, chunks: httpx.SyncByteStream, deadline: float) -> None:
+        self._chunks, self._deadline = chunks, deadline
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self._chunks:
+            if time.perf_counter() > self._deadline:
+                raise httpx.ReadTimeout("the reply was not finished")
+            yield chunk
+
+    def close(self) -> None:
+        self._chunks.close()
+
+
+def _method(body: Any) -> str:
+    return "POST" if body else "GET"
+
+
+def _pause(state: RetryCallState) -> float:
+    fault = state.outcome.exception() if state.outcome else None
+    return max(_BACK_OFF(state), fault.retry_after if isinstance(fault, _Passing) else 0)
+
+
+def _events(response: httpx.Response) -> Events:
+    events: Events = []
+    for data in filter(None, (event.data for event in EventSource(response).iter_sse())):
+        if data == "[DONE]":
+            return events
+        events.append((time.perf_counter(), event := json.loads(data)))
         if "error" in event:
-            return
+            return events
+    raise _Passing("the reply broke off") if events else Refused("its reply is empty", 200)
 
 
-def _objects(response: httpx.Response, deadline: float) -> Iterator[tuple[float, Any]]:
-    for event in map(json.loads, filter(bytes.strip, _lines(response, deadline))):
-        yield time.perf_counter(), event
-        if event.get("done") or "error" in event:
-            return
-
-
-def _lines(response: httpx.Response, deadline: float) -> Iterator[bytes]:
-    """The caller stops at the reply's last line, so running out of lines is a fault."""
-    # Not iter_lines: it also breaks at U+2028, which JSON may hold.
-    waiting = b""
-    for chunk in response.iter_bytes():
-        *lines, waiting = (waiting + chunk).split(b"\n")
-        yield from lines
-        if time.perf_counter() > deadline:
-            break
-    if waiting.endswith((b"}", b"[DONE]")):
-        yield waiting
-    raise _Interrupted("the reply broke off")
+def _objects(response: httpx.Response) -> list[Any]:
+    objects = list(map(json.loads, response.read().splitlines()))
+    if objects and (objects[-1].get("done") or "error" in objects[-1]):
+        return objects
+    raise _Passing("the reply broke off") if objects else Refused("its reply is empty", 200)

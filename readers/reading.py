@@ -2,11 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pincite.readers.window import Scaling
 
 OnProgress = Callable[[int, int], None]  # (done, total)
+Effort = Literal["off", "low", "medium", "high"]
+
+
+@dataclass(frozen=True)
+class Thinking:
+    """How hard a reasoning model is asked to think, and the tokens that it may take for that on top of its reply."""
+
+    effort: Effort = "off"
+    tokens: int = 4_096
+
+    def kept_free(self, window: int) -> int:
+        """The part of a window that no prompt may fill."""
+        return 0 if self.effort == "off" else min(self.tokens, window // 4)
 
 
 @dataclass(frozen=True)

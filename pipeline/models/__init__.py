@@ -20,7 +20,7 @@ from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of
 from pincite.pipeline.models.lengths import saved_length
 from pincite.pipeline.settings import MIN_BUDGET, PROFILES, READER_AS_CHECKER, Profile, Settings
 from pincite.readers.checker import Checker, ReaderJudge
-from pincite.readers.reading import OnProgress, Reader
+from pincite.readers.reading import OnProgress, Reader, Thinking
 from pincite.retrievers.terms import is_latin, is_readable
 
 if TYPE_CHECKING:
@@ -158,9 +158,14 @@ class Models:
             note(f"Questions and passages are sent to {host}, which is not this machine's loopback address.")
         try:
             connection = Connection(url, settings.server_seconds, os.environ.get("PINCITE_SERVER_KEY"))
-            return connect(connection, settings.reader, settings.server_window, settings.server_concurrency, note)
+            window, concurrency = settings.server_window, settings.server_concurrency
+            return connect(connection, settings.reader, window, concurrency, note, self._thinking)
         except ServerFailed as failure:
             raise ModelUnavailable(f"the server at {url} cannot be used: {failure}") from None
+
+    @property
+    def _thinking(self) -> Thinking:
+        return Thinking(self.settings.thinking, self.settings.thinking_tokens)
 
     @cached_property
     def reader(self) -> Reader:

@@ -1,37 +1,40 @@
-"""Any other server that offers /v1/chat/completions, such as LM Studio or a firm's gateway."""
+"""Any other server that offers OpenAI's chat completions, such as LM Studio, Azure or a firm's gateway."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from pincite.readers.connection import Connection, Refused, ServerFailed
-from pincite.readers.servers.chat_api import CHAT, NO_THINKING, completion_of, optional_fields
+from pincite.readers.reading import Effort
+from pincite.readers.servers.chat_api import CHAT, completion_of, logprob_fields, schema_fields, template_fields
 from pincite.readers.servers.estimate import estimate_tokens
-from pincite.readers.servers.server import Completion, Messages, Request, overflow_recognised
+from pincite.readers.servers.server import TOP_LOGPROBS, Completion, Messages, Request, overflow_recognised
+from pincite.readers.window import Overflow
 
+Fields = dict[str, Any]
 _BAD_FIELD = (400, 422, 501)
-# What the allowance is called, and what else is sent. Strict servers refuse a field that they do not know.
-_DIALECTS: tuple[tuple[str, dict[str, Any]], ...] = (
-    ("max_tokens", {"temperature": 0, **NO_THINKING}),
-    ("max_tokens", {"temperature": 0}),
-    ("max_completion_tokens", {"temperature": 0}),
-    ("max_completion_tokens", {}),
-)
+_FORBIDDEN = 403  # OpenAI's status for log-probabilities from a reasoning model.
+_JSON_MODE: Fields = {"response_format": {"type": "json_object"}}
+_LOGPROB_WAYS = (logprob_fields(TOP_LOGPROBS), logprob_fields(5), {})  # Azure's older versions give five.
+_PROBE_ALLOWANCES = (1, 16)  # Some hosts refuse an allowance below 16.
 
 
 class OpenAICompatible:
     """What the server takes is learned from its refusals. Replies are not streamed: streams often lack usage."""
 
+    kind = "OpenAI-compatible"
     has_tokenizer = False
     slots: int | None = None
 
-    def __init__(self, connection: Connection, name: str | None, window: int, note: Callable[[str], None]) -> None:
+    def __init__(
+        self, connection: Connection, name: str | None, window: int, note: Callable[[str], None], effort: Effort = "off"
+    ) -> None:
         self._connection, self._note = connection, note
         self._model = {"model": name} if name else {}
         self.name, self.window = name or "default", window
-        self._dialects = _DIALECTS
-        self._refused_fields: set[str] = set()
+        self._dialects = _dialects(effort)
+        self._first_way = {"schema": 0, "logprobs": 0}  # Of those to ask for each, the best that is not refused.
+        self._takes_schemas = False
         self._proven = 0  # The server has read a prompt this long, by our estimate, without cutting it.
         self._proving = threading.Lock()
 
@@ -55,33 +58,54 @@ class OpenAICompatible:
             return self._proven
         *earlier, last = request.messages
         padded = [*earlier, last | {"content": last["content"] + " the" * words}]
-        longer = self._complete(Request(padded, request.tokens + words, 1)).prompt_tokens
-        if longer - read < words // 2:
-            raise ServerFailed(
-                f"it cuts prompts at about {max(read, longer):,} tokens, although its window was given as"
-                f" {self.window:,}; raise its context length, or lower --server-window"
-            )
-        return request.tokens + words
+        for allowance in _PROBE_ALLOWANCES:
+            try:
+                longer = self._in_its_dialect(Request(padded, request.tokens + words, allowance), {}).prompt_tokens
+            except Overflow:  # It refuses what is too long, so it does not cut it.
+                return self.window
+            except Refused:
+                continue
+            if longer - read < words // 2:
+                raise ServerFailed(
+                    f"it cuts prompts at about {max(read, longer):,} tokens, although its window was given as"
+                    f" {self.window:,}; raise its context length, or lower --server-window"
+                )
+            return request.tokens + words
+        self._note("The server refuses the request that tests its window, so only a deep cut to a prompt is detected.")
+        return self.window
 
     def _complete(self, request: Request) -> Completion:
-        optional = optional_fields(request)
-        if optional and self._refused_fields.isdisjoint(optional):
-            try:
-                return self._in_its_dialect(request)
-            except Refused as refusal:
-                if refusal.status not in _BAD_FIELD:
-                    raise
-        completion = self._in_its_dialect(replace(request, schema=None, logprobs=False))
-        self._refused_fields.update(optional)
+        if request.schema:
+            completion, way = self._first_accepted(request, "schema", (schema_fields(request.schema), _JSON_MODE, {}))
+            self._takes_schemas |= way == 0
+            if not self._takes_schemas:  # Otherwise it was this one schema that it refused.
+                self._first_way["schema"] = way
+        elif request.logprobs:
+            completion, way = self._first_accepted(request, "logprobs", _LOGPROB_WAYS)
+            if way > self._first_way["logprobs"] and not _LOGPROB_WAYS[way]:
+                self._note("The server refuses log-probabilities, so the reader's first word is taken as its verdict.")
+            self._first_way["logprobs"] = way
+        else:
+            completion = self._in_its_dialect(request, {})
         return completion
 
-    def _in_its_dialect(self, request: Request) -> Completion:
+    def _first_accepted(self, request: Request, wanted: str, ways: tuple[Fields, ...]) -> tuple[Completion, int]:
+        last = len(ways) - 1
+        for way in range(self._first_way[wanted], last):
+            try:
+                return self._in_its_dialect(request, ways[way]), way
+            except Refused as refusal:
+                if refusal.status not in (*_BAD_FIELD, _FORBIDDEN):
+                    raise
+        return self._in_its_dialect(request, ways[last]), last
+
+    def _in_its_dialect(self, request: Request, optional: Fields) -> Completion:
         refusals = []
         for allowance, fields in self._dialects:
-            body = {**self._model, "messages": request.messages, allowance: request.allowance, **fields}
+            body = {**self._model, "messages": request.messages, allowance: request.most_output, **fields, **optional}
             try:
                 with overflow_recognised():
-                    reply = self._connection.call(CHAT, body | optional_fields(request))
+                    reply = self._connection.call(CHAT, body)
             except Refused as refusal:
                 if refusal.status not in _BAD_FIELD:
                     raise
@@ -89,7 +113,19 @@ class OpenAICompatible:
                 continue
             if reply.get("error"):
                 raise ServerFailed(f"it failed during a reply: {reply['error']}")
-            self._dialects = ((allowance, fields),)
+            self._dialects = [(allowance, fields)]
             return completion_of(reply["choices"][:1], reply.get("usage") or {})
         hint = "" if self._model else "; if it needs a model's name, give --reader MODEL"
         raise Refused(f"{refusals[-1]}{hint}", refusals[-1].status)
+
+
+def _dialects(effort: Effort) -> list[tuple[str, Fields]]:
+    """What the allowance is called, and what else is sent. Strict servers refuse a field that they do not know."""
+    asked: Fields = {} if effort == "off" else {"reasoning_effort": effort}
+    greedy = asked | {"temperature": 0}
+    return [
+        ("max_tokens", greedy | template_fields(effort)),
+        ("max_tokens", greedy),
+        ("max_completion_tokens", greedy),
+        ("max_completion_tokens", asked),
+    ]

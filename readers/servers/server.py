@@ -24,6 +24,12 @@ class Request:
     owner: str = ""
     schema: dict[str, Any] | None = None
     logprobs: bool = False
+    thinking_tokens: int = 0
+
+    @property
+    def most_output(self) -> int:
+        """Servers have one limit for thoughts and reply together."""
+        return self.allowance + self.thinking_tokens
 
 
 @dataclass(frozen=True)
@@ -40,8 +46,13 @@ class Completion:
     first_logprobs: tuple[tuple[str, float], ...] = ()
     thought: bool = False
 
+    @property
+    def ran_out(self) -> bool:
+        return self.end in ("length", "max_tokens", "model_length")
+
 
 class Server(Protocol):
+    kind: str
     name: str
     window: int
     has_tokenizer: bool

@@ -87,7 +87,7 @@ def test_choices_and_odds(reader):
 def test_a_long_prompt_is_refused_even_where_our_own_count_falls_short(reader, monkeypatch):
     with pytest.raises(Overflow, match="server holds 512"):
         reader.read([Prompt("Read.", "word " * 510)], 8)
-    monkeypatch.setattr(reader, "_count", lambda prompt: 10)
+    monkeypatch.setattr(reader, "_count", lambda *_: 10)
     with pytest.raises(Overflow):
         reader.read([Prompt("Read.", "word " * 700)], 8)
 

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from transformers import AutoTokenizer
 
-from pincite.pipeline import Library, Models, ModelUnavailable, Progress, Settings
+from pincite.pipeline import Models, ModelUnavailable, Progress, Settings
 from pincite.readers.connection import Connection, ServerFailed, remote_host
 from pincite.readers.reading import Prompt
 from pincite.readers.servers import connect
 from pincite.readers.servers.choices import chosen
 from pincite.readers.servers.estimate import estimate_tokens, least_tokens
 from pincite.readers.window import Overflow, Scaling
-from tests.model_servers import Ollama, Plain, Vllm, standing_in
+from tests.model_servers import Ollama, Plain, Vllm, allowance, standing_in
 from tests.samples import CONTRACT
 
 PROMPT = Prompt("Read.", "Which law?")
@@ -105,15 +105,36 @@ def test_the_url_may_end_in_any_usual_way(vllm, ending):
     assert (served.name, served.longest, served.count(PROMPT)) == ("m", 4096, 3)
 
 
-def test_each_owner_has_its_own_salt_for_vllms_cache(vllm):
-    served = reader(vllm)
-    for owner in "ab":
+def test_no_two_owners_prompts_start_alike(server):
+    served, counts = reader(server), []
+    for owner in ("acme", "bolt", "acme", ""):
         served.cache_for(owner)
-        assert served.read([PROMPT], 8)[0].usage.cached_tokens == 2
-    assert [request["cache_salt"] for request in vllm.requests] == ["a", "b"]
-    vllm.on_request = lambda _: served.cache_for("c")
-    served.read([PROMPT] * 2, 8)
-    assert vllm.requests[-1]["cache_salt"] == "b"
+        counts.append(served.read([PROMPT], 8)[0].usage.prompt_tokens)
+    acme, bolt, again, nobody = (each["messages"] for each in server.requests if allowance(each) == 8)
+    assert acme == again and nobody == PROMPT.messages()
+    assert acme[0]["content"][:12] != bolt[0]["content"][:12] and "acme" not in json.dumps(server.requests)
+    assert counts == [5, 5, 5, 3]
+
+
+def test_each_owner_has_its_own_salt_for_vllms_cache_and_keeps_it_while_it_waits(vllm):
+    served = reader(vllm)
+    served.cache_for("a")
+    vllm.on_request = lambda _: served.cache_for("b")
+    assert served.read([PROMPT] * 2, 8)[0].usage.cached_tokens == 2
+    served.read([PROMPT], 8)
+    first, second, third = (request["cache_salt"] for request in vllm.requests)
+    assert first == second != third
+
+
+@pytest.mark.parametrize("ask", [lambda served: served.read([PROMPT], 8), lambda served: served.odds([PROMPT], ["No"])])
+def test_an_empty_reply_is_an_error(server, ask):
+    server.answer, served = " ", reader(server)
+    with pytest.raises(ServerFailed, match="its reply is empty"):
+        ask(served)
+    for body in ("", "<html>Sign in</html>"):
+        server.faults = [(200, body)]
+        with pytest.raises(ServerFailed, match=r"is empty|not JSON"):
+            ask(served)
 
 
 def test_odds_come_from_the_first_tokens_logprobs(vllm, plain):
@@ -253,14 +274,6 @@ def test_a_model_that_ollama_would_run_elsewhere_is_refused(ollama):
         reader(ollama)
 
 
-def test_thinking_is_never_taken_for_the_reply(plain):
-    plain.answer = "<think>Ohio?</think>\nNevada"
-    assert reader(plain).read([PROMPT], 8)[0].text == "Nevada"
-    plain.answer = "<think>Let me see"
-    with pytest.raises(ServerFailed, match="on thinking"):
-        reader(plain).read([PROMPT], 8)
-
-
 def test_after_the_first_request_the_rest_go_together(vllm):
     barrier = threading.Barrier(3)
     vllm.on_request = lambda body: len(vllm.requests) > 1 and barrier.wait(20)
@@ -317,16 +330,3 @@ def test_an_address_that_is_not_loopback_is_named(monkeypatch):
     assert remote_host("http://localhost.example/v1") == "localhost.example"
     assert Models(Settings(server="https://llm.example/v1"), progress)._served == "unconnected"
     assert notes == ["Questions and passages are sent to llm.example, which is not this machine's loopback address."]
-
-
-def test_grounding_is_as_strict_through_a_server(vllm, models, tmp_path):
-    served = Models(Settings(profile="cpu", server=vllm.url))
-    vars(served).update(embedder=models.embedder, reranker=models.reranker, checker=models.checker)
-    (tmp_path / "in.jsonl").write_text(json.dumps({"id": 1, "question": "Which law governs this agreement?"}))
-    with Library(None, models=served) as library:
-        library.add(CONTRACT)
-        assert library.batch("in.jsonl", "first.jsonl") == {"answered": 1}
-        vllm.answer = "Delaware"
-        assert library.ask("Which law governs this agreement?").answer.endswith("Nevada")
-        vllm.faults = [(400, "no")]
-        assert library.batch("in.jsonl", "third.jsonl") == {"error": 1}

@@ -96,7 +96,7 @@ def test_odds_ask_for_log_probabilities(reader, connection):
 def test_a_prompt_past_the_window_is_an_overflow_whoever_finds_it(reader, words, monkeypatch):
     with pytest.raises(Overflow):
         reader.read([Prompt("Read.", "word " * words)], 48)
-    monkeypatch.setattr(reader, "_count", lambda prompt: 10)
+    monkeypatch.setattr(reader, "_count", lambda *_: 10)
     with pytest.raises(Overflow):
         reader.read([Prompt("Read.", "word " * words)], 48)
 

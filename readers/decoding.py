@@ -2,14 +2,26 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import Any, Protocol
 
 import numpy as np
 import torch
+from llguidance import LLMatcher, LLTokenizer
 
 from pincite.readers.branches import Branches
 
 MAX_GUESSED = 7  # In one pass, for all replies. On a CPU a pass for eight costs under three for one.
 _MATCHED = 4  # Tokens that a guess is looked up by.
+# White space is fixed, or a model could go on with it for ever.
+_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+
+
+class Reply(Protocol):
+    def guess(self) -> list[int]:
+        """The tokens that it will likely go on with."""
+
+    def advance(self, logits: torch.Tensor) -> int | None:
+        """The next token to feed, or None when the reply is over."""
 
 
 class FreeReply:
@@ -32,13 +44,35 @@ class FreeReply:
         return list(map(int, self._prompt[ends[-1] : ends[-1] + MAX_GUESSED]))
 
     def advance(self, logits: torch.Tensor) -> int | None:
-        """The next token to feed, or None when the reply is over."""
         token = int(logits.argmax())
         self.finished = token in self._stops
         if self.finished or len(self.tokens) == self._allowance:
             return None
         self.tokens.append(token)
         return token
+
+
+class JsonReply(FreeReply):
+    """Takes only tokens that lead to JSON of the schema, and stops where that is complete."""
+
+    def __init__(self, vocabulary: LLTokenizer, schema: str, allowance: int, prompt: Sequence[int]) -> None:
+        super().__init__(vocabulary.eos_tokens, allowance, prompt)
+        self._matcher = LLMatcher(vocabulary, LLMatcher.grammar_from_json_schema(schema, _LAYOUT), log_level=0)
+        if self._matcher.is_error():
+            raise ValueError(f"a reply cannot be held to this schema: {self._matcher.get_error()}")
+
+    def guess(self) -> list[int]:
+        """Keys and punctuation are certain."""
+        return self._matcher.compute_ff_tokens() or super().guess()
+
+    def advance(self, logits: torch.Tensor) -> int | None:
+        allowed = torch.frombuffer(bytearray(self._matcher.compute_logit_bias()), dtype=torch.uint8)[: len(logits)]
+        token = super().advance(logits.masked_fill(allowed.to(logits.device) == 0, -torch.inf))
+        if token is not None:
+            self._matcher.consume_token(token)
+        over = token is None or self._matcher.is_stopped()
+        self.finished = over and self._matcher.is_accepting()
+        return None if over else token
 
 
 class ChosenReply:
@@ -67,9 +101,29 @@ class ChosenReply:
         return token if len(self._left) > 1 else None
 
 
-def decode(
-    branches: Branches, replies: Sequence[FreeReply | ChosenReply], logits: dict[int, torch.Tensor], guesses: int
-) -> None:
+class Thoughts:
+    """Free text before a reply. When the model closes it or uses up its allowance, the `closing` tokens follow."""
+
+    def __init__(self, reply: Reply, closing: Sequence[int], stops: Sequence[int], allowance: int) -> None:
+        self._reply, self._closing = reply, list(closing)
+        self._free = FreeReply([closing[0], *stops], allowance - len(closing), ())
+        self._thinking = allowance > len(closing)
+        self.length = 0
+
+    def guess(self) -> list[int]:
+        return [] if self._thinking else self._closing[:] or self._reply.guess()
+
+    def advance(self, logits: torch.Tensor) -> int | None:
+        if not self._closing:
+            return self._reply.advance(logits)
+        self.length += 1
+        if self._thinking and (token := self._free.advance(logits)) is not None:
+            return token
+        self._thinking = False
+        return self._closing.pop(0)
+
+
+def decode(branches: Branches, replies: Sequence[Reply], logits: dict[int, torch.Tensor], guesses: int) -> None:
     """Finish the replies from their first logits, with up to that many guessed tokens in a pass."""
     guessed: dict[int, list[int]] = {index: [] for index in logits}
     while True:

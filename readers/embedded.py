@@ -12,16 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from llguidance import LLTokenizer
+from llguidance.hf import from_tokenizer
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from pincite.readers import attention
 from pincite.readers.branches import Branches, run_model
-from pincite.readers.decoding import MAX_GUESSED, ChosenReply, FreeReply, decode
+from pincite.readers.decoding import MAX_GUESSED, ChosenReply, FreeReply, JsonReply, Thoughts, decode
 from pincite.readers.hardware import free_memory
 from pincite.readers.memory import CacheShape, out_of_memory_as_overflow
 from pincite.readers.preambles import Preambles
 from pincite.readers.prefixes import Prefix, Prefixes, shared_length
-from pincite.readers.reading import OnProgress, Prompt, Reading, Usage
+from pincite.readers.reading import OnProgress, Prompt, Reading, Thinking, Usage
 from pincite.readers.tokens import ChatTokens
 from pincite.readers.weights import load_model
 from pincite.readers.window import Method, Overflow, Scaling, Window, rope_parameters
@@ -36,6 +38,7 @@ class _Job:
     allowance: int
     scaling: Scaling
     reply: FreeReply | ChosenReply
+    thoughts: Thoughts | None
 
 
 class EmbeddedReader:
@@ -55,11 +58,16 @@ class EmbeddedReader:
         note: Callable[[str], None] = lambda _: None,
         eight_bit_cache: bool = False,
         on_converting: OnProgress | None = None,
+        thinking: Thinking | None = None,
     ) -> None:
         self._device, self._dtype, self._method = device, dtype, method
         self._config = AutoConfig.from_pretrained(folder)
         self.tokens = ChatTokens(folder)
         self.window = Window.of(self._config)
+        self._thinking_tokens = (thinking or Thinking()).kept_free(self.window.longest)
+        if self._thinking_tokens and not self.tokens.can_think:
+            note("This reader has no token that ends its thoughts, so it answers without thinking.")
+            self._thinking_tokens = 0
         self.model = model or load_model(AutoModelForCausalLM, folder, device, dtype, on_converting)
         layers = self._config.get_text_config().num_hidden_layers
         self._maskable = CacheShape.of(self._config).global_layers == layers
@@ -77,10 +85,10 @@ class EmbeddedReader:
 
     @property
     def longest(self) -> int:
-        return self.window.longest
+        return self.window.longest - self._thinking_tokens
 
     def count(self, prompt: Prompt) -> int:
-        return len(self.tokens.of_prompt(prompt))
+        return len(self.tokens.of_prompt(prompt, thinking=bool(self._thinking_tokens)))
 
     def read(self, prompts: Sequence[Prompt], allowance: int, on_progress: OnProgress | None = None) -> list[Reading]:
         with self._running():
@@ -116,12 +124,13 @@ class EmbeddedReader:
             if on_progress and len(state.ids) < shared:
                 on_progress(shared, shared)
             begun = self._clock()
-            decode(branches, [job.reply for job in wave], logits, self.guesses)
+            decode(branches, [job.thoughts or job.reply for job in wave], logits, self.guesses)
             times = round(begun - started, 3), round((self._clock() - begun) / len(wave), 3)
             self._prefixes.keep(state if len(wave) > 1 else replace(state, ids=wave[0].ids))
             for job in wave:
                 reused = cached if job is wave[0] else shared
-                usage = Usage(len(job.ids), reused, len(job.reply.tokens), *times, requests=1)
+                output = len(job.reply.tokens) + (job.thoughts.length if job.thoughts else 0)
+                usage = Usage(len(job.ids), reused, output, *times, requests=1)
                 readings[job] = Reading(self._text(job), job.reply.finished, job.scaling, usage)
         return [readings[job] for job in jobs]
 
@@ -169,11 +178,17 @@ class EmbeddedReader:
         self._scaling = scaling
 
     def _job(self, prompt: Prompt, allowance: int) -> _Job:
-        ids = self.tokens.of_prompt(prompt)
-        options = [self.tokens.of_text(choice) for choice in prompt.choices]
-        allowance = max(map(len, options)) + 1 if options else allowance
-        reply = ChosenReply(self._stops[0], options) if options else FreeReply(self._stops, allowance, ids)
-        return _Job(prompt, ids, allowance, self._scaling_for(len(ids), allowance), reply)
+        ids = self.tokens.of_prompt(prompt, thinking=bool(self._thinking_tokens))
+        reply: FreeReply | ChosenReply
+        if options := [self.tokens.of_text(choice) for choice in prompt.choices]:
+            reply, allowance = ChosenReply(self._stops[0], options), max(map(len, options)) + 1
+        elif prompt.schema:
+            reply = JsonReply(self._vocabulary, prompt.schema, allowance, ids)
+        else:
+            reply = FreeReply(self._stops, allowance, ids)
+        room = self._thinking_tokens
+        thoughts = Thoughts(reply, self.tokens.end_of_thoughts, self._stops, room) if room else None
+        return _Job(prompt, ids, allowance + room, self._scaling_for(len(ids), allowance + room), reply, thoughts)
 
     def _scaling_for(self, tokens: int, allowance: int) -> Scaling:
         return self.held or self.window.choose(tokens, allowance, self._method)
@@ -240,6 +255,11 @@ class EmbeddedReader:
         except Overflow:
             self._prefixes.clear()
             shape.require(tokens, size, free_memory(self._device), held=held)
+
+    @cached_property
+    def _vocabulary(self) -> LLTokenizer:
+        size = max(self._config.get_text_config().vocab_size, len(self.tokens.tokenizer))
+        return from_tokenizer(self.tokens.tokenizer, size, list(dict.fromkeys(self._stops)))
 
     @cached_property
     def _stops(self) -> list[int]:

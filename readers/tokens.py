@@ -11,6 +11,7 @@ from transformers import AutoTokenizer
 from pincite.readers.reading import Prompt
 
 _SLOT = "\ue000{}\ue000"
+_OPENING, _CLOSING = "<think>", "</think>"
 
 
 def without_control_tokens(tokenizer: Any) -> Tokenizer:
@@ -30,6 +31,8 @@ class ChatTokens:
         if not self.tokenizer.chat_template:
             raise ValueError("it has no chat template; a reader must be an instruction-tuned model")
         self._plain = without_control_tokens(self.tokenizer)
+        self.can_think = _CLOSING in self.tokenizer.get_added_vocab()
+        self.end_of_thoughts: list[int] = self.tokenizer.encode(f"{_CLOSING}\n\n", add_special_tokens=False)
 
     def of_text(self, text: str) -> list[int]:
         return list(self._plain.encode(text, add_special_tokens=False).ids)
@@ -38,13 +41,18 @@ class ChatTokens:
         """The offset of each token."""
         return [start for start, _ in self._plain.encode(text, add_special_tokens=False).offsets]
 
-    def of_prompt(self, prompt: Prompt) -> list[int]:
-        """The template is rendered around slots, and only the template may hold control tokens."""
+    def of_prompt(self, prompt: Prompt, thinking: bool = False) -> list[int]:
+        """The template is rendered around slots, and only the template may hold control tokens.
+
+        The prompt ends inside the model's thoughts if it is `thinking`, and otherwise never does.
+        """
         messages = prompt.messages()
         slots = [message | {"content": _SLOT.format(i)} for i, message in enumerate(messages)]
         rendered = self.tokenizer.apply_chat_template(
-            slots, tokenize=False, add_generation_prompt=True, enable_thinking=False
+            slots, tokenize=False, add_generation_prompt=True, enable_thinking=thinking
         )
+        if thinking != rendered.rstrip().endswith(_OPENING):
+            rendered += f"{_OPENING}\n" if thinking else f"{_CLOSING}\n\n"
         ids: list[int] = []
         for position, part in enumerate(re.split(_SLOT.format(r"(\d+)"), rendered)):
             if position % 2:

@@ -186,6 +186,7 @@ class Models:
                 note=self.progress.note,
                 eight_bit_cache=self.settings.cache_type == "int8",
                 on_converting=self._converting("reader"),
+                thinking=self._thinking,
             )
 
     def _converting(self, role: Role) -> OnProgress:

@@ -1,17 +1,22 @@
+import json
 from dataclasses import replace
 from itertools import pairwise
 from statistics import mean
 
+import jsonschema
 import pytest
 import torch
+from transformers import AutoTokenizer
 
 from pincite.readers.checker import Checker, ReaderJudge
 from pincite.readers.embedded import EmbeddedReader
-from pincite.readers.reading import Prompt
+from pincite.readers.reading import Prompt, Thinking
 from pincite.readers.window import Overflow
 from tests.samples import CONTRACT
 
 MATERIAL = " ".join(f"Lot {n} is sold." for n in range(10))
+FIELDS = {"sentence": {"type": "integer"}, "law": {"enum": ["Ohio", "Nevada", "纽约"]}, "sure": {"type": "boolean"}}
+SCHEMA = {"type": "object", "properties": FIELDS, "required": list(FIELDS), "additionalProperties": False}
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +143,38 @@ def test_control_tokens_in_a_document_stay_text(models):
 def test_a_real_reader_is_held_to_its_choices(models):
     prompt = Prompt("Answer briefly.", "The deal is governed by New York law. Which law governs?")
     assert models.reader.read([replace(prompt, choices=("New Jersey", "New York", "Ohio"))], 8)[0].text == "New York"
+
+
+def test_a_real_reader_is_held_to_a_schema_with_or_without_guessing(small_folder):
+    reader, passes = EmbeddedReader(small_folder, "cpu", torch.float32), []
+    reader.model.register_forward_hook(lambda *_: passes.append(reader.guesses))
+    asked = (f"[1] This deal is governed by {law} law. Which law governs?" for law in ("Nevada", "Ohio"))
+    prompts = [Prompt("Reply in JSON.", each, schema=json.dumps(SCHEMA)) for each in asked]
+    readings = reader.read(prompts, 60)
+    for reading, law in zip(readings, ("Nevada", "Ohio"), strict=True):
+        jsonschema.validate(reply := json.loads(reading.text), SCHEMA)
+        assert (reply["law"], reading.finished) == (law, True)
+    reader.guesses = 0
+    assert reader.read(prompts[:1], 60)[0].text == readings[0].text
+    assert len(passes) - passes.count(0) < passes.count(0)
+    assert not reader.read(prompts[:1], 3)[0].finished
+
+
+@pytest.mark.parametrize("template_opens", ["", "<think>\n"])
+def test_thoughts_come_before_the_reply_and_are_no_part_of_it(tiny, template_opens):
+    tokenizer = AutoTokenizer.from_pretrained(folder := tiny(vocab_size=49_280))
+    tokenizer.add_tokens(["<think>", "</think>"])
+    tokenizer.chat_template += '{{ "' + template_opens + '" }}'
+    tokenizer.save_pretrained(folder)
+    prompt, fed = Prompt("Read.", "Who?", schema=json.dumps({"enum": ["Ann"]})), []
+    plain, thinker = (EmbeddedReader(folder, "cpu", torch.float32, thinking=Thinking(e, 20)) for e in ("off", "low"))
+    thinker.model.register_forward_hook(lambda _, given, __: fed.extend(given[0][0].tolist()))
+    (quick,), (slow,) = plain.read([prompt], 8), thinker.read([prompt], 8)
+    assert quick.text == slow.text == '"Ann"'
+    assert slow.usage.output_tokens - quick.usage.output_tokens == plain.longest - thinker.longest == 20
+    for seen in (tokenizer.decode(fed), tokenizer.decode(plain.tokens.of_prompt(prompt))):
+        assert seen.count("<think>") == seen.count("</think>") <= 1
+    assert '</think>\n\n"' in tokenizer.decode(fed)
 
 
 def test_the_reader_can_serve_as_the_checker(models):

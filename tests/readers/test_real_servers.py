@@ -102,7 +102,7 @@ def test_llama_server_tells_its_window_counts_exactly_and_keeps_the_material(lla
 
 def test_prompts_that_overfill_llama_servers_shared_cache_together_are_all_read(llama_server):
     reader = connect(Connection(llama_server, 120))
-    prompts = [Prompt(f"{word} " * 170, "Count from 1 to 50.") for word in ("one", "two", "three")]
+    prompts = [Prompt(f"{word} " * 170, CAPITAL.request, choices=("Paris",)) for word in ("one", "two", "three")]
     with ThreadPoolExecutor(3) as pool:
         readings = list(pool.map(lambda prompt: reader.read([prompt], 4)[0], prompts))
     assert [reading.usage.prompt_tokens for reading in readings] == list(map(reader.count, prompts))

@@ -13,12 +13,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from random import Random
 from statistics import median
 
 import httpx
 
 from pincite.evals.grid.filler import made_up_minutes
+from pincite.pipeline.files import KEY_FILE
 
 _MATTER = "/api/matters/default"
 
@@ -29,9 +31,8 @@ def _service(folder: str, options: tuple[str, ...]) -> Iterator[tuple[httpx.Clie
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             address = process.stdout.readline().split()[-1] if process.stdout else ""
-            with httpx.Client(
-                base_url=address, timeout=300, trust_env=False, headers={"Connection": "close"}
-            ) as client:
+            headers = {"Connection": "close", "Authorization": f"Bearer {Path(folder, KEY_FILE).read_text()}"}
+            with httpx.Client(base_url=address, timeout=300, trust_env=False, headers=headers) as client:
                 yield client, process
         finally:
             process.kill()

@@ -12,11 +12,12 @@ router = APIRouter(tags=["service"])
 
 
 class Changes(BaseModel):
-    """Each of the first four differs whenever that list does, whichever program changed it.
+    """`matter` is its id. Each of the next four differs whenever that list does, whichever program changed it.
 
     `touched` names the documents with new cells or decisions since the `cursor` that was given as `since`.
     """
 
+    matter: str
     documents: str
     answers: str
     playbooks: str
@@ -33,6 +34,7 @@ def changes(
         documents, answers, (decision, result) = store.stamp("documents"), store.stamp("answers"), store.last_writes()
         touched = store.written_since(*map(int, since.split("-"))) if since else []
     return Changes(
+        matter=matter.identity,
         documents=digest(matter.identity, documents),
         answers=digest(documents, answers),
         playbooks=digest(matter.playbook_files()),

@@ -1,17 +1,15 @@
 """Documents: upload, list, text, page pictures and deletion."""
 
 import re
-import unicodedata
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
 from pydantic import BaseModel
 
-from pincite.pipeline import Citation, Library, Progress, Record, UnreadableFile
+from pincite.pipeline import Citation, Library, Progress, Record
 from pincite.pipeline.documents.formats.images import as_pdf
 from pincite.pipeline.documents.formats.pdf.pictures import PageShape, page_picture, page_shapes
 from pincite.pipeline.errors import NotInLibrary
-from pincite.pipeline.storage.indexer import NAME_TAKEN
 from pincite.pipeline.storage.scopes import named
 from pincite.service.api.context import (
     Administered,
@@ -20,14 +18,16 @@ from pincite.service.api.context import (
     Paging,
     Readable,
     Reviewable,
+    TheAttempt,
     TheBackend,
+    result_for,
     result_of,
 )
 from pincite.service.matters.job_requests import Text
-from pincite.service.matters.matter import Conflict, Matter
+from pincite.service.matters.matter import Indexing
+from pincite.service.matters.uploads import Upload, Uploaded
 
 router = APIRouter(tags=["documents"])
-_LONGEST_NAME = 255
 _ANY_FILE = "application/octet-stream"
 _STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
@@ -50,18 +50,6 @@ class Described(BaseModel):
     @classmethod
     def of(cls, record: Record) -> "Described":
         return cls(**record.as_dict(), version=record.origin.version)
-
-
-class Uploaded(BaseModel):
-    name: str
-    outcome: Literal["added", "replaced", "unchanged"]
-    notes: list[str]
-
-
-class Indexing(BaseModel):
-    name: str
-    done: int
-    total: int
 
 
 class ClausePlace(BaseModel):
@@ -98,40 +86,26 @@ class Notes(Progress):
         self.notes.append(message)
 
 
-class _Shown(Progress):
-    def __init__(self, matter: Matter, name: str) -> None:
-        self._matter, self._name = matter, name
-
-    def advance(self, task: str, done: int, total: int) -> None:
-        if task == f"Indexing {self._name}":
-            self._matter.indexing[self._name] = done, total
-
-
 @router.post("/documents", status_code=201)
 async def upload(
     matter: Reviewable,
     backend: TheBackend,
+    attempt: TheAttempt,
     file: UploadFile,
+    folder: Annotated[Text, Form()] = "",
     replace: Annotated[bool, Form()] = False,
     password: Annotated[Text | None, Form()] = None,
     tags: Annotated[list[Text] | None, Form(max_length=50)] = None,
 ) -> Uploaded:
-    """The reply comes once the document is indexed and on disk."""
-    name = _plain_name(file.filename or "")
+    """The reply comes once the document is indexed and on disk. Its name begins with `folder`."""
+    given = Upload(matter, file.filename or "", folder)
 
     def add(library: Library) -> Uploaded:
-        matter.indexing[name] = 0, 0
-        try:
-            added = library.add_bytes(name, file.file.read(), replace=replace, password=password, tags=tags or ())
-        finally:
-            del matter.indexing[name]
-        if added.outcome in ("added", "replaced", "unchanged"):
-            return Uploaded(name=added.name, outcome=added.outcome, notes=list(added.notes))
-        if added.notes[0].startswith(NAME_TAKEN.format(name)):
-            raise Conflict(f"{NAME_TAKEN.format(name)}; rename this one, or replace that one")
-        raise UnreadableFile(f"{name}: {added.notes[0].replace('with --password', 'as password')}")
+        return given.add(library, file.file.read(), replace, password, tags or ())
 
-    return await result_of(backend.submit(backend.indexing, matter, add, _Shown(matter, name)))
+    return await result_of(
+        backend.attempts.submit(attempt, lambda: backend.submit(backend.indexing, matter, add, given))
+    )
 
 
 @router.get("/documents")
@@ -142,8 +116,7 @@ def list_documents(matter: Readable, paging: Paging) -> Page[Described]:
 
 @router.get("/indexing")
 async def indexing(matter: Readable) -> list[Indexing]:
-    """How far the upload in hand has come, in passages."""
-    return [Indexing(name=name, done=done, total=total) for name, (done, total) in matter.indexing.copy().items()]
+    return list(matter.indexing.copy().values())
 
 
 @router.get("/documents/{name:path}")
@@ -154,13 +127,20 @@ def describe(matter: Readable, name: DocumentName) -> Described:
 
 @router.delete("/documents/{name:path}")
 async def delete_document(
-    matter: Administered, backend: TheBackend, name: DocumentName, force: bool = False
+    request: Request,
+    matter: Administered,
+    backend: TheBackend,
+    attempt: TheAttempt,
+    name: DocumentName,
+    force: bool = False,
 ) -> Deleted:
     """With its index entries, stored results, and what was learnt from it. It waits for the question in hand.
 
     If it has decisions, it takes `force` to delete them too.
     """
-    decisions = await result_of(backend.delete(matter, name, force, heard := Notes()))
+    heard = Notes()
+    deleting = backend.attempts.submit(attempt, lambda: backend.delete(matter, name, force, heard))
+    decisions = await result_for(request, deleting)
     return Deleted(name=name, decisions=decisions, warnings=heard.notes)
 
 
@@ -214,12 +194,3 @@ def pdf_of(library: Library, name: str) -> bytes:
             raise NotInLibrary(f"{name} is not a PDF, and has no pages")
         original = engine.store.original(record)
     return as_pdf(original) if record.origin.format == "image" else original
-
-
-def _plain_name(given: str) -> str:
-    """It is only ever a name in the library. Folders and invisible characters would mislead a reader."""
-    last = unicodedata.normalize("NFC", re.split(r"[/\\]", given)[-1])
-    name = "".join(character for character in last if character.isprintable() or character.isspace())
-    if not 0 < len(name := " ".join(name.split())) <= _LONGEST_NAME:
-        raise UnreadableFile(f"a file's name has from 1 to {_LONGEST_NAME} characters")
-    return name

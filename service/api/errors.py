@@ -24,7 +24,8 @@ from pincite.pipeline.errors import NotInLibrary
 from pincite.service.matters.backend import Backend
 from pincite.service.matters.jobs import log_failure
 from pincite.service.matters.matter import Conflict, NotFound
-from pincite.service.matters.queues import Busy
+from pincite.service.matters.queues import Busy, Cancelled
+from pincite.service.matters.uploads import FileReport, NameTaken, RefusedUpload
 
 _CODES = {
     400: "bad_request",
@@ -44,6 +45,8 @@ _STATUSES: list[tuple[type[Exception], int]] = [
     (NotFound, 404),
     (NotInLibrary, 404),
     (Conflict, 409),
+    (NameTaken, 409),
+    (Cancelled, 409),
     (StaleDecision, 409),
     (WouldLoseDecisions, 409),
     (Busy, 429),
@@ -55,11 +58,16 @@ _STATUSES: list[tuple[type[Exception], int]] = [
 
 
 class Problem(BaseModel):
-    """`newer` comes with a refused decision: the one that stands on its cell."""
+    """`newer` comes with a refused decision: the one that stands on its cell.
+
+    `files` come with a refused upload, and `loss` with a deletion that needs `force`.
+    """
 
     code: str
     message: str
     newer: Decision | None = None
+    files: list[FileReport] | None = None
+    loss: str | None = None
 
 
 class Error(BaseModel):
@@ -91,7 +99,11 @@ def described(error: Exception, backend: Backend) -> tuple[int, dict[str, Any]]:
             "newer": error.newer and asdict(error.newer),
         }
     elif isinstance(error, WouldLoseDecisions):
-        problem["message"] = f"{error.loss}; to go ahead, give force=true"
+        problem |= {"message": f"{error.loss}; to go ahead, give force=true", "loss": error.loss}
+    elif isinstance(error, RefusedUpload):
+        problem["files"] = list(map(asdict, error.files))
+    elif isinstance(error, Cancelled):
+        problem["code"] = "cancelled"
     return status, {"error": problem}
 
 

@@ -81,7 +81,7 @@ class Guard:
         grant: Grant | None = await asyncio.to_thread(self._backend.grant_for, key)
         if grant is None:
             raise HTTPException(401, "give a valid key, as Authorization: Bearer KEY", {"WWW-Authenticate": "Bearer"})
-        scope.setdefault("state", {})["grant"] = grant
+        scope.setdefault("state", {}).update(grant=grant, key=key)
         within = _MATTER.match(scope["path"])
         if within and not grant.covers(within[1]):
             raise NotFound("there is no such matter")  # The same as for one that does not exist.

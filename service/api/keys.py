@@ -2,16 +2,21 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path
+from fastapi import APIRouter, Depends, Path, Query
 from pydantic import BaseModel, Field
 
 from pincite.pipeline import PinciteError
 from pincite.service.api.context import Caller, Page, Paging, TheBackend, require
 from pincite.service.matters.job_requests import Strict, Text
-from pincite.service.matters.keys import EVERY_MATTER, Grant, Role
-from pincite.service.matters.matter import NotFound
+from pincite.service.matters.keys import Grant, Role
+from pincite.service.matters.matter import Conflict, NotFound
 
 router = APIRouter(tags=["keys"])
+
+
+class SeenAccess(Strict):
+    role: Role
+    matters: list[Text] = Field(max_length=1_000)
 
 
 class Access(Strict):
@@ -19,6 +24,12 @@ class Access(Strict):
 
     role: Role = "reviewer"
     matters: list[Text] = Field(min_length=1, max_length=1_000)
+
+
+class ChangedAccess(Access):
+    """Give the access that it `replaces`, and another admin's change is never overwritten."""
+
+    replaces: SeenAccess | None = None
 
 
 class NewKey(Access):
@@ -40,7 +51,13 @@ def _admin(grant: Caller) -> Grant:
 Admin = Annotated[Grant, Depends(_admin)]
 
 
-def _managed(admin: Admin, backend: TheBackend, key: Annotated[str, Path(description="The key's name.")]) -> str:
+def _managed(
+    admin: Admin,
+    backend: TheBackend,
+    key: Annotated[str, Path(description="The key's name.")],
+    name: Annotated[str, Query(description='In its place, since a path cannot hold a name such as "..".')] = "",
+) -> str:
+    key = key or name
     if not any(each.name == key and admin.includes(each.matters) for each in backend.keys.grants()):
         raise NotFound("there is no such key")
     if key == admin.name:
@@ -58,16 +75,17 @@ def list_keys(admin: Admin, backend: TheBackend, paging: Paging) -> Page[Grant]:
 
 @router.post("/api/keys", status_code=201)
 def create_key(admin: Admin, backend: TheBackend, body: NewKey) -> MadeKey:
-    if admin.name is None and (body.role != "admin" or EVERY_MATTER not in body.matters):
-        raise PinciteError("the first key closes the service to all others, so make it an admin's, for every matter")
     backend.registry.require(body.matters, admin)
     return MadeKey(name=body.name.strip(), key=backend.keys.add(body.name.strip(), body.role, body.matters))
 
 
 @router.put("/api/keys/{key:path}")
-def change_key(admin: Admin, backend: TheBackend, name: ManagedKey, body: Access) -> Grant:
+def change_key(admin: Admin, backend: TheBackend, name: ManagedKey, body: ChangedAccess) -> Grant:
     backend.registry.require(body.matters, admin)
-    backend.keys.change(name, body.role, body.matters)
+    with backend.database.transaction():
+        if (seen := body.replaces) and Grant(name, seen.role, tuple(seen.matters)) not in backend.keys.grants():
+            raise Conflict("this key has been changed meanwhile")
+        backend.keys.change(name, body.role, body.matters)
     return Grant(name, body.role, tuple(body.matters))
 
 

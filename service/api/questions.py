@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
-from concurrent.futures import CancelledError, Future
 from dataclasses import asdict
 from typing import Any
 
@@ -14,13 +13,14 @@ from pydantic import BaseModel, Field
 from pincite.pipeline import Answer, Citation, Library, Progress
 from pincite.pipeline.core.answer import Entry
 from pincite.pipeline.core.question import Question
-from pincite.service.api.context import Readable, TheBackend, result_of
+from pincite.service.api.context import Readable, TheBackend, require_still_granted, result_of
 from pincite.service.api.documents import Notes
 from pincite.service.api.errors import described
 from pincite.service.matters.answers import Ask, Scoped, ask_and_store
 from pincite.service.matters.backend import Backend
 from pincite.service.matters.job_requests import Text
 from pincite.service.matters.matter import Matter
+from pincite.service.matters.queues import Work
 
 router = APIRouter(tags=["questions"])
 _HEARTBEAT = 10  # Seconds. Proxies close a stream that stays silent.
@@ -37,7 +37,7 @@ class Found(BaseModel):
 
 
 class _Events(Progress):
-    """From the model's thread to the event loop. Once the caller has gone, the next event stops the work."""
+    """From the model's thread to the event loop."""
 
     def __init__(self) -> None:
         self.queue = asyncio.Queue[tuple[str, Any] | None]()
@@ -47,8 +47,6 @@ class _Events(Progress):
     def send(self, event: tuple[str, Any] | None) -> None:
         if not self.abandoned:
             self._loop.call_soon_threadsafe(self.queue.put_nowait, event)
-        elif event:
-            raise CancelledError
 
     def advance(self, task: str, done: int, total: int) -> None:
         self.send(("progress", {"task": task, "done": done, "total": total}))
@@ -75,7 +73,9 @@ async def search(matter: Readable, backend: TheBackend, body: Search) -> Found:
 @router.post("/ask")
 async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
     """The answer is stored under its `id`."""
-    return await result_of(_submitted(request, matter, body))
+    answer = await result_of(_submitted(request, matter, body))
+    await require_still_granted(request, matter)
+    return answer
 
 
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
@@ -84,41 +84,43 @@ async def ask_streamed(request: Request, matter: Readable, backend: TheBackend, 
     events, ahead = _Events(), backend.reading.depth
     future = _submitted(request, matter, body, events)
     future.add_done_callback(lambda _: events.send(None))
-    return StreamingResponse(_stream(events, future, ahead, backend), media_type="text/event-stream")
+    return StreamingResponse(_stream(request, matter, events, future, ahead), media_type="text/event-stream")
 
 
-def _submitted(request: Request, matter: Matter, body: Ask, events: _Events | None = None) -> Future[Answer]:
+def _submitted(request: Request, matter: Matter, body: Ask, events: _Events | None = None) -> Work[Answer]:
     Question(body.question, tuple(body.choices))  # A bad one is refused without waiting its turn.
     backend: Backend = request.app.state.backend
 
     def answer(library: Library) -> Answer:
         backend.progress.advance("Searching", 0, 0)
-        answered = ask_and_store(library, body, request.state.grant.name, events.reading if events else None)
+        answered = ask_and_store(library, body, request.state.grant.person, events.reading if events else None)
         request.app.state.metrics.answers.labels(answered.status, answered.mode).inc()
         return answered
 
-    return backend.submit(backend.reading, matter, answer, events)
+    return backend.submit(backend.reading, matter, answer, events, interruptible=True)
 
 
-async def _stream(events: _Events, future: Future[Answer], ahead: int, backend: Backend) -> AsyncIterator[str]:
+async def _stream(
+    request: Request, matter: Matter, events: _Events, work: Work[Answer], ahead: int
+) -> AsyncIterator[str]:
     try:
         yield _event("queued", {"ahead": ahead})
         while True:
             try:
-                if not (event := await asyncio.wait_for(events.queue.get(), _HEARTBEAT)):
-                    break
-                yield _event(*event)
+                event = await asyncio.wait_for(events.queue.get(), _HEARTBEAT)
             except TimeoutError:
                 yield ":\n\n"
-        error = future.exception()
-        yield (
-            _event("error", described(error, backend)[1])
-            if isinstance(error, Exception)
-            else _event("answer", future.result().as_dict())
-        )
+                continue
+            await require_still_granted(request, matter)
+            if not event:
+                break
+            yield _event(*event)
+        yield _event("answer", work.result().as_dict())
+    except Exception as error:
+        yield _event("error", described(error, request.app.state.backend)[1])
     finally:
         events.abandoned = True
-        future.cancel()
+        work.stop()
 
 
 def _event(kind: str, data: object) -> str:

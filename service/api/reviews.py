@@ -54,7 +54,7 @@ class Seen(Strict):
 
 
 class DecisionInput(Strict):
-    """A passage is given by its offsets or its words. With keys, `by` is the key's name.
+    """A passage is given by its offsets or its words. `by` counts only with the service's first key.
 
     `over` is the id of the decision that the reviewer saw on the cell, or null. It is needed to overrule a colleague.
     """
@@ -122,7 +122,7 @@ def decide(matter: Reviewable, grant: Caller, body: DecisionInput) -> Cell:
         if isinstance(each, Passage) and each.version and each.version != library.document(each.document).version:
             raise HTTPException(409, f"{each.document} has changed; open it again")
         passages.append(each if isinstance(each, str) else Span(each.document, each.start, each.end))
-    playbook, by = matter.playbook(body.playbook), grant.name or body.by
+    playbook, by = matter.playbook(body.playbook), grant.person or body.by
     over = (body.over or 0) if "over" in body.model_fields_set else None
     with library.in_engine(write=True):
         rows = (

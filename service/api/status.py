@@ -8,7 +8,17 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from pydantic import BaseModel
 
-from pincite.service.api.context import Administered, Caller, Page, Paging, TheBackend, TheJobs, require, result_of
+from pincite.service.api.context import (
+    Administered,
+    Caller,
+    Page,
+    Paging,
+    TheAttempt,
+    TheBackend,
+    TheJobs,
+    require,
+    result_for,
+)
 from pincite.service.matters.keys import Role
 from pincite.service.matters.matter import NAME
 
@@ -20,8 +30,9 @@ class Healthy(BaseModel):
 
 
 class Identity(BaseModel):
-    """`name` is null on a service without keys."""
+    """`name` is that of the `key`, or null for the key that the service made at its first start."""
 
+    key: str
     name: str | None
     role: Role
     matters: list[str]
@@ -36,6 +47,12 @@ class RemovedMatter(BaseModel):
     decisions: int
 
 
+class Cancelling(BaseModel):
+    """A request that has not `arrived` is refused when it does."""
+
+    arrived: bool
+
+
 @public.get("/health")
 async def health() -> Healthy:
     return Healthy()
@@ -43,7 +60,7 @@ async def health() -> Healthy:
 
 @public.get("/ready")
 async def ready(backend: TheBackend) -> Healthy:
-    """503 until every model is loaded."""
+    """503 until every model is loaded, and while a worker is stuck."""
     if why := backend.unready():
         raise HTTPException(503, why, {"Retry-After": "5"})
     return Healthy()
@@ -57,7 +74,7 @@ def metrics(request: Request, grant: Caller) -> bytes:
 
 @keyed.get("/api/me")
 async def identity(grant: Caller) -> Identity:
-    return Identity(name=grant.name, role=grant.role, matters=list(grant.matters))
+    return Identity(key=grant.name, name=grant.person, role=grant.role, matters=list(grant.matters))
 
 
 @keyed.get("/api/matters")
@@ -73,8 +90,17 @@ def create_matter(matter: Annotated[str, Path(pattern=NAME)], backend: TheBacken
 
 
 @keyed.delete("/api/matters/{matter}")
-async def delete_matter(matter: Administered, backend: TheBackend, jobs: TheJobs, force: bool = False) -> RemovedMatter:
+async def delete_matter(
+    request: Request, matter: Administered, backend: TheBackend, jobs: TheJobs, attempt: TheAttempt, force: bool = False
+) -> RemovedMatter:
     """With its documents, playbooks, jobs and grants. If it has decisions, it takes `force` to delete them too."""
     if await asyncio.to_thread(jobs.is_teaching, matter):
         raise HTTPException(409, "a playbook is being taught there; do it when that has ended")
-    return RemovedMatter(name=matter.name, decisions=await result_of(backend.remove_matter(matter.name, force)))
+    removing = backend.attempts.submit(attempt, lambda: backend.remove_matter(matter.name, force))
+    return RemovedMatter(name=matter.name, decisions=await result_for(request, removing))
+
+
+@keyed.post("/api/attempts/{name}/cancel")
+def cancel_attempt(name: str, backend: TheBackend, grant: Caller) -> Cancelling:
+    """Cancel your upload or deletion that bears this Idempotency-Key. Its own reply says how far it came."""
+    return Cancelling(arrived=backend.attempts.cancel(grant.name, name[:200]))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback's needs a key.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8400, type=click.IntRange(0, 65_535), show_default=True)
 @click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that it is reached by. Repeatable.")
 @click.option("--queue", default=8, type=click.IntRange(1), show_default=True, help="Questions that may wait at once.")
@@ -32,13 +32,12 @@ def serve(
     import uvicorn
 
     from pincite.pipeline import Models, Settings
+    from pincite.pipeline.files import KEY_FILE
     from pincite.service.api import create_app
     from pincite.service.api.guard import ANY_ADDRESS, is_loopback
     from pincite.service.matters.backend import Backend
 
     backend = Backend(library, Models(Settings.load(**settings)), queue)
-    if (hosts or not is_loopback(host)) and not backend.keys.grants():
-        raise click.ClickException("others could reach the service there; first make a key with `pincite key add`")
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -47,7 +46,12 @@ def serve(
     logging.getLogger("pincite").setLevel(logging.INFO)
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It quotes the files that it complains of.
     app = create_app(backend, (*hosts, *(() if is_loopback(host) else (host, ANY_ADDRESS))), upload_mib * 2**20)
-    click.echo(f"Pincite is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+    click.echo(f"Pincite is at {address}")
+    if backend.first_key:
+        click.echo(f"This link signs you in as its admin: {address}#key={backend.first_key}")
+        if not backend.database.read_only:
+            click.echo(f"Scripts can read that key from {library / KEY_FILE}")
     config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])
 

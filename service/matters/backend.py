@@ -8,13 +8,18 @@ from pathlib import Path
 from typing import TypeVar
 
 from pincite.pipeline import Library, Models, PinciteError, Progress
+from pincite.pipeline.core.progress import duration
+from pincite.pipeline.files import KEY_FILE
+from pincite.service.matters.attempts import Attempts
 from pincite.service.matters.database import Database
 from pincite.service.matters.keys import Grant, Keys
 from pincite.service.matters.matter import DEFAULT, Matter, NotFound, matter_folder
-from pincite.service.matters.queues import ThreadProgress, WorkQueue
+from pincite.service.matters.queues import Patience, ThreadProgress, Work, WorkQueue
 from pincite.service.matters.registry import MatterRegistry
 
 Result = TypeVar("Result")
+_SERVER_MARGIN = 30  # Seconds, for the work around a request.
+_SERVER_GRACE = 3  # Seconds.
 _log = logging.getLogger("pincite")
 
 
@@ -34,7 +39,11 @@ class Backend:
         self.registry = MatterRegistry(self.folder, self.database)
         models.progress = self.progress
         models.forget()
-        self.reading = WorkQueue("read", queue_size)
+        self.first_key = self.keys.first_key(self.folder / KEY_FILE)
+        self.attempts = Attempts()
+        self.reading = WorkQueue("read", queue_size, self._give_up)
+        if models.settings.server:  # A reader in this process serves one thread, so there a slow one is waited for.
+            self.reading.patience = Patience(models.settings.server_seconds + _SERVER_MARGIN, _SERVER_GRACE)
         self.indexing = WorkQueue("index", queue_size)
         self.searching = WorkQueue("search", 8 * queue_size)
         self.drawing = WorkQueue("draw", 8 * queue_size)
@@ -64,6 +73,9 @@ class Backend:
             _log.error("%s", error if isinstance(error, PinciteError) else type(error).__name__)
             self._load_all()
             return "the models failed to load, and the service's log says why"
+        if stuck := next((queue for queue in self.queues if queue.stuck_for), None):
+            silence = f'the worker "{stuck.name}" is stuck: it has made no progress for {duration(stuck.stuck_for)}'
+            return f"{silence}; cancel its job or question, or restart the service"
         return None
 
     def grant_for(self, key: str) -> Grant | None:
@@ -90,7 +102,7 @@ class Backend:
                 self._matters[name] = Matter(name, identity, matter_folder(self.folder, name), self.models)
             return self._matters[name]
 
-    def remove_matter(self, name: str, force: bool) -> Future[int]:
+    def remove_matter(self, name: str, force: bool) -> Work[int]:
         """Between two questions, so that none is reading it. The result counts the decisions that were deleted."""
 
         def remove() -> int:
@@ -101,6 +113,11 @@ class Backend:
             return decisions
 
         return self.reading.submit(remove, urgent=True)
+
+    def _give_up(self, use: str) -> None:
+        _log.info('The worker "%s" did not stop, and another has taken its place.', use)
+        for matter in self._matters.copy().values():
+            matter.give_up(use)
 
     def _close(self, name: str) -> None:
         matter = self._matters.pop(name)
@@ -120,20 +137,21 @@ class Backend:
         listener: Progress | None = None,
         bounded: bool = True,
         urgent: bool = False,
-    ) -> Future[Result]:
+        interruptible: bool = False,
+    ) -> Work[Result]:
         def run() -> Result:
             if queue is self.reading:
                 self.models.read_for(matter.name)
             with self.progress.to(listener):
                 return work(matter.library(queue.name))
 
-        return queue.submit(run, bounded, urgent)
+        return queue.submit(run, bounded, urgent, interruptible)
 
     def without_paths(self, message: str) -> str:
         """Callers must not learn this machine's paths."""
         return message.replace(f"{self.folder}/", "").replace(str(self.folder), "the library")
 
-    def delete(self, matter: Matter, document: str, force: bool, listener: Progress) -> Future[int]:
+    def delete(self, matter: Matter, document: str, force: bool, listener: Progress) -> Work[int]:
         """Between two questions, so that none is reading it. The slow queues forget it in their own turn."""
 
         def remove(library: Library) -> int:

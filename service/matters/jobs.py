@@ -4,21 +4,23 @@ import logging
 import threading
 import time
 import traceback
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 from uuid import uuid4
 
 from pydantic import TypeAdapter
 
-from pincite.pipeline import LibraryError, ModelUnavailable, PinciteError
+from pincite.pipeline import Library, LibraryError, ModelUnavailable, PinciteError
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.teaching.training import Teaching
 from pincite.service.matters.backend import Backend
 from pincite.service.matters.database import now
 from pincite.service.matters.job_requests import JOB_REQUEST_JSON, BatchRequest, JobRequest, ReviewRequest, Steps
 from pincite.service.matters.matter import Conflict, Matter, NotFound
-from pincite.service.matters.queues import Busy
+from pincite.service.matters.queues import Busy, Work
 from pincite.service.matters.review_table import ReviewTable
 from pincite.service.matters.stored_batch import StoredBatch
 
@@ -56,7 +58,8 @@ class Jobs:
     def __init__(self, backend: Backend) -> None:
         self._backend, self._run = backend, backend.database.run
         self._wake, self._closed = threading.Event(), False
-        self._going: dict[str, Steps] = {}
+        self._going: dict[str, tuple[Library, Steps]] = {}  # With the connection that the steps use.
+        self._turn: tuple[str, Work[None]] | None = None  # With its job's id.
 
     def start(self) -> None:
         threading.Thread(target=self._serve, name="jobs", daemon=True).start()
@@ -108,6 +111,8 @@ class Jobs:
         if job.kind == "teach" and job.state == "running":
             raise Conflict("teaching cannot be stopped once it has begun")
         self._run(f"UPDATE jobs SET state = 'cancelled' WHERE id = ? AND {_OPEN}", job.id)
+        if (turn := self._turn) and turn[0] == job.id:
+            turn[1].stop()
 
     def delete(self, matter: Matter, job: Job) -> None:
         if job.state in ("queued", "running") or job.id in self._going:
@@ -143,11 +148,13 @@ class Jobs:
         backend = self._backend
         try:
             matter = backend.matter(job.matter)
-            steps = self._going[job.id] = self._going.get(job.id) or self._steps(matter, job)
             if job.kind == "teach":  # It needs no model, so questions need not wait for it.
-                self._advance(job, steps)
+                self._advance(matter, job, matter.library("teach"))
             else:
-                backend.submit(backend.reading, matter, lambda _: self._advance(job, steps), bounded=False).result()
+                advance = partial(self._advance, matter, job)
+                self._turn = job.id, backend.submit(backend.reading, matter, advance, bounded=False, interruptible=True)
+                with suppress(CancelledError):
+                    self._turn[1].result()
         except Exception as error:
             if not isinstance(error, PinciteError):
                 log_failure(error)
@@ -159,11 +166,14 @@ class Jobs:
             return not passing
         return True
 
-    def _advance(self, job: Job, steps: Steps) -> None:
+    def _advance(self, matter: Matter, job: Job, library: Library) -> None:
         if not self._run(
             f"UPDATE jobs SET state = 'running', error = NULL WHERE id = ? AND {_OPEN} RETURNING 1", job.id
         ):
             return
+        if job.id not in self._going or self._going[job.id][0] is not library:
+            self._going[job.id] = library, self._steps(matter, job)
+        steps = self._going[job.id][1]
         ends = time.monotonic() + _TURN
         counts = (job.done, job.total)
         state = "done"
@@ -172,7 +182,7 @@ class Jobs:
                 counts = next(steps)
             state = "running"
         if state == "done":
-            del self._going[job.id]
+            self._going.pop(job.id, None)
         self._run(f"UPDATE jobs SET done = ?, total = ?, state = ? WHERE id = ? AND {_OPEN}", *counts, state, job.id)
 
     def _steps(self, matter: Matter, job: Job) -> Steps:

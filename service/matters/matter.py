@@ -6,7 +6,7 @@ import threading
 import unicodedata
 from collections.abc import Container
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -38,6 +38,16 @@ def matter_folder(root: Path, name: str) -> Path:
     return root if name == DEFAULT else root / "matters" / checked_name(name)
 
 
+@dataclass(frozen=True)
+class Indexing:
+    """How far an upload has come: the `files` inside it that were read, and the passages of the one in hand."""
+
+    name: str
+    files: int = 0
+    done: int = 0
+    total: int = 0
+
+
 class Matter:
     def __init__(self, name: str, identity: str, folder: Path, models: Models) -> None:
         self.name = name
@@ -45,7 +55,7 @@ class Matter:
         self.folder = folder
         self._models = models
         self.removed = False
-        self.indexing: dict[str, tuple[int, int]] = {}  # By document: passages done, and in all.
+        self.indexing: dict[str, Indexing] = {}
         self._libraries = {"quick": Library(folder, models=models)}
         self._lock = threading.Lock()
         self._playbooks: dict[str, tuple[object, Playbook, str]] = {}  # With its files' state, and its title.
@@ -60,6 +70,11 @@ class Matter:
             if use not in self._libraries:
                 self._libraries[use] = Library(self.folder, models=self._models, create=False)
             return self._libraries[use]
+
+    def give_up(self, use: str) -> None:
+        """The next user gets another connection, since a stuck worker holds this one."""
+        with self._lock:
+            self._libraries.pop(use, None)
 
     def close(self) -> None:
         """Once it has been removed. It waits for the work in hand."""

@@ -89,7 +89,8 @@ def served(folder):
     base = f"http://127.0.0.1:{listener.getsockname()[1]}/api/matters/default"
     with running(victims.serve, folder, listener) as process, httpx.Client(base_url=base, timeout=60) as client:
         listener.close()
-        client.get("/documents").raise_for_status()
+        assert client.get("/documents").status_code == 401
+        client.headers["Authorization"] = f"Bearer {Path(folder, 'library', 'admin.key').read_text()}"
         yield client, process
 
 

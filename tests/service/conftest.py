@@ -10,11 +10,12 @@ import uvicorn
 
 from pincite.service.api import create_app
 from pincite.service.matters.backend import Backend
+from tests.service.calls import bearer
 
 
 @contextmanager
 def serving(folder, models, queue=8, **options):
-    """A real server on loopback. The client is based at the default matter."""
+    """A real server on loopback. The client is based at the default matter, and has the service's first key."""
     backend = Backend(folder, models, queue)
     app, listener = create_app(backend, **options), socket.create_server(("127.0.0.1", 0))
     server = uvicorn.Server(
@@ -27,6 +28,7 @@ def serving(folder, models, queue=8, **options):
     try:
         with httpx.Client(base_url=f"{root}/api/matters/default", timeout=120, trust_env=False) as client:
             client.root, client.backend, client.app = root, backend, app
+            client.headers.update(bearer(backend.first_key))
             while client.get(f"{root}/ready").status_code != 200:
                 time.sleep(0.05)
             yield client

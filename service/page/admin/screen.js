@@ -1,12 +1,11 @@
 // Matters and keys.
 import { go, link } from "../core/address.js";
-import { all, get, send } from "../core/api.js";
+import { all, get, send, withQuery } from "../core/api.js";
 import { refresh } from "../core/live.js";
 import { useLoaded } from "../core/loading.js";
 import { state } from "../core/state.js";
 import { button, faint, field, gap, option, plainTable, quietButton, select, waitingFor } from "../parts/basics.js";
 import { confirmRemoval, Dialog, dialog, openDialog, toCopy } from "../parts/dialog.js";
-import { signIn } from "../parts/session.js";
 import { useEffect, useReducer, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
 
@@ -17,7 +16,7 @@ const ROLES = [
   ["admin", "Admin: also deletes, and manages matters and keys"],
 ];
 const hasEveryMatter = () => state.me.matters.includes(EVERY_MATTER);
-const keyUrl = (name) => `/api/keys/${encodeURIComponent(name)}`;
+const keyUrl = (name) => withQuery("/api/keys/", { name }); // A browser takes ".." out of a path.
 
 export function Admin() {
   return h("main", { class: "single" }, h(Matters), h(Keys));
@@ -42,7 +41,7 @@ function addMatter() {
 
 async function removeMatter(name) {
   const warning = "Its documents, answers and playbooks go too, and every key loses it.";
-  if (!(await confirmRemoval(`Remove the matter ${name}?`, warning, `/api/matters/${name}`))) return;
+  if (!(await confirmRemoval(`Remove the matter ${name}?`, warning, [`/api/matters/${name}`])).length) return;
   await refresh({ access: true });
   if (state.address.matter === name) go({ matter: state.matters[0] ?? "" }, { replace: true });
 }
@@ -62,36 +61,45 @@ function Keys() {
     grant.name,
     grant.role,
     grant.matters.includes(EVERY_MATTER) ? "Every matter" : grant.matters.join(", ") || "None",
-    grant.name === state.me.name ? "Your own" : [
+    grant.name === state.me.key ? "Your own" : [
       quietButton("Change", () => openDialog(Grant, { grant }).then(reload), { "aria-label": `Change ${grant.name}` }),
       quietButton("Revoke", () => revoke(grant.name), { "aria-label": `Revoke ${grant.name}` }),
     ],
   ];
-  let listed = waitingFor(loaded);
-  if (loaded.data?.length) listed = plainTable(["Name", "Role", "Matters", "Actions"], loaded.data.map(row));
-  else if (loaded.data) listed = faint("There are no keys, so anyone on this machine may do anything. The first key will be yours, and closes the service to all others.");
+  const listed = loaded.data ? plainTable(["Name", "Role", "Matters", "Actions"], loaded.data.map(row)) : waitingFor(loaded);
   return h("section", { id: "keys", "aria-label": "Keys" }, h("div", { class: "actions" }, h("h2", {}, "Keys"), gap(), button("New key", add)), listed);
 }
 
 // The key is shown even if its form was closed meanwhile, since it cannot be had again.
-async function makeKey(body, isFirst) {
+async function makeKey(body) {
   const { name, key } = await get("/api/keys", { body });
-  if (isFirst) await signIn(key).catch(() => {}); // It has just closed the service.
   dialog(`The key of ${name}`, toCopy("Hand it over now. It cannot be shown again.", key));
 }
 
 // For a new key, or with `grant` for a change to that one.
 function Grant({ grant, close }) {
-  const [isFirst] = useState(state.me.name === null);
-  const [role, setRole] = useState(grant?.role ?? (isFirst ? "admin" : "reviewer"));
-  const [matters, setMatters] = useState(grant?.matters ?? (isFirst ? [EVERY_MATTER] : []));
+  const [seen, setSeen] = useState(grant);
+  const [role, setRole] = useState(grant?.role ?? "reviewer");
+  const [matters, setMatters] = useState(grant?.matters ?? []);
   const tick = (name, label) => option(label, {
     checked: matters.includes(name),
     onChange: (event) => setMatters(event.target.checked ? [...matters, name] : matters.filter((each) => each !== name)),
   });
   function save({ name }) {
     if (!matters.length) throw new Error("tick at least one matter");
-    return grant ? get(keyUrl(grant.name), { method: "PUT", body: { role, matters } }) : makeKey({ name, role, matters }, isFirst);
+    return grant ? change() : makeKey({ name, role, matters });
+  }
+  async function change() {
+    try {
+      await send(keyUrl(grant.name), { method: "PUT", body: { role, matters, replaces: { role: seen.role, matters: seen.matters } } });
+    } catch (error) {
+      const present = (await all("/api/keys")).find((each) => each.name === grant.name);
+      if (!present || JSON.stringify(present) === JSON.stringify(seen)) throw error;
+      setSeen(present);
+      setRole(present.role);
+      setMatters(present.matters);
+      throw new Error("nothing was saved, as another admin has changed this key meanwhile. It is now as shown here");
+    }
   }
   return h(Dialog, { title: grant ? `The key of ${grant.name}` : "New key", verb: grant ? "Save" : "Make the key", act: save, close },
     !grant && field("Name, which their decisions will bear", h("input", { name: "name", required: true, maxLength: 200, autocomplete: "off" })),

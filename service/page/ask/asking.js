@@ -23,6 +23,7 @@ export async function ask(body) {
   update({ asking: [asked, ...state.asking] });
   try {
     for await (const [kind, data] of events(within("ask/stream"), { body, signal: asked.control.signal })) {
+      if (!state.asking.includes(asked)) return stop(asked); // Its key or its matter has gone.
       if (kind === "answer") return arrive(asked, data);
       if (kind === "error") throw new Error(data.error.message);
       follow(asked, kind, data);

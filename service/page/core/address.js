@@ -22,7 +22,6 @@ export function readAddress() {
   lastPlaces.set(`${address.matter}/${address.screen}`, address);
   update({ address, visits: state.visits + 1, ...(otherMatter && { ticked: [], unstored: null, dialog: null }) });
 }
-addEventListener("popstate", readAddress);
 
 // `replace` is for small steps, which Back should pass over.
 export function go(place, { replace = false } = {}) {

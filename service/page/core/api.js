@@ -17,16 +17,25 @@ function lockOut(key) {
   if (state.me !== null || key) update({ me: null, signInReason, ...forgotten });
 }
 
-// An error has a `status` if the service gave one.
-export async function send(url, { method, body, signal, key = currentKey() } = {}) {
-  const headers = key ? { Authorization: `Bearer ${key}` } : {};
+// The name of a request, by which the service knows it when it is sent again, or cancelled.
+export const newAttempt = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+// Resolves to whether the request had arrived.
+export const cancelAttempt = async (attempt) => (await get(`/api/attempts/${attempt}/cancel`, { method: "POST" })).arrived;
+
+// A change is meant for the matter on screen, never for a later one of the same name.
+const idOnScreen = (url) => (state.live && url.startsWith(within("", state.live.matter)) ? state.live.changes.matter : null);
+
+// An error has a `status` if the service gave one, and the other fields of its reply.
+export async function send(url, { body, method = body ? "POST" : "GET", signal, attempt, key = currentKey(), matterId } = {}) {
+  const wanted = { Authorization: key && `Bearer ${key}`, "Idempotency-Key": attempt, "Matter-Id": matterId ?? (method !== "GET" && idOnScreen(url)) };
+  const headers = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value));
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
   let response;
   try {
-    response = await fetch(url, { method: method ?? (body ? "POST" : "GET"), headers, body, signal });
+    response = await fetch(url, { method, headers, body, signal });
   } catch (error) {
     if (error.name === "AbortError") throw error;
     throw new Error("Pincite cannot be reached");
@@ -36,7 +45,7 @@ export async function send(url, { method, body, signal, key = currentKey() } = {
   const { error } = await response.json().catch(() => ({}));
   const message = error?.message ?? `the request failed with status ${response.status}`;
   const wait = Number(response.headers.get("Retry-After"));
-  throw Object.assign(new Error(message), { status: response.status, wait, newer: error?.newer });
+  throw Object.assign(new Error(message), error, { status: response.status, wait });
 }
 
 export const get = async (url, options) => (await send(url, options)).json();

@@ -10,6 +10,15 @@ export function keepKey(key) {
   sessionStorage.setItem("key-since", lastSignOut());
 }
 
+// From the link that the service prints when it starts. The key leaves the address at once.
+export function takeKeyFromLink() {
+  const key = /^#key=([!-~]+)$/.exec(location.hash)?.[1];
+  if (!key) return false;
+  keepKey(key);
+  history.replaceState(null, "", location.pathname);
+  return true;
+}
+
 export const dropKey = () => sessionStorage.removeItem("key");
 
 export function shareKeys(onKey) {

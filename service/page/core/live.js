@@ -8,6 +8,7 @@ import { sentence } from "./words.js";
 
 const SECONDS = 1;
 const SECONDS_WHILE_HIDDEN = 10;
+const ROUNDS_UNTIL_READY_CHECK = 30;
 const inTurn = oneAtATime();
 let modelsReady = false;
 
@@ -24,10 +25,18 @@ async function loadAccess() {
   if (!state.address.matter && matters.length) go({ matter: matters[0] }, { replace: true });
 }
 
+// It has been withdrawn or removed, so none of its words may stay on screen. The admin's dialogs hold none.
+function leaveMatter(matter) {
+  if (state.live?.matter !== matter) return updateIfChanged({ live: null });
+  const asking = state.asking.filter((each) => each.matter !== matter);
+  return update({ live: null, ticked: [], unstored: null, notices: {}, asking, ...(state.address.screen !== "admin" && { dialog: null }) });
+}
+
 async function loadMatter() {
   const { matter } = state.address;
-  if (!state.matters.includes(matter)) return updateIfChanged({ live: null });
+  if (!state.matters.includes(matter)) return leaveMatter(matter);
   const changes = await get(within("changes", matter));
+  if (state.live?.matter === matter && state.live.changes.matter !== changes.matter) leaveMatter(matter);
   const old = state.live?.matter === matter ? state.live : {};
   if (JSON.stringify(old.changes) === JSON.stringify(changes)) return;
   const fresh = (list, load) => (old.changes?.[list] === changes[list] ? old[list] : load(within(list, matter)));
@@ -68,6 +77,7 @@ export async function keepInStep() {
   });
   document.addEventListener("visibilitychange", () => !document.hidden && state.me && refresh({ access: true }));
   for (let round = 0; ; round += 1) {
+    modelsReady &&= round % ROUNDS_UNTIL_READY_CHECK > 0;
     if (state.me !== null) await refresh({ access: round % 2 === 0 });
     await pause(document.hidden ? SECONDS_WHILE_HIDDEN : SECONDS);
   }

@@ -8,6 +8,7 @@ export function dismiss(topic) {
 }
 
 export function inform(topic, text) {
+  if (!state.me) return;
   const notice = { text };
   update({ notices: { ...state.notices, [topic]: notice } });
   setTimeout(() => state.notices[topic] === notice && dismiss(topic), 6000);

@@ -3,13 +3,13 @@ import { get } from "../core/api.js";
 import { keepKey, offerKey, signOutEverywhere } from "../core/key.js";
 import { refresh } from "../core/live.js";
 import { state, update } from "../core/state.js";
-import { dropAllUploads } from "../core/uploads.js";
+import { dropAllUploads, isOver } from "../core/uploads.js";
 import { count, sentence } from "../core/words.js";
 import { h } from "../vendor/preact.js";
 import { faint, field, quietButton } from "./basics.js";
 import { dialog } from "./dialog.js";
 
-export async function signIn(key) {
+async function signIn(key) {
   await get("/api/me", { key });
   keepKey(key);
   offerKey();
@@ -30,11 +30,11 @@ export function SignIn() {
       state.signInReason && h("p", { class: "failed", role: "alert" }, state.signInReason),
       field("Key", h("input", { name: "key", type: "password", required: true, autocomplete: "off", autofocus: true })),
       h("button", { class: "primary" }, "Sign in"),
-      faint("An admin of this service can make you a key.")));
+      faint("An admin can make you a key. If you started the service, open the link that it printed.")));
 }
 
 async function signOut() {
-  const waiting = state.uploads.length;
+  const waiting = state.uploads.filter((each) => !isOver(each)).length;
   if (waiting && !(await dialog("Sign out?", h("p", {}, `${count(waiting, "file")} will not be uploaded.`), "Sign out"))) return;
   await dropAllUploads();
   signOutEverywhere();
@@ -50,6 +50,5 @@ export async function askName() {
 }
 
 export function Who() {
-  if (state.me.name === null) return quietButton(myName() || "Add your name", askName, { id: "who" });
-  return h("span", { id: "who" }, state.me.name, " ", quietButton("Sign out", signOut));
+  return h("span", { id: "who" }, state.me.name ?? quietButton(myName() || "Add your name", askName), " ", quietButton("Sign out", signOut));
 }

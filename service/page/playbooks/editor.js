@@ -11,7 +11,7 @@ import { blankItem, ItemForm } from "./item.js";
 import { checked, save } from "./saving.js";
 
 // What was typed outlasts a reload, or a look at another screen. It is null until something is changed.
-const slotOf = (name) => JSON.stringify(["draft", state.me.name, state.address.matter, name]);
+const slotOf = (name) => JSON.stringify(["draft", state.me.key, state.live.changes.matter, name]);
 export const storedEdits = (name) => JSON.parse(sessionStorage.getItem(slotOf(name)));
 
 function useEdits(name) {

@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -7,9 +8,12 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, Phase, given, settings
 
 from pincite.service.cli import main
+from pincite.service.matters.database import Database
+from pincite.service.matters.keys import Keys
 from tests.conftest import EXAMPLES
 from tests.samples import lines, pdf
-from tests.service.calls import bearer, finished, run_job, upload
+from tests.service.calls import bearer, finished, run_job, until, upload
+from tests.service.stand_ins import stand_in_models
 from tests.standins import light_models
 
 WORDS = "This agreement is governed by the laws of Qoppastan."
@@ -107,7 +111,7 @@ def test_roles_and_revoking(light):
     assert not any(reader.encode() in path.read_bytes() for path in api.backend.folder.glob("*.sqlite3*"))
     keys.revoke("Rae")
     keys.revoke("Rev")
-    assert [api.get("/documents", headers=each).status_code for each in (bearer(reader), {})] == [401, 401]
+    assert [api.get("/documents", headers=each).status_code for each in (bearer(reader), bearer("none"))] == [401, 401]
 
 
 def test_matters_share_no_cache_and_no_teaching(api):
@@ -149,10 +153,43 @@ def test_an_upload_is_limited_whether_or_not_it_states_its_size(serve):
     assert (streamed.status_code, upload(api, "a.txt", "word " * 2000).status_code) == (413, 413)
 
 
-@pytest.mark.parametrize("option", [("--host", "0.0.0.0"), ("--allow-host", "review.example")])
-def test_it_refuses_to_be_reachable_without_a_key(option):
-    result = CliRunner().invoke(main, ["serve", *option])
-    assert (result.exit_code, "pincite key add" in result.stderr) == (1, True)
+def test_the_first_start_makes_a_key_that_only_the_owner_can_read_and_prints_its_link(monkeypatch):
+    monkeypatch.setattr("uvicorn.Server.run", lambda self, sockets: sockets[0].close())
+    file = Path(".pincite/admin.key")
+
+    def printed_key():
+        printed = CliRunner().invoke(main, ["serve", "--port", "0"], catch_exceptions=False).stdout
+        return next(iter(re.findall(r"http://127\.0\.0\.1:\d+/#key=(\S+)", printed)), None)
+
+    first = printed_key()
+    assert (file.read_text(), file.stat().st_mode & 0o777, printed_key()) == (first, 0o600, first)
+    file.unlink()
+    assert printed_key() == file.read_text() != first
+    keys = Keys(Database(file.parent))
+    assert keys.grant_for(first) is None
+    keys.add("Ann", "admin", ["*"])
+    keys.revoke("first-admin")
+    assert (printed_key(), [each.name for each in keys.grants()]) == (None, ["Ann"])
+
+
+def test_without_a_key_only_the_page_and_the_probes_answer(light):
+    del light.headers["Authorization"]
+    paths = "/", "/page/main.js", "/health", "/ready", "/openapi.json", "/api/matters", "/metrics", "/api/me"
+    assert [light.get(light.root + path).status_code for path in paths] == [200] * 5 + [401] * 3
+
+
+def test_a_key_that_is_revoked_while_its_question_runs_gets_no_answer(serve):
+    upload(api := serve(stand_in_models()), "a.txt", WORDS)
+    may_read, asked = api.backend.models.reader.may_read, {"question": "By which laws is this agreement governed?"}
+    headers = bearer(api.backend.keys.add("Rae", "reader", ["*"]))
+    may_read.clear()
+    with ThreadPoolExecutor() as pool:
+        whole, streamed = (pool.submit(api.post, path, json=asked, headers=headers) for path in ("/ask", "/ask/stream"))
+        until(lambda: api.backend.reading.depth == 2)
+        api.backend.keys.revoke("Rae")
+        may_read.set()
+    assert (whole.result().status_code, "no_key" in streamed.result().text) == (401, True)
+    assert "event: answer" not in streamed.result().text
 
 
 def test_keys_on_the_command_line():
@@ -168,11 +205,10 @@ def test_keys_on_the_command_line():
     assert (run("revoke", "Ann").exit_code, run("list").stdout) == (0, "There are no keys.\n")
 
 
-def test_an_admin_hands_out_no_more_than_their_own_and_the_first_key_locks_nobody_out(serve):
+def test_an_admin_hands_out_no_more_than_their_own(serve):
     api = serve(light_models())
     keys = f"{api.root}/api/keys"
     api.put(f"{api.root}/api/matters/acme").raise_for_status()
-    assert api.post(keys, json={"name": "Ann", "role": "admin", "matters": ["acme"]}).status_code == 422
     root = bearer(api.post(keys, json={"name": "Root", "role": "admin", "matters": ["*"]}).json()["key"])
     made = api.post(keys, json={"name": "Ann", "role": "admin", "matters": ["acme"]}, headers=root)
     api.headers.update(bearer(made.json()["key"]))
@@ -198,7 +234,7 @@ def test_schemathesis_finds_no_server_error(light):
             def attempt(case):
                 for real in ({"matter": "default"}, values):
                     case.path_parameters = {k: real.get(k, v) for k, v in (case.path_parameters or {}).items()}
-                    statuses.add((reply := case.call()).status_code)
+                    statuses.add((reply := case.call(headers=bearer(api.backend.first_key))).status_code)
                     assert reply.status_code < 500, reply.text
 
             if mode.is_positive or operation.body or operation.query:

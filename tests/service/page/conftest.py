@@ -60,11 +60,14 @@ def new_page(browser, url, faults, **options):
 
 @pytest.fixture
 def browse(browser):
-    """Opens an address as a stranger would."""
+    """Opens an address as a stranger would, and `then` a place in it."""
     pages, faults = [], []
 
-    def opened(url, **options):
+    def opened(url, then=None, **options):
         pages.append(new_page(browser, url, faults, **options))
+        if then:
+            expect(pages[-1].locator("#who")).to_be_visible()
+            pages[-1].goto(f"{url.partition('#')[0]}#{then}")
         return pages[-1]
 
     yield opened

@@ -7,6 +7,7 @@ from tests.samples import lines, pdf
 from tests.service.calls import run_job, upload
 
 LAW = "6.2 This Agreement is governed by the laws of Nevada."
+WHICH_LAW = "By which laws is this agreement governed?"
 COVER = "5.3 The Supplier keeps a policy with Lloyds."
 OPENING = 'This Supply Agreement is between Tern Ltd (the "Buyer") and Ibis Inc. (the "Supplier").'
 NOTICES = "1.1 Notices to the Buyer go to Leeds.", "1.2 Notices to the Supplier go to Reno."
@@ -38,6 +39,11 @@ def confirm(page, name):
 def sign_in(page, key):
     page.get_by_label("Key", exact=True).fill(key)
     page.keyboard.press("Enter")
+
+
+def as_first_admin(api):
+    """The link that the service prints."""
+    return f"{api.root}/#key={api.backend.first_key}"
 
 
 def ask(page, question):

@@ -7,9 +7,18 @@ from playwright.sync_api import expect
 
 from tests.samples import lines, pdf
 from tests.service.calls import upload
-from tests.service.page.steps import LAW, SUPPLY, ask, check_accessibility, choose_files, confirm, downloaded, press
+from tests.service.page.steps import (
+    LAW,
+    SUPPLY,
+    WHICH_LAW,
+    ask,
+    check_accessibility,
+    choose_files,
+    confirm,
+    downloaded,
+    press,
+)
 
-WHICH_LAW = "By which laws is this agreement governed?"
 LEASE = "Lease\n\n1. The rent is due in March."
 
 

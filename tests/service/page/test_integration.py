@@ -16,6 +16,7 @@ from tests.samples import CONTRACT
 from tests.service.calls import upload
 from tests.service.page.steps import (
     SUPPLY,
+    as_first_admin,
     ask,
     cell,
     choose_files,
@@ -93,7 +94,7 @@ def test_a_real_reader_answers_a_pasted_question_that_has_no_examples(browse, se
     _ = models.embedder, models.reranker, models.reader
     vars(real := copy.copy(models))["checker"] = PlainChecker(AgreeableJudge())
     upload(api := serve(real), "supply.md", CONTRACT.read_bytes())
-    page = browse(f"{api.root}/#default/playbooks?new=yes")
+    page = browse(as_first_admin(api), "default/playbooks?new=yes")
     page.get_by_label("Name", exact=True).fill("Own")
     press(page, "Paste a list of questions")
     page.get_by_label("One question on each line").fill("Which law governs this agreement?")

@@ -8,6 +8,7 @@ from tests.service.page.steps import (
     COVER,
     LAW,
     SUPPLY,
+    as_first_admin,
     cell,
     check_accessibility,
     confirm,
@@ -152,18 +153,14 @@ def test_colleagues_see_each_others_work_and_choose_when_decisions_meet(visit, a
     expect(bo.locator("tbody tr")).to_have_count(1)
 
 
-def test_without_keys_a_decision_asks_for_a_name_and_the_first_key_signs_its_maker_in(browse, serve):
+def test_the_printed_link_signs_in_and_its_first_decision_asks_for_a_name(browse, serve):
     api = serve(stand_in_models())
-    page = browse(f"{api.root}/#default/{reviewed(api)}")
+    page = browse(as_first_admin(api), f"default/{reviewed(api)}")
     open_cell(page, "Law")
     page.keyboard.press("a")
     expect(page.get_by_role("dialog")).to_contain_text("Who is reviewing?")
     page.keyboard.type("Cy Young\n")
     expect(page.locator("#cell .tag")).to_contain_text("Accepted by Cy Young")
-
-    page.get_by_role("link", name="Admin").click()
-    press(page, "New key")
-    page.keyboard.type("Root\n")
-    expect(page.get_by_role("dialog")).to_contain_text("The key of Root")
-    expect(page.locator("#who")).to_contain_text("Root")
-    assert api.get("/documents").status_code == 401
+    page.go_back()
+    page.go_back()
+    assert "key=" not in page.url

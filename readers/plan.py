@@ -1,15 +1,26 @@
 """What a length costs on a model, worked out from its configuration alone."""
 
 import json
+import re
 import shlex
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pincite.readers.memory import WORKSPACE_BYTES, CacheShape
 from pincite.readers.window import Method, Overflow, Scaling, Window, rope_parameters
 
 VALUE_BYTES = {"bfloat16": 2, "float16": 2, "float32": 4, "fp8": 1}
+# vLLM's reasoning parsers, by how the model's type starts.
+_PARSERS = {
+    "qwen3": "qwen3",
+    "gpt_oss": "openai_gptoss",
+    "deepseek_v3": "deepseek_v3",
+    "glm4_moe": "glm45",
+    "gemma4": "gemma4",
+    "seed_oss": "seed_oss",
+    "minimax_m2": "minimax_m2",
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +43,10 @@ class Serving:
 
 @dataclass(frozen=True)
 class Plan:
-    """`runnable` is for each request under this load. `problem` says why the load does not fit."""
+    """`runnable` is for each request under this load. `problem` says why the load does not fit.
+
+    If the prompt fits the longest window but its output does not, the command serves that window.
+    """
 
     model: str
     load: Load
@@ -75,6 +89,11 @@ def make_plan(
     room = free - weights - WORKSPACE_BYTES
     lengths = range(1, window.longest + 1)
     rope = getattr(text, "rope_parameters", None) or {}
+    command = None
+    if load.tokens < window.longest:
+        served = replace(load, output=min(load.output, window.longest - load.tokens))
+        stretched = window.choose(served.tokens, served.output, method)
+        command = _vllm_command(model, config, served, stretched, serving or Serving())
     return Plan(
         model=model,
         load=load,
@@ -90,7 +109,7 @@ def make_plan(
         free_bytes=free,
         fits=problem is None,
         problem=problem,
-        vllm_command=_vllm_command(model, config, load, scaling, serving or Serving()) if scaling else None,
+        vllm_command=command,
     )
 
 
@@ -102,6 +121,8 @@ def _vllm_command(model: str, config: Any, load: Load, scaling: Scaling, serving
     # vLLM pages its cache, so short requests share the room of one long one.
     words += ["--max-num-seqs", str(max(load.concurrency, serving.concurrency))]
     words += ["--gpu-memory-utilization", str(serving.gpu_share), "--enable-prompt-tokens-details"]
+    if parser := _reasoning_parser(model, text.model_type):
+        words += ["--reasoning-parser", parser]
     if load.cache_type in ("fp8", "int8"):
         words += ["--kv-cache-dtype", "fp8"]
     elif load.cache_type != "bfloat16":
@@ -114,3 +135,13 @@ def _vllm_command(model: str, config: Any, load: Load, scaling: Scaling, serving
         nested = overrides if text is config else {"text_config": overrides}
         words += ["--hf-overrides", json.dumps(nested, separators=(",", ":"))]
     return shlex.join(words)
+
+
+def _reasoning_parser(model: str, model_type: str) -> str | None:
+    """Without one, vLLM holds the thoughts to the schema too. A config does not say whether its model thinks."""
+    words = set(re.split(r"[\W_]+", model.rpartition("/")[2].lower()))
+    if words & {"thinking", "r1", "qwq"} and model_type.startswith(("qwen", "llama", "deepseek")):
+        return "deepseek_r1"  # These cannot stop, and their templates open the thoughts.
+    if words & {"instruct", "coder"} and model_type.startswith("qwen"):
+        return None
+    return next((parser for start, parser in _PARSERS.items() if model_type.startswith(start)), None)

@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from transformers import AutoModelForCausalLM
 
 from pincite.readers.eight_bits import BLOCK, EightBitLinear, converted, record_type
+from pincite.readers.quantized import quantized_bytes
 from pincite.readers.reading import OnProgress
 
 _FORMAT = 2  # Raise it when `converted` or `_large_layers` changes.
@@ -24,9 +25,11 @@ _MAPPED_BYTES = 2**30  # Of the original file at a time, since what has been rea
 
 
 def weight_bytes(config: Any, device: str, dtype: torch.dtype) -> int:
-    """What `load_model` would take for a reader."""
+    """What `load_model` would take for a reader, or a server for a quantized one."""
     with torch.device("meta"):
         model = AutoModelForCausalLM.from_config(config)  # type: ignore[no-untyped-call]
+    if quantization := getattr(config, "quantization_config", None):
+        return quantized_bytes(model, quantization, (config.dtype or dtype).itemsize)
     if device != "cpu":
         return int(dtype.itemsize * model.num_parameters())
     large = [model.get_submodule(name) for name in _large_layers(model)]

@@ -11,6 +11,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.util import batch_to_device
 
+from pincite.retrievers.instruction import TASK
 from pincite.retrievers.pieces import TokenCounter, pieces_that_fit
 from pincite.retrievers.token_table import TokenTable
 from pincite.retrievers.vectors import Vectors
@@ -27,6 +28,9 @@ class Embedder:
         self._prompts = dict(self._model.prompts)
         if "e5-" in Path(name).name.lower() and not self._prompts.get("query"):
             self._prompts.update(_E5_PROMPTS)
+        _, marker, rest = self._prompt("query").partition("\nQuery:")
+        if marker:
+            self._prompts["query"] = f"Instruct: {TASK}{marker}{rest}"
         self.dimensions = int(self._model.get_embedding_dimension() or 0)
         self._count = TokenCounter(self._model.tokenizer, special=True)
         self._tokenizing = threading.Lock()

@@ -7,15 +7,17 @@ from pathlib import Path
 import torch
 from sentence_transformers import CrossEncoder
 
+from pincite.retrievers.instruction import TASK
 from pincite.retrievers.pieces import TokenCounter, pieces_that_fit
-
-_TEMPLATE_TOKENS = 4
 
 
 class Reranker:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype) -> None:
         self._model = CrossEncoder(str(folder), device=device, model_kwargs={"dtype": dtype})
-        self._window = int(self._model.max_seq_length or 512) - _TEMPLATE_TOKENS
+        self._task = TASK if "<Instruct>" in str(self._model.tokenizer.chat_template) else None
+        # The template and the instruction, with a token to spare where each text joins them.
+        framing = self._model.preprocess([("a", "a")], prompt=self._task)["input_ids"].shape[1]
+        self._window = int(self._model.max_seq_length or 512) - framing
         self._count = TokenCounter(self._model.tokenizer, special=False)
         self._turn = threading.Lock()
 
@@ -28,7 +30,7 @@ class Reranker:
                 owners += [owner] * len(pieces)
         with self._turn:
             logits = self._model.predict(
-                pairs, batch_size=8, activation_fn=torch.nn.Identity(), show_progress_bar=False
+                pairs, prompt=self._task, batch_size=8, activation_fn=torch.nn.Identity(), show_progress_bar=False
             )
         scores = [-torch.inf] * len(texts)
         for owner, logit in zip(owners, logits, strict=True):

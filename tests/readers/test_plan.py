@@ -1,9 +1,10 @@
 import json
 import shlex
+from itertools import pairwise
 
 import pytest
 import torch
-from transformers import Qwen3Config
+from transformers import GptOssConfig, Qwen3Config
 
 from pincite.readers.cache_layers import empty_cache
 from pincite.readers.embedded import EmbeddedReader
@@ -66,3 +67,45 @@ def test_the_vllm_command_scales_only_where_it_must():
     assert json.loads(words[-1]) == {"max_position_embeddings": 131_072, "rope_parameters": rope}
     assert "--hf-overrides" not in plan(Load(30_000, 72), **QWEN3_8B).vllm_command
     assert plan(Load(131_072, 1), **QWEN3_8B).vllm_command is None
+
+
+def test_a_prompt_that_leaves_too_little_room_still_gets_the_command_for_the_longest_window():
+    planned = plan(Load(131_000, 400), **QWEN3_8B)
+    assert "--max-model-len 131072 " in planned.vllm_command and '"factor":4.0' in planned.vllm_command
+    assert not planned.fits and "the reader holds 131,072" in planned.problem
+
+
+@pytest.mark.parametrize(
+    ("quantization", "size"),
+    [
+        ({"quant_method": "awq", "bits": 4, "group_size": 128, "modules_to_not_convert": None}, 6.1e9),
+        ({"quant_method": "gptq", "bits": 8, "group_size": -1}, 9.44e9),
+        ({"quant_method": "fp8"}, 9.44e9),
+        ({"quant_method": "bitsandbytes", "load_in_4bit": True, "llm_int8_skip_modules": ["mlp.gate"]}, 6.4e9),
+        ({"config_groups": {"all": {"weights": {"num_bits": 8}}}, "ignore": ["re:.*self_attn.*"]}, 10.95e9),
+    ],
+)
+def test_a_quantized_model_is_counted_at_its_own_size(quantization, size):
+    planned = plan(Load(8000, 400), 12 * GIB, **QWEN3_8B, quantization_config=quantization)
+    assert (planned.weight_bytes, planned.fits) == (pytest.approx(size, rel=0.01), True)
+
+
+def test_only_gpt_osss_experts_are_quantized():
+    whole = ["model.layers.*.self_attn", "model.layers.*.mlp.router", "model.embed_tokens", "lm_head"]
+    quantization = {"quant_method": "mxfp4", "modules_to_not_convert": whole}
+    config = GptOssConfig(num_hidden_layers=24, num_local_experts=32, quantization_config=quantization)
+    assert weight_bytes(config, "cuda", torch.bfloat16) == pytest.approx(13.76e9, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "parser"),
+    [
+        ("Qwen/Qwen3-8B", Qwen3Config, "qwen3"),
+        ("Qwen/Qwen3-4B-Thinking-2507", Qwen3Config, "deepseek_r1"),
+        ("Qwen/Qwen3-4B-Instruct-2507", Qwen3Config, None),
+        ("openai/gpt-oss-20b", GptOssConfig, "openai_gptoss"),
+    ],
+)
+def test_the_command_names_the_reasoning_parser(name, kind, parser):
+    words = shlex.split(make_plan(name, kind(), Load(8000, 400), "yarn", 0, 80 * GIB).vllm_command)
+    assert dict(pairwise(words)).get("--reasoning-parser") == parser

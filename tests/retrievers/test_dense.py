@@ -1,11 +1,18 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import faiss
 import numpy as np
+import torch
+from transformers import AutoTokenizer
 
 from pincite.pipeline import Progress
 from pincite.pipeline.models.hub import model_folder
 from pincite.retrievers import vectors as faiss_indexes
+from pincite.retrievers.embedder import Embedder
+from pincite.retrievers.instruction import TASK
+from pincite.retrievers.reranker import Reranker
 from pincite.retrievers.vectors import ExactIndex
 
 FILLER = "The weather on the coast was mild and the gulls were loud. " * 80
@@ -71,3 +78,34 @@ def test_the_embedder_reads_past_its_window(models):
 def test_the_reranker_reads_past_its_window(models):
     plain, longer = models.reranker.score("When is rent paid?", [FILLER, FILLER + "Rent is paid monthly."])
     assert longer > plain + 0.5
+
+
+def texts_given_to(model, tokenizer):
+    texts = []
+    table = next(each for each in model.modules() if isinstance(each, torch.nn.Embedding))
+    table.register_forward_hook(lambda _, given, __: texts.extend(tokenizer.batch_decode(given[0])))
+    return texts
+
+
+def test_an_embedder_that_follows_instructions_is_told_the_task_with_each_query(tiny):
+    from sentence_transformers import SentenceTransformer
+
+    prompts = {"query": "Instruct: Search the web\nQuery:", "document": ""}
+    ((folder := tiny()) / "chat_template.jinja").unlink()
+    SentenceTransformer(str(folder), device="cpu", prompts=prompts).save("qwen", create_model_card=False)
+    embedder = Embedder("qwen", Path("qwen"), "cpu", torch.float32)
+    texts = texts_given_to(embedder._model, AutoTokenizer.from_pretrained("qwen"))
+    for role in ("query", "document"):
+        embedder.embed(["Rent?"], role)
+    assert texts == [f"Instruct: {TASK}\nQuery:Rent?", "Rent?"]
+
+
+def test_a_reranker_that_follows_instructions_is_told_the_task_and_loses_no_words_to_it(tiny):
+    tokenizer = AutoTokenizer.from_pretrained(folder := tiny())
+    tokenizer.chat_template = "<Instruct>{% for each in messages %} {{ each.role }}: {{ each.content }}{% endfor %}"
+    tokenizer.save_pretrained(folder)
+    reranker, sentences = Reranker(folder, "cpu", torch.float32), [f"Lot {n} is sold." for n in range(40)]
+    texts = texts_given_to(reranker._model, tokenizer)
+    reranker.score("Rent?", [" ".join(sentences)])
+    assert len(texts) > 1 and all(f"system: {TASK} query: Rent?" in each for each in texts)
+    assert set(re.findall(r"\d+", "".join(texts))) == set(map(str, range(40)))

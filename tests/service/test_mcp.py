@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -117,6 +118,38 @@ def test_an_answer_comes_with_its_citations_and_any_note(call, library, monkeypa
     assert answered["warnings"] == ["Passages are sent elsewhere."]
 
 
+def test_a_question_reports_progress_holds_up_no_other_tool_and_stops_when_cancelled(library, monkeypatch):
+    replied, ended, steps = threading.Event(), threading.Event(), []
+
+    def ask(opened, *_, **__):
+        try:
+            with opened.in_engine():
+                opened.models.progress.stage("window", "the contract is short")
+                replied.wait(30)  # As for a server.
+                opened.models.progress.advance("Reading", 1, 2)
+                steps.append("a second reading")
+        finally:
+            ended.set()
+
+    async def session():
+        heard = asyncio.Queue()
+        async with Client(create_server(library)) as client:
+            told = {"progress_callback": lambda _, __, message: heard.put(message)}
+            asked = asyncio.create_task(client.call_tool("ask", {"question": "Pets?"}, **told))
+            while "the contract is short" not in await heard.get():
+                pass
+            asked.cancel()
+            found = await client.call_tool("search", {"query": "pets"})
+            waiting = not ended.is_set()
+            replied.set()
+            return found.structured_content["passages"][0]["document"], waiting
+
+    monkeypatch.setattr(Library, "ask", ask)
+    monkeypatch.setattr("pincite.service.mcp.calls._PROGRESS_SECONDS", 0.01)
+    assert asyncio.run(asyncio.wait_for(session(), 20)) == ("lease.pdf", True)
+    assert ended.wait(20) and not steps
+
+
 def test_a_reviews_table_is_what_was_stored_and_decided(call, library, monkeypatch):
     Path("pets.txt").write_text("Are pets allowed?\nIs there a garden?\n")
     playbook = Playbook.load("pets.txt")
@@ -137,6 +170,7 @@ def test_a_reviews_table_is_what_was_stored_and_decided(call, library, monkeypat
         ("read", {"document": NAME, "clause": "19"}, "has no clause 19; its main clauses are 1, 2"),
         ("read", {"document": NAME, "start": 10**6}, "that range is empty"),
         ("read", {"document": NAME, "clause": "1", "start": 0}, "not both"),
+        ("search", {"query": "rent", "document": NAME}, "search has no argument document; it takes query, documents"),
         ("ask", {"question": " "}, "the question is empty"),
         ("review_table", {"playbook": "private.txt"}, "the playbooks are commercial, due-diligence, key-terms, nda"),
         ("review_table", {"playbook": "nda", "documents": ["leese.pdf"]}, "did you mean lease.pdf"),

@@ -1,19 +1,15 @@
 """A library as tools for an assistant, by the Model Context Protocol. No tool changes it or opens another file."""
 
-import sys
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
-from functools import wraps
 from importlib.metadata import version
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from pincite.pipeline import Citation, Document, Library, PinciteError, Playbook, Progress
+from pincite.pipeline import Citation, Document, Library, PinciteError, Playbook
 from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.documents.quotation import find_quotation, has_omission
 from pincite.pipeline.documents.structure.clauses import Clause
@@ -21,8 +17,8 @@ from pincite.pipeline.documents.structure.references import cited_numbers, resol
 from pincite.pipeline.playbooks.playbook import SHIPPED, SHIPPED_FOLDER
 from pincite.pipeline.storage.scopes import named
 from pincite.service.matters.review_table import ReviewTable
+from pincite.service.mcp.calls import CallProgress, Result, ToolServer, in_a_thread
 
-Result = dict[str, Any]
 Name = Annotated[str, Field(description="A document's name, as list_documents gives it.")]
 Names = Annotated[tuple[str, ...], Field(description="Only these documents. With none, the whole library.")]
 Offset = Annotated[int, Field(ge=0, description="How many to skip; a result's `next_offset` gives the next page.")]
@@ -160,41 +156,16 @@ class Tools:
         return warnings + [f"{record.name}: {note}" for record in records for note in record.details.notes]
 
 
-class _Notes(Progress):
-    """Nobody watches the server's standard error, so notes also go out with the result."""
-
-    def __init__(self) -> None:
-        self.heard: list[str] = []
-
-    def note(self, message: str) -> None:
-        print(message, file=sys.stderr)
-        self.heard.append(message)
-
-
 def create_server(library: Library, playbooks: Sequence[Playbook] = ()) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
-        "pincite", instructions=_INSTRUCTIONS, version=version("pincite"), log_level="WARNING"
-    )
+    server = ToolServer("pincite", instructions=_INSTRUCTIONS, version=version("pincite"), log_level="WARNING")
+    library.models.progress = CallProgress()
+    with library.in_store() as store:
+        folder = store.folder
+    # Questions have a connection of their own, so that the quick tools never wait for one.
+    asking = Tools(Library(folder, models=library.models) if folder else library, playbooks)
     tools = Tools(library, playbooks)
-    notes = _Notes()
-    turn = threading.Lock()
-    library.models.progress = notes
-
-    def explained(tool: Callable[..., Result]) -> Callable[..., Result]:
-        @wraps(tool)
-        def call(**arguments: Any) -> Result:
-            with turn:
-                try:
-                    result = tool(**arguments)
-                except PinciteError as error:
-                    raise ToolError(str(error)) from None
-                heard, notes.heard = notes.heard, []
-            return result | {"warnings": [*heard, *result.get("warnings", ())]}
-
-        return call
-
-    for tool in (tools.list_documents, tools.search, tools.read, tools.ask, tools.check_quote, tools.review_table):
-        server.add_tool(explained(tool), annotations=_READ_ONLY)
+    for tool in (tools.list_documents, tools.search, tools.read, asking.ask, tools.check_quote, tools.review_table):
+        server.add_tool(in_a_thread(tool), annotations=_READ_ONLY)
     return server
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.emitter import RoundTripEmitter
 from ruamel.yaml.error import CommentMark
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import FoldedScalarString, LiteralScalarString
@@ -23,6 +24,15 @@ class _AllText(VersionedResolver):
 
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
         return super().resolve(kind, value, (False, False))
+
+
+class _Readable(RoundTripEmitter):
+    """Between braces or brackets, the parser of `parse` takes a question mark only in quotes."""
+
+    def analyze_scalar(self, scalar: Any) -> Any:
+        analysis = super().analyze_scalar(scalar)
+        analysis.allow_flow_plain &= "?" not in scalar
+        return analysis
 
 
 def with_taught(text: str, file_name: str) -> str:
@@ -105,6 +115,7 @@ def _as_text(value: Any) -> Any:
 def _yaml() -> YAML:
     yaml = YAML()
     yaml.Resolver, yaml.preserve_quotes, yaml.width = _AllText, True, 2**20
+    yaml.Emitter = _Readable
     return yaml
 
 

@@ -7,9 +7,10 @@ from pydantic import BaseModel, Field
 
 from pincite.pipeline import Decision
 from pincite.pipeline.playbooks import yaml_file
-from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.items import Item, title_key
 from pincite.pipeline.playbooks.playbook import MAX_BYTES, SHIPPED
 from pincite.pipeline.playbooks.question_list import pasted_questions
+from pincite.pipeline.playbooks.values import Kind
 from pincite.pipeline.review.item_history import ItemHistory
 from pincite.service.api.context import Administered, DocumentName, Page, Paging, Readable, Reviewable, TheJobs
 from pincite.service.matters.drafts import Effect, effects_of, items_from, placed_decisions, rewritten
@@ -66,6 +67,14 @@ class Edit(Strict):
     items: list[dict[str, Any]] | None = Field(None, max_length=yaml_file.MAX_ITEMS)
     questions: Yaml | None = None
     playbook: Name | None = None
+
+
+class NewItem(Strict):
+    """Without a `title` the question is its title. Without a `type` it is text, or yes or no."""
+
+    question: Text
+    title: Text | None = None
+    type: Kind | None = None
 
 
 class Draft(BaseModel):
@@ -141,6 +150,20 @@ def undo_teaching(matter: Reviewable, playbook: str) -> PlaybookDetail:
     """Back to what it knew before its last teaching. A second undo leaves it untaught."""
     matter.undo_teaching(playbook)
     return get_playbook(matter, playbook)
+
+
+@router.post("/playbooks/{playbook}/items", status_code=201, dependencies=_UNLESS_TEACHING)
+def add_item(matter: Reviewable, playbook: str, body: NewItem) -> Item:
+    """Add a column to its review. If it has that question already, that item is returned."""
+    (typed_in,) = pasted_questions(" ".join(body.question.split()))
+    with matter.editing:
+        present = matter.playbook(playbook)
+        if same := next((i for i in present.items if title_key(i.question) == title_key(typed_in.question)), None):
+            return same
+        new = typed_in.model_dump() | body.model_dump(exclude={"question"}, exclude_none=True)
+        items = items_from([*(item.model_dump() for item in present.items), new])
+        matter.save_playbook(playbook, rewritten(present.text, None, items))
+    return items[-1]
 
 
 @router.post("/drafts")

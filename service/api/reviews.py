@@ -116,7 +116,7 @@ def list_decisions(matter: Readable, paging: Paging, document: Text | None = Non
 
 @router.post("/decisions", status_code=201)
 def decide(matter: Reviewable, grant: Caller, body: DecisionInput) -> Cell:
-    """Returns the cell as it then stands."""
+    """Returns the cell as it then stands. Accepting what one has just accepted records nothing more."""
     library, passages = matter.library(), list[Span | str]()
     for each in body.passages:
         if isinstance(each, Passage) and each.version and each.version != library.document(each.document).version:
@@ -125,15 +125,11 @@ def decide(matter: Reviewable, grant: Caller, body: DecisionInput) -> Cell:
     playbook, by = matter.playbook(body.playbook), grant.person or body.by
     over = (body.over or 0) if "over" in body.model_fields_set else None
     with library.in_engine(write=True):
-        rows = (
-            ReviewTable(library, playbook, [body.document], [body.item]).page()[0].rows
-            if "seen" in body.model_fields_set
-            else ()
-        )
+        rows = ReviewTable(library, playbook, [body.document], [body.item]).page()[0].rows
         for cell in (row.cells[0] for row in rows):
-            if body.seen != (
-                cell and Seen(status=cell.status, answer=cell.answer, quotes=[c.quote for c in cell.citations])
-            ):
+            if cell and _is_accepted_again(cell, body, by):
+                return cell
+            if "seen" in body.model_fields_set and body.seen != (cell and _as_seen(cell)):
                 if cell and cell.decision and cell.decision.id != over:
                     raise StaleDecision(cell.decision)
                 raise HTTPException(409, "this cell has changed meanwhile; look at it again")
@@ -148,6 +144,17 @@ def decide(matter: Reviewable, grant: Caller, body: DecisionInput) -> Cell:
             note=body.note,
             over=over,
         )
+
+
+def _as_seen(cell: Cell) -> Seen:
+    return Seen(status=cell.status, answer=cell.answer, quotes=[each.quote for each in cell.citations])
+
+
+def _is_accepted_again(cell: Cell, body: DecisionInput, by: str) -> bool:
+    if not (standing := cell.decision) or standing.stale or body.value or body.passages:
+        return False
+    is_same = (standing.verdict, standing.by) == (body.verdict, by) and body.note in ("", standing.note)
+    return is_same and body.verdict == "accept" and body.seen in (None, _as_seen(cell))
 
 
 def exported(table: ReviewTable, kind: str) -> Response:

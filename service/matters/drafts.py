@@ -1,5 +1,6 @@
 """A playbook as it is being edited, and what saving it would do to the decisions that were made under it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,17 @@ from pincite.pipeline.review.item_history import ItemHistory
 from pincite.pipeline.review.reviewer import documents_of
 
 Outcome = Literal["follow", "to_confirm", "stale", "hidden"]
+# What the page's form calls the file's keys.
+_PARTS = {"fields": "terms", "counter_examples": "clauses that look alike", "type": "type of answer"}
+_LABELS = {
+    "at_least": "“At least”",
+    "at_most": "“At most”",
+    "one_of": "“Allowed answers”",
+    "none_of": "“Barred answers”",
+    "only_if": "“Whose clause counts”",
+    'the field "who"': "the term “who”",
+}
+_KEY = re.compile("|".join(_LABELS))
 
 
 @dataclass(frozen=True)
@@ -37,8 +49,13 @@ def items_from(given: Sequence[Mapping[str, Any]]) -> list[Item]:
         except ValidationError as error:
             first = error.errors()[0]
             problem = "it is empty" if first["type"] == "string_too_short" else first["msg"]
-            where = f"item {number}, {first['loc'][0]}" if first["loc"] else f"item {number}"
-            raise PinciteError(f"{where}: {problem.removeprefix('Value error, ')}") from None
+            where = (
+                f"item {number}, {_PARTS.get(str(first['loc'][0]), first['loc'][0])}"
+                if first["loc"]
+                else f"item {number}"
+            )
+            problem = _KEY.sub(lambda key: _LABELS[key[0]], problem.removeprefix("Value error, "))
+            raise PinciteError(f"{where}: {problem}") from None
         if items.setdefault(item.key, item) is not item:
             raise PinciteError(f'item {number}: the title "{item.title}" is given to an earlier item too')
     if not items:

@@ -50,12 +50,16 @@ class BatchRequest(Strict):
 
 
 class TeachRequest(Strict):
-    """From the matter's decisions. The result takes the playbook's name in this matter, or `save_as`."""
+    """From the matter's decisions. The result takes the playbook's name in this matter, or `save_as`.
+
+    `then` is a review to start once it has been taught.
+    """
 
     kind: Literal["teach"]
     playbook: Name
     save_as: Name | None = None
     replace: bool = False
+    then: ReviewRequest | None = None
 
 
 JobRequest = Annotated[ReviewRequest | BatchRequest | TeachRequest, Field(discriminator="kind")]

@@ -48,6 +48,20 @@ class Job:
     teaching: Teaching | None
 
 
+@dataclass(frozen=True)
+class _State:
+    """What a job's outcome depends on in its matter."""
+
+    documents: tuple[int, int]
+    last_decision: int
+    playbooks: list[tuple[str, int]]
+
+    @classmethod
+    def of(cls, matter: Matter) -> "_State":
+        with matter.library("changes").in_store() as store:
+            return cls(store.stamp("documents"), store.last_writes()[0], matter.playbook_files())
+
+
 def log_failure(error: BaseException) -> None:
     """Where it broke, and never the message, which may hold a question or a document's words."""
     frames = (f"  {each.filename}:{each.lineno} in {each.name}" for each in traceback.extract_tb(error.__traceback__))
@@ -60,6 +74,7 @@ class Jobs:
         self._wake, self._closed = threading.Event(), False
         self._going: dict[str, tuple[Library, Steps]] = {}  # With the connection that the steps use.
         self._turn: tuple[str, Work[None]] | None = None  # With its job's id.
+        self._adding, self._states = threading.Lock(), dict[str, _State]()  # By job: the matter as it found it.
 
     def start(self) -> None:
         threading.Thread(target=self._serve, name="jobs", daemon=True).start()
@@ -73,10 +88,25 @@ class Jobs:
             matter.playbook(request.playbook)
         if isinstance(request, ReviewRequest):
             self.table(matter, request).check()
-        # One that has begun would not see later uploads, edits or decisions.
-        same = self._select("matter = ? AND request = ? AND state = 'queued'", matter.name, request.model_dump_json())
-        if same and not isinstance(request, BatchRequest):
-            return same[0]
+        with self._adding:
+            state = _State.of(matter)
+            if not (job := self._repeated(matter, request, state)):
+                job = self._insert(matter, request)
+            self._states[job.id] = state
+        return job
+
+    def _repeated(self, matter: Matter, request: JobRequest, state: _State) -> Job | None:
+        """The job that a second press of its button means. One that has begun would not see later changes."""
+        same = self._select("matter = ? AND request = ?", matter.name, request.model_dump_json())
+        if not same or isinstance(request, BatchRequest):
+            return None
+        job, seen = same[-1], self._states.get(same[-1].id)
+        if job.kind == "teach" and job.state == "running" and seen:
+            seen = replace(seen, playbooks=state.playbooks)  # It is writing them itself.
+        holds = job.state == "running" or (job.kind, job.state) == ("teach", "done")
+        return job if job.state == "queued" or (holds and seen == state) else None
+
+    def _insert(self, matter: Matter, request: JobRequest) -> Job:
         if len(self._select(f"matter = ? AND {_OPEN}", matter.name)) >= MAX_OPEN:
             raise Busy(f"this matter has {MAX_OPEN} unfinished jobs; wait for one, or cancel one", 30)
         key = uuid4().hex
@@ -198,4 +228,8 @@ class Jobs:
             matter.keep_scorers(request.save_as or request.playbook)
             teaching = matter.library("teach").teach(output=output, playbook=playbook, replace=request.replace)
             self._run("UPDATE jobs SET report = ? WHERE id = ?", _TEACHING.dump_json(teaching).decode(), job.id)
+            if seen := self._states.get(job.id):
+                self._states[job.id] = replace(seen, playbooks=matter.playbook_files())
+            if request.then:
+                self._insert(matter, request.then)
             yield 1, 1

@@ -28,6 +28,7 @@ BODIES = {
     "put_playbook": {"json": {"yaml": "items: [{title: A, question: B}]"}},
     "create_playbook": {"json": {"yaml": "{name: Other, items: [{title: A, question: B}]}"}},
     "draft_playbook": {"json": {"questions": "Is there a cap?"}},
+    "add_item": {"json": {"question": "Is there a floor?"}},
     "create_key": {"json": {"name": "New", "matters": ["default"]}},
     "change_key": {"json": {"role": "reader", "matters": ["default"]}},
     "decide": {"json": RULING},
@@ -104,7 +105,7 @@ def test_roles_and_revoking(light):
     admins = {"metrics", "create_matter", "delete_matter", "delete_document", "delete_playbook"}
     admins |= {"list_keys", "create_key", "change_key", "revoke_key"}
     reviewers = {"upload", "decide", "start_job", "cancel_job", "delete_job", "delete_answer"}
-    reviewers |= {"put_playbook", "create_playbook", "draft_playbook", "undo_teaching"}
+    reviewers |= {"put_playbook", "create_playbook", "draft_playbook", "undo_teaching", "add_item"}
     assert refused(reader) == admins | reviewers
     assert refused(reviewer) == admins
     assert api.get("/decisions", headers=bearer(reader)).json()["items"][-1]["by"] == "Rev"

@@ -4,13 +4,14 @@ import csv
 import io
 import json
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date
 from pathlib import Path
 
-from pincite.pipeline.errors import PinciteError
+from pincite.pipeline.documents.formats.office import transitional
+from pincite.pipeline.documents.formats.sheets.display import displayed
+from pincite.pipeline.errors import PinciteError, UnreadableFile
 from pincite.pipeline.files import MAX_BYTES, read_bytes, read_text
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
@@ -113,14 +114,19 @@ def _delimited(path: Path, text: str, delimiter: str) -> Grid:
 def _workbook(path: Path) -> dict[str, Grid]:
     from openpyxl import load_workbook
 
-    data = io.BytesIO(read_bytes(path))
+    data = read_bytes(path)
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_BYTES:
-            raise PinciteError(f"{path} unpacks to more than the limit of {MAX_BYTES // 2**20} MiB")
         sheets = {}
-        for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
+        for sheet in load_workbook(
+            io.BytesIO(transitional(data, MAX_BYTES)), read_only=True, data_only=True
+        ).worksheets:
             sheet.reset_dimensions()  # Some writers state a size that is too small.
-            sheets[sheet.title] = _filled(path, sheet.iter_rows(values_only=True))
+            rows = (
+                [_shown(cell.value, cell.number_format) for cell in row[:_MAX_COLUMNS]] for row in sheet.iter_rows()
+            )
+            sheets[sheet.title] = _filled(path, rows)
+    except UnreadableFile as error:
+        raise PinciteError(f"{path}: {error}") from None
     except PinciteError:
         raise
     except Exception as error:  # openpyxl raises many kinds for a damaged file.
@@ -128,19 +134,20 @@ def _workbook(path: Path) -> dict[str, Grid]:
     return {title: grid for title, grid in sheets.items() if grid}
 
 
-def _filled(path: Path, rows: Iterable[Sequence[object]]) -> Grid:
+def _filled(path: Path, rows: Iterable[Sequence[str]]) -> Grid:
     grid = []
     for number, row in enumerate(rows, 1):
-        if any(cells := [_text(cell) for cell in row[:_MAX_COLUMNS]]):
+        if any(cells := [cell.replace("\xa0", " ").strip() for cell in row[:_MAX_COLUMNS]]):
             grid.append((number, cells))
         if len(grid) > MAX_ROWS:
             raise PinciteError(f"{path} is past the limit of {MAX_ROWS:,} rows")
     return grid
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, datetime) and cell.time() == time():
-        cell = cell.date()
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return "" if cell is None else str(cell).replace("\xa0", " ").strip()
+def _shown(value: object, number_format: str) -> str:
+    """As Excel displays it, except that a date in figures is written year first, where nobody can misread it."""
+    if isinstance(value, date) and not ("mmm" in number_format.lower() and "yyyy" in number_format.lower()):
+        return value.isoformat().replace("T", " ").removesuffix(" 00:00:00")
+    if isinstance(value, str) or value is None:
+        return value or ""
+    return displayed(value, number_format)

@@ -17,11 +17,12 @@ from pincite.pipeline.documents.formats.extraction import (
     plain_name,
 )
 from pincite.pipeline.documents.formats.images import read_image
-from pincite.pipeline.documents.formats.legacy import read_document, read_spreadsheet
+from pincite.pipeline.documents.formats.legacy import read_document, read_presentation, read_spreadsheet
 from pincite.pipeline.documents.formats.mail import read_mail
 from pincite.pipeline.documents.formats.pdf import read_pdf
 from pincite.pipeline.documents.formats.plain import read_markdown
 from pincite.pipeline.documents.formats.sheets import read_csv, read_xlsx
+from pincite.pipeline.documents.formats.slides import read_slides
 from pincite.pipeline.documents.formats.text import read_html, read_text
 from pincite.pipeline.errors import UnreadableFile
 
@@ -47,15 +48,17 @@ FORMATS = {
     kind.name: kind
     for kind in (
         Format("pdf", (".pdf",), read_pdf, 3),
-        Format("docx", (".docx", ".docm"), read_docx, 3),
-        Format("html", (".html", ".htm", ".xhtml"), read_html, 3),
-        Format("text", (".txt", ".text"), read_text, 2),
+        Format("docx", (".docx", ".docm"), read_docx, 4),
+        Format("html", (".html", ".htm", ".xhtml", ".mht", ".mhtml"), read_html, 4),
+        Format("text", (".txt", ".text"), read_text, 3),
         Format("markdown", (".md", ".markdown"), read_markdown, 2),
-        Format("doc", (".doc", ".rtf", ".odt"), read_document, 1),
-        Format("xlsx", (".xlsx", ".xlsm"), read_xlsx, 1),
-        Format("xls", (".xls", ".ods"), read_spreadsheet, 1),
-        Format("csv", (".csv", ".tsv"), read_csv, 1),
-        Format("mail", (".eml", ".msg"), read_mail, 1),
+        Format("doc", (".doc", ".rtf", ".odt"), read_document, 2),
+        Format("xlsx", (".xlsx", ".xlsm"), read_xlsx, 2),
+        Format("xls", (".xls", ".ods"), read_spreadsheet, 2),
+        Format("csv", (".csv", ".tsv"), read_csv, 2),
+        Format("pptx", (".pptx", ".pptm"), read_slides, 1),
+        Format("ppt", (".ppt", ".odp"), read_presentation, 1),
+        Format("mail", (".eml", ".msg"), read_mail, 2),
         Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 1),
     )
 }

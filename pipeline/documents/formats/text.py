@@ -4,6 +4,7 @@ import re
 
 from pincite.pipeline.documents.formats.extraction import Extraction, ReadOptions, joined, paragraphs
 from pincite.pipeline.documents.formats.html import declared_charset, read_markup
+from pincite.pipeline.documents.formats.html.archive import is_an_archive, read_archive
 from pincite.pipeline.documents.formats.plain import decode
 from pincite.pipeline.documents.formats.tables import PARAGRAPH
 from pincite.pipeline.documents.structure.markers import marker_at
@@ -31,6 +32,8 @@ def read_text(data: bytes, options: ReadOptions) -> Extraction:
 
 
 def read_html(data: bytes, options: ReadOptions) -> Extraction:
+    if is_an_archive(data):
+        return read_archive(data)
     markup = decode(data, declared_charset(data))
     return _filing(markup) if _FILING.search(markup) else read_markup(markup)
 

@@ -8,11 +8,26 @@ from pincite.pipeline.documents.formats.docx.numbering import Numbering
 from pincite.pipeline.documents.formats.docx.package import Element, Package
 from pincite.pipeline.documents.formats.docx.story import Story
 from pincite.pipeline.documents.formats.docx.styles import Styles
-from pincite.pipeline.documents.formats.extraction import TRACKED_CHANGES, Extraction, ReadOptions, joined, paragraphs
+from pincite.pipeline.documents.formats.extraction import (
+    DEEPEST,
+    OLE,
+    TRACKED_CHANGES,
+    ZIP,
+    Extraction,
+    ReadOptions,
+    joined,
+    paragraphs,
+)
+from pincite.pipeline.documents.formats.html import read_markup
+from pincite.pipeline.documents.formats.html.archive import is_an_archive
+from pincite.pipeline.documents.formats.plain import decode
+from pincite.pipeline.documents.formats.rich_text import RICH_TEXT, rich_text_as_html
 from pincite.pipeline.documents.formats.tables import PARAGRAPH
+from pincite.pipeline.documents.formats.text import read_html
 from pincite.pipeline.documents.source_map import Part, SourceMap
 from pincite.pipeline.errors import UnreadableFile
 
+_NOT_MERGED = Extraction("", unread_pages=(1,), notes=("a file that is merged into it is not read; save it in Word",))
 _CHANGES = "ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"
 _PAGE_NUMBER = re.compile(r"(?i)(?:\W|\d|page|of)*")
 _A_THIRD_OF_A_PAGE = 612 * 792 / 3  # Square points.
@@ -22,12 +37,20 @@ _SIDE = re.compile(r"(?<![\w-])(?:width|height):(\d{1,5}(?:\.\d+)?)(pt|in)")
 
 
 def read_docx(data: bytes, options: ReadOptions) -> Extraction:
-    package = Package(data)
-    if package.document.find(".//altChunk") is not None:
-        raise UnreadableFile("part of it is an embedded file that only Word can merge; open it in Word and save it")
+    return _read(Package(data), options)
+
+
+def _read(package: Package, options: ReadOptions) -> Extraction:
+    merged: list[Extraction] = []
+
+    def merge(chunk: Element) -> str:
+        """Its body goes in its place, and its notes and margins after those of the outer file."""
+        merged.append(inner := _merged_file(package, chunk, options))
+        return next((text for name, text in _parts(inner) if not name), "")
+
     styles = Styles(package)
     behind = package.document.find("background"), package.document.find(".//anchor[@behindDoc='1']")
-    story = Story(styles, Numbering(package, styles), plain_paper=all(each is None for each in behind))
+    story = Story(styles, Numbering(package, styles), all(each is None for each in behind), merge)
     body = list(story.blocks(package.document))
     notes = {(kind, n.get("id")): n for kind in ("footnote", "endnote") for n in package.children(f"{kind}s", kind)}
     noted = {
@@ -41,6 +64,7 @@ def read_docx(data: bytes, options: ReadOptions) -> Extraction:
     outline = tuple((start, " ".join(b.text.split())) for b, start in zip(body, starts, strict=False) if b.heading)
     stories = package.document, *notes.values(), *(part for _, part in margins)
     tracked = any(next(part.iter(*_CHANGES), None) is not None for part in stories)
+    tracked = tracked or any(inner.tracked_changes for inner in merged)
     pictures = list(package.document.iter("blip", "imagedata"))
     diagrams = next(package.document.iter("relIds", "chart"), None) is not None
     remarks = {
@@ -52,6 +76,9 @@ def read_docx(data: bytes, options: ReadOptions) -> Extraction:
     }
     source_map = SourceMap(outline=outline, parts=(Part(unit="paragraph"),))
     asides = [*noted.items(), *((kind, text) for text, kind in running.items())]
+    asides += dict.fromkeys((name, text) for inner in merged for name, text in _parts(inner) if name)
+    unread = embeds or diagrams or any(map(_may_be_a_scan, pictures)) or any(inner.unread_pages for inner in merged)
+    own = (remark for remark, holds in remarks.items() if holds)
     whole = joined(
         [
             ("", Extraction(PARAGRAPH.join(block.text for block in body), source_map)),
@@ -60,10 +87,34 @@ def read_docx(data: bytes, options: ReadOptions) -> Extraction:
     )
     return replace(
         whole,
-        unread_pages=(1,) if whole.text and (embeds or diagrams or any(map(_may_be_a_scan, pictures))) else (),
+        unread_pages=(1,) if whole.text and unread else (),
         tracked_changes=tracked,
-        notes=(*(remark for remark, holds in remarks.items() if holds), *story.remarks),
+        notes=tuple(dict.fromkeys((*own, *story.remarks, *(note for inner in merged for note in inner.notes)))),
     )
+
+
+def _merged_file(package: Package, chunk: Element, options: ReadOptions) -> Extraction:
+    """Document generators leave a piece as a file within the file, which Word merges when it opens it."""
+    if options.depth >= DEEPEST:
+        raise UnreadableFile(f"it holds files within files more than {DEEPEST} deep")
+    if next(chunk.iterancestors("body"), None) is None:  # Its id belongs to another part's list.
+        return _NOT_MERGED
+    name, data = package.merged_file(chunk.get("id"))
+    if data.startswith(ZIP):
+        return _read(Package(data, within=package), replace(options, depth=options.depth + 1))
+    if data.lstrip().startswith(RICH_TEXT):
+        return read_markup(rich_text_as_html(data.lstrip()))
+    if name.lower().endswith(".xml") or data.startswith(OLE):
+        return _NOT_MERGED
+    if name.lower().endswith(".txt") or not (b"<" in data or is_an_archive(data)):
+        return paragraphs(PARAGRAPH.join(filter(str.strip, decode(data).split("\n"))))
+    return read_html(data, options)
+
+
+def _parts(inner: Extraction) -> list[tuple[str, str]]:
+    parts = inner.source_map.parts
+    ends = [*(part.start for part in parts[1:]), len(inner.text)]
+    return [(part.name, inner.text[part.start : end].strip()) for part, end in zip(parts, ends, strict=True)]
 
 
 def _may_be_a_scan(picture: Element) -> bool:

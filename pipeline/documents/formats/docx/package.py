@@ -4,6 +4,7 @@ import io
 import posixpath
 import zipfile
 import zlib
+from functools import cached_property
 
 from lxml import etree
 
@@ -22,7 +23,9 @@ _ZIP_ERRORS = zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplemented
 
 
 class Package:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, within: "Package | None" = None) -> None:
+        """A file that is merged into another shares its limits."""
+        self._outermost: Package = within._outermost if within else self
         if data.startswith(OLE):
             raise UnreadableFile(
                 "locked with a password, or in the old .doc format; save it from Word as a plain .docx"
@@ -47,23 +50,42 @@ class Package:
     def children(self, kind: str, tag: str) -> list[Element]:
         return [child for part in self.parts(kind) for child in part.iterchildren(tag)]
 
+    def merged_file(self, key: str | None) -> tuple[str, bytes]:
+        """The name and content of the file that an `altChunk` stands for."""
+        try:
+            return self._merged_files[key], self._unpack(self._merged_files[key])
+        except _ZIP_ERRORS:
+            raise UnreadableFile("a file that is merged into it is missing or damaged") from None
+
+    @cached_property
+    def _merged_files(self) -> dict[str | None, str]:
+        return dict(self._links(self._main, "aFChunk"))
+
     def _targets(self, source: str, kind: str) -> list[str]:
+        return sorted({target for _, target in self._links(source, kind)})
+
+    def _links(self, source: str, kind: str) -> list[tuple[str | None, str]]:
+        """The id and the target of each."""
         folder, name = posixpath.split(source)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
         links = self._parse(listing) if listing.lower() in self._names else ()
-        targets = (link.get("Target", "") for link in links if link.get("Type", "").endswith(f"/{kind}"))
-        return sorted({posixpath.normpath(posixpath.join(folder, target)).lstrip("/") for target in targets})
+        return [
+            (link.get("Id"), posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/"))
+            for link in links
+            if link.get("Type", "").lower().endswith(f"/{kind.lower()}")
+        ]
 
     def _unpack(self, name: str) -> bytes:
         entry = self._zip.getinfo(self._names[name.lower()])
-        self._unpacked += entry.file_size
-        if self._unpacked > MAX_UNPACKED_BYTES:
+        spent = self._outermost
+        spent._unpacked += entry.file_size
+        if spent._unpacked > MAX_UNPACKED_BYTES:
             raise UnreadableFile(f"its text unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB")
         with self._zip.open(entry) as part:
             xml = part.read(entry.file_size)  # With no size, all is unpacked before the declared one is checked.
         # Counted before parsing, as the tree is what takes the memory. Each node needs one of these signs.
-        self._markup += sum(xml.count(sign) for sign in (b"<", b"=", b"&"))
-        if self._markup > MAX_MARKUP:
+        spent._markup += sum(xml.count(sign) for sign in (b"<", b"=", b"&"))
+        if spent._markup > MAX_MARKUP:
             raise UnreadableFile(f"it has more than the limit of {MAX_MARKUP:,} XML tags and attributes; split it")
         return xml
 

@@ -1,9 +1,11 @@
 """Paragraphs and tables as Word shows them once every tracked change is accepted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
+from pincite.pipeline.documents.formats.docx.equations import equation_text
 from pincite.pipeline.documents.formats.docx.fields import Fields
 from pincite.pipeline.documents.formats.docx.numbering import Numbering
 from pincite.pipeline.documents.formats.docx.package import Element, is_on, value, whole_number
@@ -11,11 +13,12 @@ from pincite.pipeline.documents.formats.docx.styles import Styles, first_value
 from pincite.pipeline.documents.formats.extraction import MAX_CHARACTERS, STRUCK, UNSEEN
 from pincite.pipeline.documents.formats.numerals import NOTE_MARKS, numeral, raised
 from pincite.pipeline.documents.formats.symbols import shown_in, symbol_font
-from pincite.pipeline.documents.formats.tables import PARAGRAPH, repeated, table_text
+from pincite.pipeline.documents.formats.tables import PARAGRAPH, Cells, repeated, table_text
 from pincite.pipeline.errors import UnreadableFile
 
 _UNSEEN = frozenset(("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "rt"))
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_IN_A_PARAGRAPH = "r", "fldSimple", "oMath"
 _IN_A_RUN = ("t", "sym", "fldChar", "instrText", "txbxContent", "footnoteReference", "endnoteReference", *_CHARACTERS)
 _GAP = "\0"  # Where words were left out, until the spaces around it are put right.
 _NOTE_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}
@@ -30,7 +33,10 @@ class Block:
 class Story:
     """Reads parts in turn. `notes` gathers the marks of the footnotes met, by (kind, id)."""
 
-    def __init__(self, styles: Styles, numbering: Numbering, plain_paper: bool) -> None:
+    def __init__(
+        self, styles: Styles, numbering: Numbering, plain_paper: bool, merged: Callable[[Element], str]
+    ) -> None:
+        self._merged = merged  # Reads a file that is merged into this one.
         self._plain_paper = plain_paper  # No colour or picture lies behind the text.
         self._styles, self._numbering = styles, numbering
         self.notes: dict[tuple[str, str | None], str] = {}
@@ -44,9 +50,11 @@ class Story:
 
     def blocks(self, container: Element) -> Iterator[Block]:
         carried = ""
-        for element in _within(container, "p", "tbl"):
-            if element.tag == "tbl":
-                found = [Block(carried), Block(self._table(element))]
+        for element in _within(container, "p", "tbl", "altChunk"):
+            if element.tag != "p":
+                text = self._table(element) if element.tag == "tbl" else self._merged(element)
+                self._spend(len(text) * (element.tag == "altChunk"))
+                found = [Block(carried), Block(text)]
                 carried = ""
             else:
                 styles, boxes = self._styles.of_paragraph(element), list[Element]()
@@ -77,26 +85,34 @@ class Story:
             raise UnreadableFile(f"it has more characters than the limit of {MAX_CHARACTERS:,}")
 
     def _table(self, table: Element) -> str:
-        rows: list[list[str]] = []
+        rows: list[Cells] = []
         for row in _within(table, "tr"):
             if row.find("trPr/del") is not None:
                 continue
-            cells = [""] * min(whole_number(row, "trPr/gridBefore", 0), 63)
+            cells: Cells = [""] * min(whole_number(row, "trPr/gridBefore", 0), 63)
             above = rows[-1] if rows else []
             for cell in _within(row, "tc"):
                 if cell.find("tcPr/cellDel") is None:
                     if value(cell, "tcPr/vMerge") in ("1", "continue") and len(cells) < len(above):
-                        cells.append(self.text(cell) or repeated(above[len(cells)]))
-                        self._spend(len(cells[-1]))
+                        cells.append(text := self.text(cell) or repeated(above[len(cells)] or ""))
+                        self._spend(len(text))
                     else:
                         cells.append(self.text(cell))
-                    cells += [""] * (min(whole_number(cell, "tcPr/gridSpan", 1), 63) - 1)
+                    cells += [None] * (min(whole_number(cell, "tcPr/gridSpan", 1), 63) - 1)
             rows.append(cells)
         return table_text(rows)
 
     def _words(self, paragraph: Element, styles: list[Element], boxes: list[Element]) -> Iterator[str]:
-        heading = _outline_level(paragraph, styles)
-        for run in _within(paragraph, "r", "fldSimple"):
+        yield from self._runs(_within(paragraph, *_IN_A_PARAGRAPH), styles, boxes, _outline_level(paragraph, styles))
+
+    def _runs(
+        self, runs: Iterable[Element], styles: list[Element], boxes: list[Element], heading: int | None
+    ) -> Iterator[str]:
+        for run in runs:
+            if run.tag == "oMath":
+                yield equation_text(run, lambda each: "".join(self._runs([each], styles, boxes, heading)))
+                yield "\n" * any(each.tag == "oMath" for each in islice(run.itersiblings(), 1))
+                continue
             if run.tag == "fldSimple":
                 shown = self._fields.worked_out(run.get("instr", ""), heading)
                 yield from self._words(run, styles, boxes) if shown is None else [shown]
@@ -125,9 +141,6 @@ class Story:
             return _GAP if text == text.strip() else f" {_GAP}"
         fonts = (font.get("ascii") or font.get("hAnsi") for holder in holders for font in holder.iterfind("rPr/rFonts"))
         text = shown_in(next(filter(None, fonts), ""), text)
-        parent = holders[0].getparent()
-        if parent is not None and parent.tag == "den" and parent.find("r") is holders[0]:
-            return f"/{text}"
         a_mark = len(text) <= 3 or NOTE_MARKS.fullmatch(text)
         lifted = a_mark and whole_number(holders[0], "rPr/position", 0) >= 4  # In half points.
         return raised(text) if lifted or first_value(holders, "rPr/vertAlign") == "superscript" else text

@@ -20,7 +20,7 @@ from pincite.pipeline.documents.formats.html.looks import (
 )
 from pincite.pipeline.documents.formats.numerals import NOTE_MARKS, raised
 from pincite.pipeline.documents.formats.symbols import shown_in
-from pincite.pipeline.documents.formats.tables import PARAGRAPH, repeated, table_text
+from pincite.pipeline.documents.formats.tables import PARAGRAPH, Cells, repeated, table_text
 from pincite.pipeline.documents.source_map import Part, SourceMap
 from pincite.pipeline.documents.structure.markers import marker_at
 from pincite.pipeline.errors import UnreadableFile
@@ -44,16 +44,20 @@ class _Flow:
     """The page, or one table cell."""
 
     parts: list[str] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
-    covered: dict[int, tuple[int, str]] = field(default_factory=dict)  # By column: down to which row, and with what.
+    rows: list[Cells] = field(default_factory=list)
+    covered: dict[int, tuple[int, str | None]] = field(
+        default_factory=dict
+    )  # By column: down to which row, and with what.
 
     def place(self, cell: str, columns: int, rows: int) -> None:
         """After any cells that reach down from earlier rows."""
         self.rows = self.rows or [[]]
         self.fill()
         row = self.rows[-1]
-        cells = [cell, *[""] * (columns - 1)]
-        self.covered |= {len(row) + i: (len(self.rows) + rows - 1, repeated(each)) for i, each in enumerate(cells)}
+        cells: Cells = [cell, *[None] * (columns - 1)]
+        self.covered |= {
+            len(row) + i: (len(self.rows) + rows - 1, each and repeated(each)) for i, each in enumerate(cells)
+        }
         row += cells
 
     def fill(self) -> None:

@@ -2,42 +2,37 @@
 
 import io
 import mimetypes
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
-from email.errors import MessageError
 from email.message import EmailMessage
 
 from PIL import Image
 
 from pincite.pipeline.documents.formats.extraction import OLE, Extraction, ReadOptions, joined, paragraphs, plain_name
 from pincite.pipeline.documents.formats.html import declared_charset, read_markup
+from pincite.pipeline.documents.formats.html.archive import MALFORMED, tidied
 from pincite.pipeline.documents.formats.mail.outlook import as_internet_mail
+from pincite.pipeline.documents.formats.mail.quotes import unwrapped
+from pincite.pipeline.documents.formats.mail.signed import ENCRYPTED, SEALED, signed_content
 from pincite.pipeline.documents.formats.plain import decode
 from pincite.pipeline.errors import UnreadableFile
 
 _HEADERS = "From", "To", "Cc", "Date", "Subject"
-_LOCKED = ("application/pkcs7-mime", "application/x-pkcs7-mime", "multipart/encrypted")
 _NO_PROSE = ("signature", "vcard", "delivery-status", "ics", "calendar")  # The ends of media types.
-_PADDED = re.compile(rb"(?im)(^content-transfer-encoding: *[\w-]+|=|^)[ \t]+(?=\r?$)")
 _LARGEST_LOGO = 100_000  # Pixels. A pasted paragraph has more.
-# The standard library's parser raises these for headers and parts that are malformed.
-_MALFORMED = MessageError, ValueError, LookupError, AttributeError, TypeError, RecursionError
 
 
 def read_mail(data: bytes, options: ReadOptions) -> Extraction:
     try:
         message = _parsed(data)
-        if message.get_content_type() in _LOCKED:
-            raise UnreadableFile("it is encrypted or sealed; open it in your mail program, and save it from there")
         stated = [f"{name}: {' '.join(str(message[name]).split())}" for name in _HEADERS if message[name]]
         if not stated:
             raise UnreadableFile("damaged, or not an e-mail")
-        parts = list(_shown(message))
+        parts = list(_shown(message, is_whole=True))
         bodies = [("", _body(part)) for part in parts if _is_body(part)]
         files = tuple(_attachments(parts))
-    except _MALFORMED:
+    except MALFORMED:
         raise UnreadableFile("damaged, or not an e-mail") from None
     whole = joined([("header", paragraphs("\n".join(stated), has_clauses=False)), *bodies])
     return replace(whole, attachments=files)
@@ -46,14 +41,16 @@ def read_mail(data: bytes, options: ReadOptions) -> Extraction:
 def _parsed(data: bytes) -> EmailMessage:
     if data.startswith(OLE):
         return as_internet_mail(data)
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    # Gateways and editors pad lines, and the parser then leaves the body encoded.
-    data = _PADDED.sub(rb"\1", data if b"\n" in data else data.replace(b"\r", b"\n"))
-    return message_from_bytes(data, policy=policy.default)
+    return message_from_bytes(tidied(data), policy=policy.default)
 
 
-def _shown(part: EmailMessage) -> Iterator[EmailMessage]:
+def _shown(part: EmailMessage, is_whole: bool = False) -> Iterator[EmailMessage]:
     """The parts that hold something. Of alternatives, a mail program shows the last that it can."""
+    if is_whole and part.get_content_type() == "multipart/encrypted":
+        raise UnreadableFile(ENCRYPTED)
+    if is_whole and part.get_content_type() in SEALED:
+        yield from _shown(signed_content(_content(part)), is_whole=True)
+        return
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         yield part
         return
@@ -85,10 +82,8 @@ def _body(part: EmailMessage) -> Extraction:
     charset = None if charset == "us-ascii" else charset
     if part.get_content_subtype() == "html":
         return read_markup(decode(data, charset or declared_charset(data)))
-    text = decode(data, charset)
-    if str(part.get_param("format")).lower() == "flowed":  # RFC 3676: a space ends a line that goes on.
-        text = text.replace(" \n", "" if str(part.get_param("delsp")).lower() == "yes" else " ")
-    return paragraphs(text.strip())
+    flowed, deletes_space = (str(part.get_param(name)).lower() for name in ("format", "delsp"))
+    return paragraphs(unwrapped(decode(data, charset), flowed == "flowed", deletes_space == "yes"))
 
 
 def _attachments(parts: list[EmailMessage]) -> Iterator[tuple[str, bytes]]:

@@ -2,18 +2,25 @@
 
 import hashlib
 import io
+import re
 import struct
 from datetime import UTC, datetime, timedelta
+from email import message_from_bytes
 from email.message import EmailMessage
 from email.parser import HeaderParser
 from email.policy import default
 
 import olefile
+from compressed_rtf import decompress
 
 from pincite.pipeline.documents.formats.extraction import DEEPEST, MAX_BYTES
+from pincite.pipeline.documents.formats.mail.signed import SEALED
 from pincite.pipeline.documents.formats.plain import decode
+from pincite.pipeline.documents.formats.rich_text import rich_text_as_html
 from pincite.pipeline.errors import UnreadableFile
 
+_LARGEST_RICH_TEXT = 10 * 2**20  # Compressed.
+_CLASS = 0x1A
 _SUBJECT = 0x37
 _SENT = 0x39
 _HEADERS = 0x7D
@@ -85,18 +92,52 @@ def _message(stored: _Storage, folders: list[str], depth: int) -> EmailMessage:
     charset = _CHARSETS.get(code_page) or (
         f"iso-8859-{code_page - 28590}" if code_page > 28590 else f"windows-{code_page}"
     )
-    if html := decode(stored.binary(_HTML).rstrip(b"\0"), charset) or stored.text(_HTML):
+    attachments = [
+        _Storage(stored.file, f"{folder}/")
+        for folder in folders
+        if folder.startswith(f"{stored.path}__attach_version1.0_") and "/" not in folder[len(stored.path) :]
+    ]
+    if len(attachments) == 1 and _is_signed(stored, attachments[0]):
+        return _signed(message, attachments[0].binary(_DATA))
+    if html := decode(stored.binary(_HTML).rstrip(b"\0"), charset) or stored.text(_HTML) or _rich_text(stored):
         message.set_content(html, subtype="html")
     else:
         message.set_content(stored.text(_BODY))
-        if not stored.text(_BODY) and stored.binary(_RICH_TEXT):
-            raise UnreadableFile("its text is in Outlook's rich text alone; save it as .eml or print it to PDF")
-    for folder in folders:
-        if folder.startswith(f"{stored.path}__attach_version1.0_") and "/" not in folder[len(stored.path) :]:
-            _attach(message, _Storage(stored.file, f"{folder}/"), folders, depth)
+    for attachment in attachments:
+        _attach(message, attachment, folders, depth)
     if message.is_multipart():
         # A random one would make a message within another a new file each time that it is read.
         message.set_boundary(hashlib.sha256(repr((own, depth)).encode()).hexdigest()[:40])
+    return message
+
+
+def _rich_text(stored: _Storage) -> str:
+    """The body as HTML, unless it was plain text. The plain copy of a rich body has struck words as live ones."""
+    if not (compressed := stored.binary(_RICH_TEXT)):
+        return ""
+    if len(compressed) > _LARGEST_RICH_TEXT:
+        raise UnreadableFile(f"its rich text is past the limit of {_LARGEST_RICH_TEXT // 2**20} MiB; save it as .eml")
+    try:
+        rich_text: bytes = decompress(compressed)
+    except Exception:  # The library raises no narrower kind.
+        raise UnreadableFile("its rich text is damaged") from None
+    return "" if b"\\fromtext" in rich_text[:300] and stored.text(_BODY) else rich_text_as_html(rich_text)
+
+
+def _is_signed(stored: _Storage, attachment: _Storage) -> bool:
+    return ".smime" in stored.text(_CLASS).lower() or attachment.text(_MEDIA_TYPE) in ("multipart/signed", *SEALED)
+
+
+def _signed(headers: EmailMessage, data: bytes) -> EmailMessage:
+    """Outlook keeps a signed message's text and files as they were sent, in its one attachment (MS-OXOSMIME)."""
+    if re.match(rb"\s*[\w-]+:", data):
+        message = message_from_bytes(data.lstrip(), policy=default)
+    else:
+        message = EmailMessage()
+        message.set_content(data, *SEALED[0].split("/"))
+    for name, value in headers.items():
+        del message[name]
+        message[name] = value
     return message
 
 

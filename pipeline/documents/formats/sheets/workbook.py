@@ -11,8 +11,10 @@ from lxml import etree
 
 from pincite.pipeline.documents.formats.extraction import MAX_CHARACTERS, OLE, STRUCK
 from pincite.pipeline.documents.formats.numerals import raised
+from pincite.pipeline.documents.formats.office import transitional
 from pincite.pipeline.documents.formats.sheets.display import displayed
 from pincite.pipeline.documents.formats.tables import repeated
+from pincite.pipeline.documents.structure.tables import names_columns
 from pincite.pipeline.errors import UnreadableFile
 
 MAX_CELLS = 2_000_000
@@ -55,9 +57,8 @@ def read_sheets(data: bytes) -> list[Sheet]:
     if data.startswith(OLE):
         raise UnreadableFile("locked with a password, or in the old .xls format; save it from Excel as a plain .xlsx")
     try:
+        data = transitional(data, MAX_UNPACKED_BYTES)
         package = zipfile.ZipFile(io.BytesIO(data))
-        if sum(part.file_size for part in package.infolist() if "media/" not in part.filename) > MAX_UNPACKED_BYTES:
-            raise UnreadableFile(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MiB")
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False, rich_text=True)
             return list(_sheets(book, package))
@@ -91,7 +92,7 @@ def _sheets(workbook: Any, package: zipfile.ZipFile) -> Iterator[Sheet]:
                     cells, characters = cells + 1, characters + len(text)
             if cells > MAX_CELLS or characters > MAX_CHARACTERS:
                 raise UnreadableFile(f"it is past the limit of {MAX_CELLS:,} cells or {MAX_CHARACTERS:,} characters")
-        _fill_down(sheet.rows, layout.merged)
+        _fill_merged(sheet.rows, layout.merged)
         yield sheet
 
 
@@ -148,12 +149,22 @@ def _layout(xml: IO[bytes]) -> _Layout:
     return layout
 
 
-def _fill_down(rows: Rows, merged: list[str]) -> None:
+def _fill_merged(rows: Rows, merged: list[str]) -> None:
+    """A merged cell stands in each of its rows, and over each column that the row below it names."""
     from openpyxl.utils import range_boundaries
 
     last = max(rows, default=0)
-    for left, top, _, bottom in map(range_boundaries, merged):
-        if left and top and bottom and (text := repeated(rows.get(top, {}).get(left, ""))):
+    for left, top, right, bottom in map(range_boundaries, merged):
+        if left and top and right and bottom and (text := repeated(rows.get(top, {}).get(left, ""))):
+            below = rows.get(bottom + 1, {})
+            named = [at for at in range(left, min(right, left + 100) + 1) if below.get(at)]
+            # A title reaches from the table's first column.
+            if (
+                len(named) > 1
+                and (len(rows[top]) > 1 or left > min(below))
+                and names_columns(["", *map(below.__getitem__, named)])
+            ):
+                rows[top] |= dict.fromkeys(named, text)
             for number in range(top + 1, min(bottom, last, top + 1_000) + 1):
                 if number in rows:
                     rows[number][left] = text

@@ -1,3 +1,6 @@
+import io
+import zipfile
+
 import pytest
 
 from pincite.pipeline import UnreadableFile
@@ -108,7 +111,7 @@ def test_a_table_reads_row_by_row():
         (docx(paragraph("Cut short"))[:-40], "damaged"),
         (docx("<w:p>"), "damaged"),
         (docx("<w:sdt>" * 300 + "</w:sdt>" * 300), "nested deeper"),
-        (docx(paragraph("Start") + "<w:altChunk/>"), "embedded file"),
+        (docx(paragraph("Start") + "<w:altChunk/>"), "merged into it is missing"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
@@ -233,3 +236,65 @@ def test_white_words_in_a_table_are_read_only_on_a_colour(cell, text):
         read("docx", docx(f"<w:tbl><w:tr><w:tc><w:tcPr>{cell}</w:tcPr><w:p>{runs}</w:p></w:tc></w:tr></w:tbl>")).text
         == text
     )
+
+
+def math(tag, **parts):
+    inner = (f"<w:{name}>{text if text.startswith('<') else run(text)}</w:{name}>" for name, text in parts.items())
+    return f"<w:{tag}>{''.join(inner)}</w:{tag}>"
+
+
+@pytest.mark.parametrize(
+    ("equation", "line"),
+    [
+        (math("sSup", e="1.04", sup="3"), "1.04^3"),
+        (math("sSup", e=math("d", e="1+r"), sup="n-1"), "(1+r)^(n-1)"),
+        (run("P=") + math("f", num="A-B", den="B+C"), "P=(A-B)/(B+C)"),
+        (run("2") + math("f", num="1", den="2") + run("x"), "2(1/2)x"),
+        (math("f", num=math("sSub", e="CPI", sub="t"), den=math("f", num="a", den="2b")), "CPI_t/(a/(2b))"),
+        (math("sSup", e="2", sup="3") + run("4"), "2^3 4"),
+        (math("rad", deg="3", e="x+1"), "(x+1)^(1/3)"),
+        (math("nary", naryPr='<w:chr w:val="∑"/>', sub="i=1", sup="n", e="a+i"), "∑_(i=1)^n (a+i)"),
+        (
+            math("func", fName="max", e=math("d", dPr='<w:begChr w:val="["/><w:endChr w:val="]"/>', e="0, x")),
+            "max[0, x]",
+        ),
+        (math("f", num=f"<w:del>{run('30')}</w:del><w:ins>{run('45')}</w:ins>", den="360"), "45/360"),
+    ],
+)
+def test_an_equation_keeps_its_powers_and_brackets(equation, line):
+    assert shown(paragraph(f"<w:oMath>{equation}</w:oMath>")) == [line]
+
+
+def merging(name, piece):
+    file = io.BytesIO()
+    outer = docx(paragraph("Before.") + '<w:altChunk w:id="1"/>' + paragraph("After."))
+    with zipfile.ZipFile(io.BytesIO(outer)) as plain, zipfile.ZipFile(file, "w") as package:
+        link = f'<Relationship Id="1" Type="urn:x/aFChunk" Target="/{name}"/></Relationships>'.encode()
+        for part in plain.namelist():
+            package.writestr(part, plain.read(part).replace(b"</Relationships>", link))
+        package.writestr(name, piece)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "piece"),
+    [
+        ("a.html", b"<p>Pay in <s>30 </s>45 days.</p>"),
+        ("a.mht", b"MIME-Version: 1.0\nContent-Type: text/html\n\n<p>Pay in 45 days."),
+        ("a.rtf", rb"{\rtf1 Pay in {\strike 30 }45 days.\par}"),
+        ("a.txt", b"Pay in 45 days.\r\n"),
+        ("a.docx", docx(paragraph("Pay in 45 days."))),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_file_that_a_generator_merged_in_is_read_in_its_place(name, piece):
+    assert read("docx", merging(name, piece)).text == "Before.\n\nPay in 45 days.\n\nAfter.\n"
+
+
+def test_a_merged_file_that_cannot_be_read_counts_as_unread_and_endless_nesting_is_refused():
+    assert read("docx", merging("a.xml", b"<package/>")).unread_pages == (1,)
+    nested = docx(paragraph("Deep."))
+    for _ in range(4):
+        nested = merging("a.docx", nested)
+    with pytest.raises(UnreadableFile, match="more than 3 deep"):
+        read("docx", nested)

@@ -139,3 +139,45 @@ def test_pages_that_are_pictures_or_frames_count_as_unread(shown, unread):
 
 def test_one_broken_byte_does_not_overrule_the_declared_charset():
     assert read("html", "<meta charset=utf-8><p>“Café” €5".encode() + b"\xa0").text == "“Café” €5\ufffd\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "text"),
+    [
+        (
+            "<tr><td><td colspan=7>Year ended<tr><td><td colspan=3>2025<td><td colspan=3>2024"
+            "<tr><td>Sales<td>$<td>(5<td>)<td><td>$<td>7<td><tr><td colspan=8>Costs:"
+            "<tr><td>Tax<td><td><td><td><td colspan=2>2<td><tr><td>Rate<td><td>4<td>%<td><td><td>3<td>%",
+            "| Year ended | Year ended\n| 2025 | 2024\nSales | $(5) | $7\nCosts:\nTax | | 2\nRate | 4% | 3%",
+        ),
+        (
+            "<tr><td rowspan=2>Crop<td colspan=2>2025<td colspan=2>2026<tr><td>H1<td>H2<td>H1<td>H2"
+            "<tr><td>Rye<td>1<td colspan=3>Free<tr><td>Oats<td>1<td>2<td>3<td>4<tr><td><td><td><td>9",
+            "Crop | 2025 | 2025 | 2026 | 2026\nCrop | H1 | H2 | H1 | H2\nRye | 1 | Free | Free | Free\n"
+            "Oats | 1 | 2 | 3 | 4\n| | | 9",
+        ),
+        ("<tr><td>Item<td>Fee<tr><td>A | B<td>5", "Item | Fee\nA ¦ B | 5"),
+        (
+            f"<tr><td>Item<td>Note<td>Fee<td>Tax<tr><td>Rye<td><p>{'x' * 600}<p>More.<td><td>5",
+            f"Item | Note | Fee | Tax\nRye | {'x' * 600} More. | | 5",
+        ),
+        ("<tr><td>Fees<td><table><tr><td>Rye<td>5<tr><td>Oats<td>6</table>", "Fees\n\nRye | 5\nOats | 6"),
+    ],
+    ids=range(5),
+)
+def test_every_cell_stands_under_its_own_header(rows, text):
+    assert read("html", f"<table>{rows}</table>".encode()).text == text + "\n"
+
+
+@pytest.mark.parametrize("kind", ["html", "doc", "xls"])
+def test_a_page_saved_as_one_file_is_read_with_its_style_sheets(kind):
+    archive = (
+        'Subject: Terms\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n\tboundary="b"\r\n\r\n'
+        "--b\r\nContent-Type: text/html; charset=windows-1252\r\nContent-Transfer-Encoding: quoted-printable\r\n"
+        'Content-Location: https://example.com/a/terms\r\n\r\n<link rel=3Dstylesheet href=3D"s.css">'
+        "<p>Pay =80700 in <i>30 </i>forty-=\r\nfive days.\r\n"
+        "--b\r\nContent-Type: text/css\r\nContent-Location: https://example.com/a/s.css\r\n\r\n"
+        "i { text-decoration: line-through }\r\n--b--\r\n"
+    )
+    extraction = read(kind, archive.encode())
+    assert (extraction.text, extraction.notes) == ("Pay €700 in forty-five days.\n", ("struck-out words are left out",))

@@ -3,6 +3,8 @@ import struct
 from email.message import EmailMessage
 
 import pytest
+from asn1crypto.cms import ContentInfo
+from compressed_rtf import compress
 from PIL import Image
 
 from pincite.pipeline import UnreadableFile
@@ -131,3 +133,60 @@ def test_a_pasted_picture_is_an_attachment_and_a_logo_is_not(size, count):
     Image.new("1", size).save(file := io.BytesIO(), "PNG")
     message.add_attachment(file.getvalue(), "image", "png", cid="<1>", disposition="inline")
     assert len(read("mail", message.as_bytes()).attachments) == count
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "text"),
+    [
+        ("; format=flowed", "No.\n> Pay USD \n> 18,000.\n>> Or \n>> less.", "No.\n\n> Pay USD 18,000.\n\n>> Or less."),
+        ("; format=flowed; delsp=yes", "Pay  \n From May.\n-- \nAnn", "Pay From May.\n-- \nAnn"),
+        ("", f"> {'We ask ' * 8}USD\n> 18,000.", f"> {'We ask ' * 8}USD\n18,000."),
+        ("", "> 100 tons: 5%\n> 500 tons: 8%", "> 100 tons: 5%\n> 500 tons: 8%"),
+    ],
+)
+def test_no_quote_mark_stands_inside_a_sentence(kind, body, text):
+    assert (
+        read("mail", f"From: Ann\nContent-Type: text/plain{kind}\n\n{body}".encode()).text == f"From: Ann\n\n{text}\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("rich_text", "text"),
+    [
+        (rb"{\rtf1\ansi{\fonttbl{\f0 Arial;}}Pay \'80700 in \strike 30 \strike0 45 days.\par}", "Pay €700 in 45 days."),
+        (rb"{\rtf1{\*\generator X}{\v Hidden. }$500{\super 1} \u8212? {\deleted not }<due>}", "$500¹ — <due>"),
+        (rb"{\rtf1{\fonttbl{\f1\fcharset134 Song;}}\f1\'b8\'b6\'bf\'ee}", "付款"),
+        (
+            rb"{\rtf1\intbl Crop\cell Fee\cell Tax\cell\row Rye\cell\cell 5\cell\row\pard After.\par}",
+            "Crop | Fee | Tax\nRye | | 5\n\nAfter.",
+        ),
+        (
+            rb"{\rtf1\ansi\fromhtml1 {\*\htmltag64 <p>}\htmlrtf {\htmlrtf0 Pay 1 < 2{\*\htmltag84 &nbsp;}\htmlrtf \'a0"
+            rb"\htmlrtf0 {\*\htmltag84 <s>}\htmlrtf {\strike \htmlrtf0 30\htmlrtf }\htmlrtf0 {\*\htmltag92 </s>}45"
+            rb"\htmlrtf\par}\htmlrtf0 {\*\htmltag72 </p>}}",
+            "Pay 1 < 2 45",
+        ),
+        (rb"{\rtf1\ansi\fromtext Pay.}", "The plain copy."),
+    ],
+    ids=range(6),
+)
+def test_an_outlook_message_is_read_from_its_rich_text(rich_text, text):
+    own = properties({0x37: "Rent", 0x1000: "The plain copy."}) | {"__substg1.0_10090102": compress(rich_text)}
+    assert read("mail", compound_file(own)).text == f"Subject: Rent\n\n{text}\n"
+
+
+@pytest.mark.parametrize("sealed", [False, True])
+def test_a_signed_message_keeps_its_text_and_attachments(sealed):
+    content = EmailMessage()
+    content.set_content("We accept.")
+    content.add_attachment(b"Lease", "application", "octet-stream", filename="lease.txt")
+    if sealed:
+        inner = {"content_type": "data", "content": content.as_bytes()}
+        signed = {"version": "v1", "digest_algorithms": [], "encap_content_info": inner, "signer_infos": []}
+        data = ContentInfo({"content_type": "signed_data", "content": signed}).dump()
+    else:
+        data = b'Content-Type: multipart/signed; boundary="s"\n\n--s\n' + content.as_bytes()
+        data += b"\n--s\nContent-Type: application/pkcs7-signature; name=smime.p7s\n\nMIAG\n--s--\n"
+    own = properties({0x1A: "IPM.Note.SMIME", 0x37: "Rent"})
+    extraction = read("mail", compound_file(own | {"__attach_version1.0_#00000000": {"__substg1.0_37010102": data}}))
+    assert (extraction.text, extraction.attachments) == ("Subject: Rent\n\nWe accept.\n", (("lease.txt", b"Lease"),))

@@ -11,6 +11,7 @@ from openpyxl.styles import Font
 from pincite.pipeline import UnreadableFile
 from pincite.pipeline.documents.formats.sheets import workbook
 from pincite.pipeline.documents.formats.sheets.display import displayed
+from pincite.pipeline.files.spreadsheets import read_table
 from tests.samples import cited, opened, read
 
 MARCH = datetime(2024, 3, 1, 14, 5)
@@ -131,3 +132,46 @@ def test_a_text_box_counts_as_unread_and_a_logo_does_not(drawn, unread):
         package.writestr("xl/worksheets/_rels/sheet1.xml.rels", f"<Relationships>{link}</Relationships>")
         package.writestr("xl/drawings/1.xml", drawn)
     assert read("xlsx", file.getvalue()).unread_pages == unread
+
+
+def strict(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as usual, zipfile.ZipFile(file := io.BytesIO(), "w") as package:
+        for name in usual.namelist():
+            xml = usual.read(name)
+            for kind in (b"spreadsheetml", b"officeDocument", b"drawingml"):
+                xml = xml.replace(b"schemas.openxmlformats.org/%s/2006" % kind, b"purl.oclc.org/ooxml/" + kind)
+            package.writestr(name, xml)
+    return file.getvalue()
+
+
+def test_a_strict_workbook_reads_as_its_twin():
+    assert read("xlsx", strict(xlsx())).text == read("xlsx", xlsx()).text
+
+
+def test_a_second_table_has_its_own_header_with_merged_names_over_each_column():
+    def change(book):
+        sheet = book.active
+        for row in ([], ["Rebates (in thousands)"], ["Tier", 2025, None, 2026], [None, "H1", "H2", "H1", "H2"]):
+            sheet.append(row)
+        sheet.append(["Gold", 1, None, 3, 4])
+        for cells in ("A7:E7", "A8:A9", "B8:C8", "D8:E8"):
+            sheet.merge_cells(cells)
+
+    doc = opened("xlsx", xlsx(change))
+    table = doc.table_of(doc.passages[-1])
+    assert doc.text[slice(*table.header)] == "Tier | 2025 | 2025 | 2026 | 2026\nTier | H1 | H2 | H1 | H2"
+    assert (table.scale, cited(doc, "Gold").pincite) == (1000, "sheet Fees, row 10")
+
+
+@pytest.mark.parametrize("saved", [bytes, strict])
+def test_a_spreadsheet_of_questions_is_read_as_displayed(tmp_path, saved):
+    book = Workbook()
+    book.active.append(["question", "answer"])
+    day = datetime(2024, 3, 1)
+    for value, number_format in ((0.015, "0.0%"), (1500000, '"$"#,##0'), (day, "dd/mm/yy"), (day, "d mmmm yyyy")):
+        book.active.append(["What?", value])
+        book.active.cell(book.active.max_row, 2).number_format = number_format
+    book.save(file := io.BytesIO())
+    (path := tmp_path / "labels.xlsx").write_bytes(saved(file.getvalue()))
+    lines = read_table(path, {"question": [], "answer": []}, ["question"])
+    assert [line.cells["answer"] for line in lines] == ["1.5%", "$1,500,000", "2024-03-01", "1 March 2024"]

@@ -161,12 +161,12 @@ class Document:
             if stored.place is not None or self.source_map.part(stored.start).unit == "line":
                 return stored
             return replace(self.cite(stored.start, stored.end), superseded=stored.superseded)
-        place = find_quote(self.text, _STRUCK_OUT.sub("", stored.quote))
+        place = find_quote(self.text, _STRUCK_OUT.sub("", stored.quote), near=stored.start)
         return replace(self.cite(*place), superseded=stored.superseded) if place else None
 
 
-def find_quote(text: str, quote: str) -> tuple[int, int] | None:
-    """Where typed or pasted words first stand, whatever their spacing, letter case and punctuation."""
+def find_quote(text: str, quote: str, near: int = 0) -> tuple[int, int] | None:
+    """Where words stand, whatever their spacing, letter case and punctuation. Of several places, the nearest."""
     pieces = re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", quote)
     if not pieces:
         return None
@@ -174,4 +174,5 @@ def find_quote(text: str, quote: str) -> tuple[int, int] | None:
     spellings = re.escape(quote), "(?i:{})".format(r"\W*".join(map(re.escape, pieces)))
     edge = r"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])"
     patterns = (*(edge + each + edge for each in spellings), *spellings)
-    return next((found.span() for pattern in patterns if (found := re.search(pattern, text))), None)
+    places = ([found.span() for found in re.finditer(pattern, text)] for pattern in patterns)
+    return min(next(filter(None, places), []), key=lambda place: abs(place[0] - near), default=None)

@@ -32,3 +32,8 @@ def test_a_quote_stored_by_0_2_0_is_found_again_with_its_place(quote):
     doc = opened("html", b"<p>Pay in <s>30</s>45 days.")
     again = doc.cite_again(Citation(doc.name, 0, len(quote), quote, line=1))
     assert (again.quote, again.pincite) == ("Pay in 45 days", "paragraph 1")
+
+
+def test_a_quote_that_stands_twice_is_found_again_at_its_own_place():
+    doc = opened("text", b"1. Fees. No refund is given.\n\n2. Deposits. No refund is given.")
+    assert doc.cite_again(Citation(doc.name, 40, 59, "No refund is given.", line=3)).clause == "2"

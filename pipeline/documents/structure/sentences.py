@@ -15,7 +15,7 @@ LONGEST_ENTRY = 100  # Characters, in a list of attachments.
 # Most spaces are plainly within a sentence. Passing over them here, and having two patterns, is only for speed.
 _SPACE = re.compile(r"\s(?!(?<=[A-Za-z0-9] )[A-Za-z]|(?<=, )[a-z]|(?<=\w[)”] )[a-z])\s*")
 _GAP = re.compile(rf"{_SPACE.pattern}|(?<=[。！？])(?![”’」』）\s。！？])|(?<=[。！？][”’」』）])")
-_FULL_STOP = re.compile(r"[.!?。！？][\"'”’)\]」』）*]*$")
+_FULL_STOP = re.compile(r"[.!?。！？][\"'”’)\]」』）*]*(?:[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}|\[\w{1,3}])?$")  # With any footnote's mark.
 _LIST_STOP = re.compile(r"(?:[:;,：；\u037e]|\b(?:and|or))$")
 _ITEM_STOP = re.compile(r"[;；\u037e](?: and| or)?$")
 _BEFORE_A_NUMBER = "secs?|paras?|tit|chs?|cls?|subs|subd|subsec|sched|vol|pp|rs|supp|approx"

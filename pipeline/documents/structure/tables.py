@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from pincite.pipeline.documents.structure.markers import marker_at
-from pincite.pipeline.quantities.numbers import DATE, SCALES
+from pincite.pipeline.quantities.numbers import DATE, MONTH, SCALES
 
 Extent = tuple[int, int]
 
@@ -26,10 +26,12 @@ _MARKDOWN_RULE = re.compile(r"\|? *:?-{2,}[-:| ]*")
 _MOST_LABELS = 4  # In a row. More are prose between two tables.
 _MOST_HEADER_ROWS = 4
 _HEADER_WITHIN = 10  # Rows of a sheet, where other facts may stand above it.
-_LONGEST_NAME = 120  # Characters.
+_LONGEST_NAME = 250  # Characters.
 _CAPTION_LINES = 4
 _LONGEST_CAPTION = 400  # Characters.
-_PERIOD = re.compile(r"(?:19|20)\d\d(?:[-–/](?:\d\d){1,2})?\W*(?:\(\w\)|[¹²³⁴⁵⁶⁷⁸⁹])?")
+_PERIOD = re.compile(
+    r"(?:FY ?)?(?:19|20)\d\d(?:[-–/](?:\d\d){1,2})?(?:[^\w,.%]*|[ (].*|[¹²³⁴⁵⁶⁷⁸⁹])|\d\d?/\d\d|(?:FY|[QH])\d\d?"
+)
 _FIGURE = re.compile(r"[^\w]{0,4}(?:[A-Z]{2,3}\W{0,2})?\d[\d\W¹²³⁴⁵⁶⁷⁸⁹]*(?:[^\W\d]{1,12}\W{0,2})?")
 _SIGN = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|RMB|CNY|INR|AUD|CAD))"
 _UNITS = re.compile(
@@ -110,12 +112,14 @@ def is_row(line: str) -> bool:
 
 def is_figure(cell: str) -> bool:
     """ "$(1,200)", "4.5%" or "45 days". A year may name a column, and is none."""
-    return bool(_FIGURE.fullmatch(cell)) and not _PERIOD.fullmatch(cell) and not _UNITS.search(cell)
+    return bool(_FIGURE.fullmatch(cell)) and not (
+        _PERIOD.fullmatch(cell) or _UNITS.search(cell) or MONTH.match(cell.title())
+    )
 
 
 def names_columns(cells: Sequence[str]) -> bool:
     """Whether a row could be a header. A row of dates can, if it has no label of its own."""
-    dated = not cells[0] or bool(DATE.fullmatch(cells[0]))
+    dated = not cells[0] or bool(DATE.fullmatch(cells[0]) or _UNITS.search(cells[0]))
     return all(len(cell) <= _LONGEST_NAME and (not is_figure(cell) or (dated and DATE.match(cell))) for cell in cells)
 
 
@@ -232,7 +236,7 @@ def _header(text: str, lines: list[_Line], on_a_sheet: bool) -> tuple[int, int]:
         while first and top[first - 1].is_row and names_columns(rows[first - 1]) and _has_gaps(rows[first - 1]):
             first -= 1
     if not names_columns(rows[first]):
-        return 0, 0
+        return (first, first + 1) if _heads_a_grid(rows[first], rows[first + 1 :]) else (0, 0)
     last = first + 1
     while last < min(limit, first + _MOST_HEADER_ROWS) and top[last].is_row and _goes_on(rows[last - 1], rows[last:]):
         last += 1
@@ -240,6 +244,15 @@ def _header(text: str, lines: list[_Line], on_a_sheet: bool) -> tuple[int, int]:
     # Two columns are as often a list of facts, "Landlord | Acme Ltd", as a table with a header.
     certain = on_a_sheet or max(map(len, rows)) > 2 or not rows[first][0] or stands_over_figures(rows[last - 1], below)
     return (first, last) if certain and below else (0, 0)
+
+
+def _heads_a_grid(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row of figures names the columns, as "Term | 12 months | 24 months" does over prices."""
+    rows = [row for row in below if len(row) > 1]
+    if len(cells) < 3 or not rows or not rows[0][0]:
+        return False
+    counted = all(re.search("[a-z]{3}", cell) for cell in cells[1:] if cell)
+    return not cells[0] or (counted and not any(re.search("[a-z]{3}", cell) for row in rows for cell in row[1:]))
 
 
 def _has_gaps(cells: list[str]) -> bool:
@@ -250,10 +263,10 @@ def _has_gaps(cells: list[str]) -> bool:
 def _goes_on(upper: list[str], rows: list[list[str]]) -> bool:
     """Whether the first of the rows is a lower row of the header."""
     cells, *below = rows
-    if not names_columns(cells) or not any(map(str.isalnum, "".join(cells[1:]))):
+    if not names_columns(cells) or not "".join(cells[1:]).strip("-–— "):
         return False
     unlabelled = cells[0] in ("", upper[0]) or bool(_UNITS.search(cells[0]))
-    grouped = _has_gaps(upper[1:]) or len(upper) < len(cells)
+    grouped = _has_gaps(upper if upper[0] else upper[1:]) or len(upper) < len(cells)
     return (grouped or unlabelled) and (stands_over_figures(cells, below) or (grouped and unlabelled))
 
 
@@ -268,7 +281,7 @@ def _caption(text: str, earliest: int, start: int, on_a_sheet: bool) -> Extent |
             opening = line.start() + max(stops, default=0)
             first = opening if lines[-1].end() - opening <= _LONGEST_CAPTION else first
             break
-        ended = words.endswith((".", "。", ";")) and not words.isupper()
+        ended = words.rstrip(']”"').endswith((".", "。", ";")) and not words.isupper()
         if ended or not is_label(words) or (is_row(words) and not on_a_sheet):
             break
         if lines[-1].end() - line.start() > _LONGEST_CAPTION:

@@ -46,6 +46,7 @@ def test_passages_cover_any_text_once_and_in_order(text):
         ["The fee is due\nin full on signing.", "No refund is given."],
         ["It is Rs. 5,000 excl. GST under Cal. Civ. Code § 1542.", "See 12 F. Supp. 2d 9 and Tex. Bus. Code."],
         ["It is made by Acme Mfg. Company in Pa.", "The rest is waived."],
+        ["It insures each load.¹", "It is capped.[2]", "The rest is waived."],
         ["甲方应当付款。", "乙方应当交货！"],
     ],
 )

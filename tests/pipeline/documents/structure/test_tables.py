@@ -61,6 +61,12 @@ def test_the_scale_comes_from_the_units_line(top, scale):
         ("Rye | 12 | 13\nOats | HERE | 14", []),
         ("Task | Owner | When\nMill | Acme | daily\nBake | HERE | weekly", ["Task | Owner | When"]),
         ("Crop | Fee | Tax\nRye | none | none\nOats | 3 | 4\nHERE | 5 | 6", ["Crop | Fee | Tax"]),
+        ("Goods | Goods | Sum\nCrop | Term | Fee\nHERE | 4 days | 5", ["Goods | Goods | Sum\nCrop | Term | Fee"]),
+        ("Crop | Term | Fee\n| | $\nHERE | 4 days | 5", ["Crop | Term | Fee\n| | $"]),
+        ("Item | MAY 31, 2021 | 2015 Cost | 12/14\nHERE | 4 | 5 | 6", ["Item | MAY 31, 2021 | 2015 Cost | 12/14"]),
+        ("Term | 12 months | 24 months\nHERE | $4 | $5", ["Term | 12 months | 24 months"]),
+        ("| 10% | 25%\nHERE | 4 | 5", ["| 10% | 25%"]),
+        ("Rye | 12 days | 24 days\nHERE | 4 days | 5 days", []),
         ("|Crop|Fee|\n|---|--:|\n|HERE|dear|", ["|Crop|Fee|\n|---|--:|"]),
         ("Crop | Fee\nRye | 12\nDiscounts\nVolume | Rate\nHERE | 2%\nBulk | 3%", ["Discounts", "Volume | Rate"]),
         (

@@ -184,7 +184,7 @@ def _ends_sentence(text: str, start: int, own: Marker | None, gap: re.Match[str]
     """`own` is the clause number at `start`."""
     left, right = gap.span()
     spacing = gap[0]
-    if spacing == " " and text[left - 1].isalnum() and text[right].isalpha():
+    if spacing == " " and (text[left - 1].isalpha() or text[left - 1].isdecimal()) and text[right].isalpha():
         return False
     tail, following = text[max(start, left - 24) : left], text[right]
     if own and own.end >= left and own.style not in ("article", "attachment"):

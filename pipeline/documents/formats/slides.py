@@ -43,7 +43,7 @@ def read_slides(data: bytes, options: ReadOptions) -> Extraction:
 
 def _pieces(deck: Any) -> Iterator[tuple[str, Extraction]]:
     area = (deck.slide_width or 0) * (deck.slide_height or 0)
-    templates = {}
+    templates: dict[str, Any] = {}
     for number, slide in enumerate(deck.slides, 1):
         notes: Notes = {}
         if slide.element.get("show") in ("0", "false"):

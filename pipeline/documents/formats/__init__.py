@@ -17,7 +17,7 @@ from pincite.pipeline.documents.formats.extraction import (
     plain_name,
 )
 from pincite.pipeline.documents.formats.images import read_image
-from pincite.pipeline.documents.formats.legacy import read_document, read_presentation, read_spreadsheet
+from pincite.pipeline.documents.formats.legacy import read_document, read_spreadsheet
 from pincite.pipeline.documents.formats.mail import read_mail
 from pincite.pipeline.documents.formats.pdf import read_pdf
 from pincite.pipeline.documents.formats.plain import read_markdown
@@ -57,7 +57,6 @@ FORMATS = {
         Format("xls", (".xls", ".ods"), read_spreadsheet, 2),
         Format("csv", (".csv", ".tsv"), read_csv, 2),
         Format("pptx", (".pptx", ".pptm"), read_slides, 1),
-        Format("ppt", (".ppt", ".odp"), read_presentation, 1),
         Format("mail", (".eml", ".msg"), read_mail, 2),
         Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 1),
     )

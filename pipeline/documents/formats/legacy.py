@@ -1,11 +1,10 @@
-"""Files named .doc, .rtf, .odt, .xls, .ods, .ppt and .odp. Programs export all sorts as these, so content decides."""
+"""Files named .doc, .rtf, .odt, .xls and .ods. Programs export all sorts under those names, so the content decides."""
 
 from pincite.pipeline.documents.formats.docx import read_docx
 from pincite.pipeline.documents.formats.extraction import OLE, ZIP, Extraction, ReadOptions
 from pincite.pipeline.documents.formats.html.archive import is_an_archive
 from pincite.pipeline.documents.formats.libreoffice import convert
 from pincite.pipeline.documents.formats.sheets import read_xlsx
-from pincite.pipeline.documents.formats.slides import read_slides
 from pincite.pipeline.documents.formats.text import read_html
 from pincite.pipeline.errors import UnreadableFile
 
@@ -28,12 +27,6 @@ def read_spreadsheet(data: bytes, options: ReadOptions) -> Extraction:
     if data.startswith(ZIP):
         return read_xlsx(convert(data, "calc8", "xlsx") if _OPEN_DOCUMENT in data[:200] else data, options)
     return _as_a_page(data, options, "damaged, or not an Excel or OpenDocument workbook")
-
-
-def read_presentation(data: bytes, options: ReadOptions) -> Extraction:
-    if data.startswith(OLE):
-        return read_slides(convert(data, "MS PowerPoint 97", "pptx"), options)
-    return read_slides(convert(data, "impress8", "pptx") if _OPEN_DOCUMENT in data[:200] else data, options)
 
 
 def _as_a_page(data: bytes, options: ReadOptions, otherwise: str) -> Extraction:

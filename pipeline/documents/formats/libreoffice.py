@@ -1,4 +1,4 @@
-"""Older and open formats, which LibreOffice turns into Word, Excel and PowerPoint files."""
+"""Older and open formats, which LibreOffice turns into Word and Excel files."""
 
 import os
 import shutil

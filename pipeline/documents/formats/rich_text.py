@@ -14,9 +14,9 @@ _TOKEN = re.compile(rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(
 _DEEPEST = 256
 _NOT_TEXT = frozenset(
     "fonttbl sp colortbl stylesheet info pict objdata header headerl headerr headerf footer footerl footerr footerf"
-    " fldinst annotation nonshppict nonesttables".split()
+    " fldinst annotation nonshppict nonesttables shprslt".split()
 )
-_SHOWN_IF_KNOWN = frozenset(("htmltag", "shppict", "shpinst"))  # Of the groups that a reader may pass over.
+_SHOWN_IF_KNOWN = frozenset(("htmltag", "shppict", "shpinst", "footnote"))  # Of the groups that a reader may pass over.
 _CHARACTERS = dict(zip("tab emdash endash bullet lquote rquote ldblquote rdblquote".split(), "\t—–•‘’“”", strict=True))
 _SYMBOLS = {b"~": "\xa0", b"_": "-", b"\\": "\\", b"{": "{", b"}": "}"}
 _TAGS = {"strike": "s", "striked": "s", "deleted": "del", "super": "sup", "v": "template"}
@@ -35,6 +35,7 @@ class _Group:
     markup: bool = False  # The wrapped page's own tags.
     for_rtf_only: bool = False
     in_table: bool = False
+    in_a_note: bool = False
 
 
 @dataclass
@@ -43,6 +44,7 @@ class _Reader:
     groups: list[_Group] = field(default_factory=lambda: [_Group()])
     written: list[str] = field(default_factory=list)
     paragraph: list[str] = field(default_factory=list)
+    footnotes: list[str] = field(default_factory=list)
     code_pages: dict[int | None, int] = field(default_factory=lambda: {None: 1252})  # By font.
     undecoded: bytearray = field(default_factory=bytearray)
     to_skip: int = 0
@@ -65,12 +67,12 @@ class _Reader:
 
     def write(self, text: str) -> None:
         group = self.groups[-1]
-        if group.silent or (group.for_rtf_only and not group.markup):
+        if not text or group.silent or (group.for_rtf_only and not group.markup):
             return
         text = text if group.markup else html.escape(text, quote=False)
         for tag in () if self.wraps_html else sorted(group.tags):
             text = f"<{tag}>{text}</{tag}>"
-        self.paragraph.append(text)
+        (self.footnotes if group.in_a_note else self.paragraph).append(text.replace("\uf0b7", "•"))
 
     def end_paragraph(self, in_table: bool) -> None:
         opening = (
@@ -92,7 +94,7 @@ class _Reader:
             self.write(_CHARACTERS[word])
         else:
             self._set(word, number)
-            if not group.silent:
+            if not group.silent or word == "nestrow":
                 self._break(word)
 
     def _set(self, word: str, number: int | None) -> None:
@@ -123,9 +125,16 @@ class _Reader:
     def _break(self, word: str) -> None:
         if self.wraps_html:
             self.write("\n" * (word in ("par", "line")))
+        elif word == "footnote" or self.groups[-1].in_a_note:
+            self.change(in_a_note=True)
+            self.footnotes.append("<p>" * (word in ("footnote", "par")))
+        elif word == "nestcell":
+            self.paragraph.append(" | ")
         elif word == "line":
             self.paragraph.append("<br>")
-        elif word in ("par", "sect", "page", "nestcell"):
+        elif word in ("par", "sect", "page", "nestrow"):
+            if self.paragraph[-1:] == [" | "]:
+                self.paragraph.pop()
             self.end_paragraph(self.groups[-1].in_table)
         elif word == "cell":
             self.end_paragraph(in_table=True)
@@ -164,4 +173,8 @@ def rich_text_as_html(data: bytes) -> str:
     if not reader.wraps_html:
         reader.end_paragraph(in_table=False)
     # A character outside the basic plane came as two halves.
-    return "".join(reader.written + reader.paragraph).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return (
+        "".join(reader.written + reader.paragraph + reader.footnotes)
+        .encode("utf-16", "surrogatepass")
+        .decode("utf-16", "replace")
+    )

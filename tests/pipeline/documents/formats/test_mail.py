@@ -166,9 +166,10 @@ def test_no_quote_mark_stands_inside_a_sentence(kind, body, text):
             rb"\htmlrtf\par}\htmlrtf0 {\*\htmltag72 </p>}}",
             "Pay 1 < 2 45",
         ),
+        (rb"{\rtf1 Pay{\*\footnote\pard Net of tax.\par} now.}", "Pay now.\n\nNet of tax."),
         (rb"{\rtf1\ansi\fromtext Pay.}", "The plain copy."),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_an_outlook_message_is_read_from_its_rich_text(rich_text, text):
     own = properties({0x37: "Rent", 0x1000: "The plain copy."}) | {"__substg1.0_10090102": compress(rich_text)}

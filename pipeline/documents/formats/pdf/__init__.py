@@ -1,29 +1,26 @@
 """PDF to text with a box for every word."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
 
-import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from pincite.pipeline.documents.formats.extraction import MAX_PAGES, Extraction, ReadOptions, joined, paragraphs
+from pincite.pipeline.documents.formats.extraction import (
+    MAX_PAGES,
+    TRACKED_CHANGES,
+    Extraction,
+    ReadOptions,
+    joined,
+    paragraphs,
+)
 from pincite.pipeline.documents.formats.pdf.annotations import attached
-from pincite.pipeline.documents.formats.pdf.direction import is_leftward, mirrored
-from pincite.pipeline.documents.formats.pdf.flow import Region, flow
-from pincite.pipeline.documents.formats.pdf.furniture import Furniture, find_furniture
-from pincite.pipeline.documents.formats.pdf.layout import reading_order
-from pincite.pipeline.documents.formats.pdf.line_numbers import without_line_numbers
-from pincite.pipeline.documents.formats.pdf.lines import Run, filled_in, find_lines, find_runs
+from pincite.pipeline.documents.formats.pdf.arrangement import laid_out
 from pincite.pipeline.documents.formats.pdf.lock import PDFIUM
 from pincite.pipeline.documents.formats.pdf.navigation import place_outline, read_navigation
-from pincite.pipeline.documents.formats.pdf.page import Page, PageReader
-from pincite.pipeline.documents.formats.pdf.parallel import side_by_side
-from pincite.pipeline.documents.formats.pdf.words import Word
+from pincite.pipeline.documents.formats.pdf.page import PageReader
 from pincite.pipeline.documents.formats.pdf.xfa import read_form
 from pincite.pipeline.documents.formats.tables import PARAGRAPH
-from pincite.pipeline.documents.source_map import Part, SourceMap
 from pincite.pipeline.errors import UnreadableFile
 
 _XFA = "it is an XFA form, of which only the text and entries are read; print it to PDF from Adobe Reader"
@@ -47,7 +44,7 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
     finally:
         with PDFIUM:
             document.close()
-    text, source_map = _laid_out(pages)
+    text, source_map = laid_out(pages)
     if len(labels) == count:
         source_map = replace(source_map, page_labels=tuple(labels))
     notes: defaultdict[str, list[int]] = defaultdict(list)
@@ -58,6 +55,7 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
         text,
         replace(source_map, outline=place_outline(outline, text, source_map.words)),
         unread_pages=tuple(number for number, page in enumerate(pages, 1) if page.unread),
+        tracked_changes=TRACKED_CHANGES in notes,
         notes=tuple(f"{page_list(numbers)}: {note}" for note, numbers in notes.items()),
     )
     whole = printed if form is None else _with_form(printed, form, dynamic)
@@ -102,53 +100,3 @@ def _with_form(printed: Extraction, form: list[str], dynamic: bool) -> Extractio
         [("", replace(printed, unread_pages=(1, *printed.unread_pages))), ("form", paragraphs(PARAGRAPH.join(form)))]
     )
     return replace(whole, notes=(*whole.notes, _XFA))
-
-
-def _laid_out(pages: list[Page]) -> tuple[str, SourceMap]:
-    """Its page labels are the numbers that are printed on the pages."""
-    directions = [_by_direction(page.words) for page in pages]
-    upright = without_line_numbers([groups[0] for groups in directions])
-    runs = [find_runs(mirrored(words) if is_leftward(words) else words) for words in upright]
-    runs = [filled_in(own) if page.overtyped else own for own, page in zip(runs, pages, strict=True)]
-    furniture = find_furniture(runs)
-    first, second = side_by_side([[run for run in own if run not in furniture.runs] for own in runs])
-    asides = _asides(pages, directions, runs, furniture)
-    regions = []
-    for number, (blocks, aside) in enumerate(zip(first, asides, strict=True), 1):
-        regions += [*(region for block in blocks for region in _regions(number, block)), *aside]
-    text, table = flow(regions)
-    parts = [Part()]
-    if any(second):
-        other, words = flow([region for number, own in enumerate(second, 1) for region in _regions(number, own)])
-        parts.append(Part(len(text) + 1))
-        words["start"] += len(text) + 1
-        words["end"] += len(text) + 1
-        text, table = f"{text}\n{other}", np.concatenate([table, words])
-    labels = tuple(furniture.page_numbers.get(index, "") for index in range(len(pages)))
-    return text, SourceMap(table, labels, parts=tuple(parts))
-
-
-def _by_direction(words: list[Word]) -> list[list[Word]]:
-    """The commonest first."""
-    directions = Counter(word.turns for word in words).most_common()
-    return [[word for word in words if word.turns == turns] for turns, _ in directions] or [[]]
-
-
-def _regions(page: int, runs: list[Run]) -> list[Region]:
-    return [Region(page, region) for region in reading_order(runs)]
-
-
-def _asides(
-    pages: list[Page], directions: list[list[list[Word]]], runs: list[list[Run]], furniture: Furniture
-) -> Iterator[list[Region]]:
-    """For each page, its sideways text and the first printing of each running line and each stamp."""
-    stamped: set[str] = set()
-    for number, (page, groups, own) in enumerate(zip(pages, directions, runs, strict=True), 1):
-        asides = [[run for run in own if run in furniture.kept], *map(find_runs, groups[1:])]
-        for stamp in (Run(words, 0) for words in page.stamps):
-            if stamp.text not in stamped:
-                stamped.add(stamp.text)
-                asides.append([stamp])
-        yield [
-            Region(number, [run for line in find_lines(aside) for run in line], aside=True) for aside in asides if aside
-        ]

@@ -20,6 +20,7 @@ Handle = Any  # A pointer into pdfium.
 _THIN = 3.0  # Points.
 _THICKEST_PEN = 5.0  # A broader stroke is a highlighter's.
 _DEEPEST = 15
+_MOST_CORNERS = 6
 _MAX_SEGMENTS = 3_000  # A path with more is a drawing, not a set of rules.
 _UNPAINTED = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _STROKED = (pdfium.FPDF_TEXTRENDERMODE_STROKE, pdfium.FPDF_TEXTRENDERMODE_STROKE_CLIP)
@@ -50,6 +51,7 @@ class Drawing:
     texts: dict[int, Text] = field(default_factory=dict)  # By address.
     covers: list[Cover] = field(default_factory=list)
     rules: list[Rectangle] = field(default_factory=list)
+    borders: list[Rectangle] = field(default_factory=list)  # The level and plumb sides of larger shapes.
     slashes: list[Rectangle] = field(default_factory=list)  # Straight strokes from one corner to the other.
     squares: list[Rectangle] = field(default_factory=list)  # Closed shapes of a tick box's size.
     pictures: list[Rectangle] = field(default_factory=list)
@@ -61,6 +63,8 @@ class Drawing:
             self.rules.append(box)
         elif sum(math.dist(a, b) for a, b in pairwise(points)) < 1.1 * math.dist(points[0], points[-1]):
             self.slashes.append(box)
+        elif len(points) <= _MOST_CORNERS:
+            self.borders += (side for side in map(around, pairwise(points)) if _thickness(side) < 0.5)
 
     def text_at(self, characters: pypdfium2.PdfTextPage, index: int) -> Text | None:
         handle = pdfium.FPDFText_GetTextObject(characters.raw, index)
@@ -110,7 +114,13 @@ def read_drawing(page: pypdfium2.PdfPage) -> Drawing:
                 drawing.covers.append(Cover(box, order, None))  # As with a marker pen.
             *ink, opaque = colour(handle, bool(stroked.value))
             if (filled.value or stroked.value) and min(ink) < 235 and opaque > 60 and segments < _MAX_SEGMENTS:
-                if segments > 3 and 6 < _thickness(box) < 18 and abs(box[2] - box[0] - box[3] + box[1]) < 1:
+                plain_fill = not stroked.value and segments < 6 and min(ink) > 128  # The shading of a narrow cell.
+                if (
+                    not plain_fill
+                    and segments > 3
+                    and 6 < _thickness(box) < 18
+                    and abs(box[2] - box[0] - box[3] + box[1]) < 1
+                ):
                     drawing.squares.append(box)
                 if _thickness(box) < _THIN and segments < 6:
                     drawing.rules.append(box)

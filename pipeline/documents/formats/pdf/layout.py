@@ -81,7 +81,12 @@ def _columns(runs: list[Run], gutter: float) -> list[list[Run]]:
 
 def _is_prose(runs: list[Run]) -> bool:
     lines = find_lines(runs)
-    return len(lines) >= _MIN_COLUMN_LINES and (median(max(len(run.words) for run in line) for line in lines) >= 4)
+    return len(lines) >= _MIN_COLUMN_LINES and median(max(map(_count_words, line)) for line in lines) >= 4
+
+
+def _count_words(run: Run) -> int:
+    """Without figures, which may stand as close in a table's row."""
+    return sum(any(map(str.isalpha, word.text)) for word in run.words[:8])
 
 
 def _rows(lines: list[list[Run]]) -> Iterator[Run]:

@@ -9,7 +9,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from pincite.pipeline.documents.formats.extraction import STRUCK, UNSEEN
-from pincite.pipeline.documents.formats.pdf import gibberish, strikes
+from pincite.pipeline.documents.formats.pdf import balloons, blanks, gibberish, strikes
 from pincite.pipeline.documents.formats.pdf.annotations import Annotations, read_annotations
 from pincite.pipeline.documents.formats.pdf.direction import in_reading_order
 from pincite.pipeline.documents.formats.pdf.drawing import Drawing, read_drawing
@@ -20,12 +20,19 @@ from pincite.pipeline.documents.formats.pdf.scans import find_scan
 from pincite.pipeline.documents.formats.pdf.stamps import find_stamps
 from pincite.pipeline.documents.formats.pdf.tick_boxes import with_tick_boxes
 from pincite.pipeline.documents.formats.pdf.unseen import out_of_sight, unseen_characters
-from pincite.pipeline.documents.formats.pdf.words import Absence, Word, boxes_of, printed_once, read_words, shares_under
+from pincite.pipeline.documents.formats.pdf.words import (
+    Absence,
+    Rectangle,
+    Word,
+    boxes_of,
+    printed_once,
+    read_words,
+    shares_under,
+)
 from pincite.pipeline.documents.formats.symbols import shown_in
 
 SCANNED = "read by OCR: check figures against the page"
 _EMPTY = "no text and nothing drawn"
-_COMMENTS = "comments are not read"
 _MAX_TICK_BOXES = 300
 _A_LEGEND = 50  # Words. A page of few more, beside a large picture, is that picture.
 _MIN_IN_A_PICTURE = 5  # Words. Fewer are a logo's, or chance.
@@ -35,6 +42,7 @@ _MIN_IN_A_PICTURE = 5  # Words. Fewer are a logo's, or chance.
 class Page:
     words: list[Word] = field(default_factory=list)
     stamps: list[list[Word]] = field(default_factory=list)
+    strokes: list[Rectangle] = field(default_factory=list)  # Its straight lines.
     files: list[tuple[str, bytes]] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
     unread: bool = False
@@ -79,12 +87,13 @@ class PageReader:
         with closing(page.get_textpage()) as characters:
             words = self._words(page, characters, drawing, annotations)
             words, found.stamps = find_stamps(characters, words, drawing)
-            found.words = in_reading_order(characters, printed_once(words), page.get_bbox())
+            words = blanks.filled(printed_once(words), drawing.rules)
+            found.words = in_reading_order(characters, words, page.get_bbox())
             invisible = [word for word in found.words if drawing.pictures and _is_invisible(word, characters, drawing)]
-        found.files = annotations.files
+        found.files, found.strokes = annotations.files, drawing.rules + drawing.borders
         absences = {word.absent for word in found.words}
-        remarks = {STRUCK: "struck" in absences, UNSEEN: "unseen" in absences, _COMMENTS: annotations.comments}
-        found.notes |= dict.fromkeys(remark for remark, holds in remarks.items() if holds)
+        said = {STRUCK: "struck" in absences, UNSEEN: "unseen" in absences, balloons.COMMENTS: annotations.comments}
+        found.notes |= dict.fromkeys(remark for remark, holds in said.items() if holds)
         found.overtyped |= "unseen" in absences
         found.words = list(_without_stray_unseen(found.words))
         if gibberish.reads_as_noise(found.words):
@@ -96,7 +105,8 @@ class PageReader:
         if 0 < len(drawing.squares) < _MAX_TICK_BOXES and SCANNED not in found.notes:
             words = with_tick_boxes(page, drawing.squares, found.words)
             found.words, found.overtyped = words, found.overtyped or words is not found.words
-        found.words += annotations.typed
+        found.words, remarks = balloons.apart(found.words + annotations.typed)
+        found.notes |= dict.fromkeys(remarks)
         if not (found.words or found.stamps or found.notes):
             found.notes[_EMPTY] = None
         return found
@@ -116,7 +126,8 @@ class PageReader:
             strikes.under_marks(characters, words, annotations.covers),
             out_of_sight(words, page.get_bbox()),
         )
-        absent: dict[int, Absence] = dict.fromkeys(struck, "struck")
+        absent: dict[int, Absence] = dict.fromkeys(blanks.typed_over(characters, words), "blank")
+        absent.update(dict.fromkeys(struck, "struck"))
         absent.update(dict.fromkeys(unseen, "unseen"))
         shown = dict(_symbols(characters, words, drawing))
         return read_words(characters, page.get_bbox(), absent, shown) if absent or shown else words

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from pincite.pipeline.documents.formats.numerals import raised
 
 Rectangle = tuple[float, float, float, float]
-Absence = Literal["struck", "unseen"]
+Absence = Literal["struck", "unseen", "blank"]
 
 UNKNOWN = "\ufffd"
 # pdfium reports a hyphen at a line's end as U+0002 or U+FFFE. Fonts map ";" to its Greek twin.
@@ -182,12 +182,14 @@ def _extend(word: Word, character: str, box: Rectangle, previous: Rectangle) -> 
     if character >= "\u2e80" and _wide(word, character):
         return False
     if left < word.right - (right - left) / 2 and box != previous:  # A ligature's letters share one box.
+        if "__" in word.text and character != "_":
+            return False  # Typed into the blank.
         if character == word.text[-1] and abs(left - upright(previous, word.turns)[0]) < height / 8:
             return True  # The same letter, printed twice.
         if character == word.text[0] and abs(left - word.left) < height / 4:
             return False  # The same word, printed again.
     if character.isdigit() and bottom - top < 0.85 * height and bottom < word.bottom - height / 5:
-        character = raised(character) if any(map(str.isdigit, word.text[-3:])) else character
+        character = raised(character) if word.text[-1] != "(" or word.text[-2:-1].isdigit() else character
     word.text += character
     word.box = min(old[0], box[0]), min(old[1], box[1]), max(old[2], box[2]), max(old[3], box[3])
     word.left, word.top, word.right, word.bottom = upright(word.box, word.turns)

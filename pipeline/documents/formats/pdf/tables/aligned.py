@@ -1,0 +1,214 @@
+"""Tables whose columns are only aligned, such as financial statements. They may run over pages."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from pincite.pipeline.documents.formats.pdf.lines import Run
+from pincite.pipeline.documents.formats.pdf.tables.cells import Grid, Row, has_a_year, is_amount, is_numbered, text_of
+from pincite.pipeline.documents.formats.pdf.tables.columns import Columns
+from pincite.pipeline.documents.formats.pdf.tables.headers import TIGHT, header_length, header_rows, lone_names
+from pincite.pipeline.documents.formats.pdf.tables.printed import Line
+from pincite.pipeline.documents.formats.pdf.tables.rows import Rows, is_drawn_down
+
+_FARTHEST = 4.2  # The pitch of lines in one table.
+_FARTHEST_ABOVE = 3.0  # Within its header.
+_MOST_BETWEEN = 12  # Lines of one piece, between two rows.
+_MOST_ABOVE = 40  # Lines over the first row with figures.
+_MOST_COLUMNS = 60
+_OF_A_FORM = re.compile(r"__|/s/|:$")
+
+
+def find_aligned(lines: Sequence[Line]) -> Iterator[Grid]:
+    """Those with figures are found first, and then those of three or more columns of words between them."""
+    done = 0
+    for start, end, grid in _tables(lines, lambda line: line.has_figures):
+        yield from (each for *_, each in _tables(lines[done:start], lambda line: len(line.pieces) > 2))
+        yield grid
+        done = end
+    yield from (each for *_, each in _tables(lines[done:], lambda line: len(line.pieces) > 2))
+
+
+def _tables(lines: Sequence[Line], is_a_row: Callable[[Line], bool]) -> Iterator[tuple[int, int, Grid]]:
+    at = earliest = 0
+    while at < len(lines):
+        if not is_a_row(lines[at]):
+            at += 1
+            continue
+        end = _end(lines, at)
+        columns = Columns.of(line.pieces for line in lines[at:end] if len(line.pieces) > 1)
+        if 1 < len(columns) <= _MOST_COLUMNS:
+            start = _start(lines, at, max(earliest, at - _MOST_ABOVE), columns)
+            if found := _grid(lines[start:end], lines[end : end + _MOST_BETWEEN]):
+                grid, length = found
+                earliest = end = start + length
+                yield start, end, grid
+        at = end
+
+
+def _end(lines: Sequence[Line], first: int) -> int:
+    """Past the last line of several pieces that keeps to the columns of those before it."""
+    columns, last, prose = Columns.of([lines[first].pieces]), first, False
+    for at in range(first + 1, len(lines)):
+        line, piece = lines[at], lines[at].pieces[0]
+        if line.pitch > _FARTHEST or at - last > _MOST_BETWEEN or not 1 < len(columns) <= _MOST_COLUMNS:
+            break
+        if len(line.pieces) == 1:
+            if not prose and (_is_a_total(piece, columns) or _is_a_numbered_row(piece, columns)):
+                last = at
+            elif _ends_it(piece, columns, prose):
+                break
+            elif _is_prose(piece, columns):
+                if piece.text.endswith("."):
+                    break
+                prose = True
+            continue
+        pieces, resumes = list(columns.cut(line.pieces)), prose or line.opens_a_page or _turns(lines[last + 1 : at])
+        places = [columns.under(each.left, each.right) for each in pieces[1:]]
+        astray = any(len(under) > 1 for under in places) or (resumes and not all(places))
+        if line.has_figures:
+            if astray and (resumes or at > last + 1):
+                break
+        elif astray or columns.spanned_by(pieces[0]) or _names_columns(line, columns, resumes, at > last + 1):
+            break
+        columns.add(pieces)
+        last, prose = at, False
+    return last + 1
+
+
+def _turns(lines: Sequence[Line]) -> bool:
+    return any(line.opens_a_page for line in lines)
+
+
+def _is_a_total(piece: Run, columns: Columns) -> bool:
+    """A figure with no label, in line with those above it."""
+    under = columns.under(piece.left, piece.right)
+    return is_amount(piece.text) and len(under) == 1 and under[0] > 0 and columns[under[0]].has_amounts
+
+
+def _is_a_numbered_row(piece: Run, columns: Columns) -> bool:
+    """One that fills only its first two cells."""
+    places = [columns.under(part.left, part.right) for part in columns.cut([piece])]
+    return len(columns) > 2 and places == [[0], [1]] and abs(piece.left - columns[0].left) < piece.height
+
+
+def _ends_it(piece: Run, columns: Columns, after_prose: bool) -> bool:
+    """One line across the columns may label the rows below it. Two are a paragraph."""
+    if piece.left > columns[0].right:
+        return after_prose
+    return is_numbered(piece.text) or (after_prose and _is_prose(piece, columns))
+
+
+def _is_prose(piece: Run, columns: Columns) -> bool:
+    return piece.left < columns[0].right and piece.right > columns[1].left
+
+
+def _names_columns(line: Line, columns: Columns, resumes: bool, after_a_label: bool) -> bool:
+    """Whether a line without figures, below rows of them, is the header of another table."""
+    names = [piece for piece in line.pieces if piece.left > columns[0].right]
+    over_figures = [piece for piece in names if columns[columns.place_of(piece)].has_amounts]
+    if not any(piece.text[0].isupper() or has_a_year(piece.text) for piece in over_figures):
+        return resumes and not line.opens_a_page and line.pitch > TIGHT and line.rule_under(line.pieces[-1]) is not None
+    if resumes or len(names) == len(line.pieces):
+        return True
+    signs = after_a_label or line.pitch > 2, line.rule_under(names[-1]) is not None, has_a_year(names[-1].text)
+    return sum(signs) > 1
+
+
+def _start(lines: Sequence[Line], first: int, earliest: int, columns: Columns) -> int:
+    """The top line of the header, above the labels of the first rows."""
+    start, labels = first, 0
+    for at in range(first - 1, earliest - 1, -1):
+        line, below, piece = lines[at], lines[at + 1], lines[at].pieces[-1]
+        if below.pitch > (_FARTHEST if start == first else _FARTHEST_ABOVE) or start - at > _MOST_BETWEEN:
+            break
+        if below.opens_a_page and (start > at + 1 or len(line.pieces) < len(below.pieces)):
+            break
+        if len(line.pieces) > 1:
+            if line.has_figures or piece.right < columns[1].left - 6 * piece.height or _is_a_sentence(line, columns):
+                break
+            start, labels = at, 0
+        elif _is_over_figures(piece, columns):
+            stacked = start == at + 1 and below.pitch < TIGHT and _is_stacked(piece, below, columns)
+            ruled = (start == first or not labels) and line.rule_under(piece)
+            if stacked or ruled or (start == first and _names_the_only_column(piece, columns)):
+                start, labels = at, 0
+        else:
+            labels += 1
+            if labels > (4 if start == first else 2) or is_numbered(piece.text):
+                break
+            if _is_prose(piece, columns) and (start < first or labels > 1 or piece.text.endswith(".")):
+                break
+    return start
+
+
+def _is_a_sentence(line: Line, columns: Columns) -> bool:
+    first = line.pieces[0]
+    return len(first.words) > 8 and _is_prose(first, columns) and not first.text.startswith("(")
+
+
+def _is_over_figures(piece: Run, columns: Columns) -> bool:
+    label = columns[0]
+    centred = (piece.left + piece.right) / 2 > columns[1].left and piece.left > (label.left + label.right) / 2
+    return centred or piece.left > label.right
+
+
+def _is_stacked(piece: Run, below: Line, columns: Columns) -> bool:
+    """As is the upper line of a name, or a name over several."""
+    return not below.has_figures and any(
+        other.left > columns[0].right and other.left < piece.right and piece.left < other.right
+        for other in below.pieces
+    )
+
+
+def _names_the_only_column(piece: Run, columns: Columns) -> bool:
+    return len(columns) == 2 and columns.under(piece.left, piece.right) == [1]
+
+
+def _grid(lines: Sequence[Line], after: Sequence[Line]) -> tuple[Grid, int] | None:
+    """The table and its count of lines, with those of `after` that end its last row."""
+    columns = Columns.of(line.pieces for line in lines if line.has_figures)
+    if len(columns) < 2:
+        columns = Columns.of(line.pieces for line in lines if len(line.pieces) > 1)
+    length = header_length(lines, columns)
+    header, body = lines[:length], list(lines[length:])
+    filled = [line.pieces for line in body if len(line.pieces) > 1]
+    if not filled:
+        return None
+    columns = Columns.of(filled)
+    if columns.share_in_line(filled) < 0.7:
+        return None
+    columns.add(line.pieces[0] for line in body if len(line.pieces) == 1 and _is_a_label(line.pieces[0], columns))
+    columns.add(lone_names(header, columns))
+    columns.close_up(filled, [piece for line in header if len(line.pieces) > 1 for piece in line.pieces])
+    if len(columns) < 2:
+        return None
+    rows = Rows(body, columns)
+    for line in after:
+        if len(line.pieces) > 1 or columns.spanned_by(line.pieces[0]) or not rows.go_on(line):
+            break
+        body.append(line)
+    across = sum(len(line.pieces) == 1 and _is_prose(line.pieces[0], columns) for line in body)
+    if 2 * across > len(filled) + 1 or not _is_a_table(header, body, rows.rows):
+        return None
+    runs = [run for line in (*header, *body) for run in line.runs]
+    return Grid([*(header_rows(header, columns) if header else ()), *rows.rows], runs), length + len(body)
+
+
+def _is_a_label(piece: Run, columns: Columns) -> bool:
+    return columns.under(piece.left, piece.right) == [0]
+
+
+def _is_a_table(header: Sequence[Line], body: Sequence[Line], rows: Sequence[Row]) -> bool:
+    """Signature blocks, addresses and justified lines have aligned gaps too."""
+    several = [row for row in rows if sum(map(bool, row)) > 1]
+    figures = sum(line.has_figures for line in body)
+    runs_on = sum(bool(row[0]) and row[0][0].text[0].islower() and len(row[0][0].words) > 2 for row in several)
+    if len(several) + bool(header) < 2 or (2 * figures < len(several) < 3 * runs_on):
+        return False
+    if len(rows[0]) == 2:
+        return 2 * figures >= len(several)
+    if 2 * figures >= len(several):
+        return True
+    of_a_form = sum(any(_OF_A_FORM.search(text_of(cell)) for cell in row[1:]) for row in several)
+    named = max((len(line.pieces) for line in header), default=0) >= len(rows[0]) - 1
+    return (named or figures > 0) and 3 * of_a_form < len(several) and not is_drawn_down([*header, *body])

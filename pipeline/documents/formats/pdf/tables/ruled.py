@@ -1,0 +1,221 @@
+"""Tables with a line around each cell, and their rows over page breaks."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import itemgetter
+
+import numpy as np
+
+from pincite.pipeline.documents.formats.pdf.lines import Run, find_lines
+from pincite.pipeline.documents.formats.pdf.rulings import SLACK, Rule, Ruling
+from pincite.pipeline.documents.formats.pdf.tables.cells import (
+    Cell,
+    Grid,
+    Row,
+    has_figures,
+    is_amount,
+    is_full,
+    pieces_of,
+    reads_on,
+    text_of,
+)
+from pincite.pipeline.documents.formats.tables import repeated
+from pincite.pipeline.documents.structure.markers import MARKER
+
+_NARROWEST = 4.0  # Points. Nearer lines are one double line.
+_MOST_RULES = 400  # Either way. More are a drawing.
+_TALLEST_BOX = 25  # Lines. A taller row, with no other, frames the page's text.
+_PADDING = 6.0  # Points between a cell's words and its line, at most.
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """What one page has of a table. It is `open` at an end where no line closes it."""
+
+    rows: list[Row]
+    runs: list[Run]
+    edges: list[float]
+    top: float
+    bottom: float
+    open_above: bool
+    open_below: bool
+
+
+def find_ruled(pages: Sequence[list[Run]], rulings: Sequence[Ruling]) -> list[Grid]:
+    grids: list[Grid] = []
+    last: _Frame | None = None  # The one that ended the page before.
+    for runs, ruling in zip(pages, rulings, strict=True):
+        before, last = last, None
+        for frame in _frames(runs, ruling):
+            if before and _has_the_same_columns(before, frame) and all(run.middle > frame.top for run in runs):
+                _continue(grids[-1], before, frame)
+            elif _is_a_table(frame):
+                grids.append(Grid(frame.rows, frame.runs))
+            else:
+                continue
+            before, last = None, frame if all(run.middle < frame.bottom for run in runs) else None
+    return grids
+
+
+def _frames(runs: list[Run], ruling: Ruling) -> Iterator[_Frame]:
+    if not (ruling.level and 0 < len(ruling.plumb) <= _MOST_RULES) or len(ruling.level) > _MOST_RULES:
+        return
+    free = runs
+    for level, plumb in sorted(_lattices(ruling), key=lambda lattice: lattice[0][0].at):
+        edges, depths = _places(plumb, level), _places(level, plumb)
+        if len(edges) > 2 and (frame := _frame(free, level, plumb, edges, depths)):
+            taken = set(frame.runs)
+            free = [run for run in free if run not in taken]
+            yield frame
+
+
+def _lattices(ruling: Ruling) -> Iterator[tuple[list[Rule], list[Rule]]]:
+    """The sets of lines that meet one another."""
+    y, left, right = np.array(ruling.level).T[:, :, None]
+    x, top, bottom = np.array(ruling.plumb).T[:, None, :]
+    reach = 2 * SLACK
+    meet = (left - reach <= x) & (x <= right + reach) & (top - reach <= y) & (y <= bottom + reach)
+    while meet.any():
+        level = np.arange(len(meet)) == meet.any(axis=1).argmax()
+        while True:
+            plumb = meet[level].any(axis=0)
+            level, fewer = meet[:, plumb].any(axis=1), level
+            if (level == fewer).all():
+                break
+        yield [ruling.level[i] for i in np.flatnonzero(level)], [ruling.plumb[i] for i in np.flatnonzero(plumb)]
+        meet[level] = False
+
+
+def _places(rules: list[Rule], crossing: list[Rule]) -> list[float]:
+    """Where the rules lie, and where those that cross them end: a table may have no outer line."""
+    ends = min(rule.start for rule in crossing), max(rule.end for rule in crossing)
+    places: list[float] = []
+    for place in sorted((*ends, *(rule.at for rule in rules))):
+        if not places or place - places[-1] > _NARROWEST:
+            places.append(place)
+    return places
+
+
+def _frame(
+    runs: list[Run], level: list[Rule], plumb: list[Rule], edges: list[float], depths: list[float]
+) -> _Frame | None:
+    beside = [run for run in runs if depths[0] < run.middle < depths[-1]]
+    inside = [run for run in beside if edges[0] - run.height < run.left and run.left < edges[-1]]
+    if not inside:
+        return None
+    first, last = min(run.drawn for run in inside), max(run.drawn for run in inside)
+    if sum(first - 1 <= run.drawn <= last + 1 for run in beside) - len(inside) >= (len(depths) - 1) / 2:
+        return None  # The lines frame only some of the table's columns.
+    owners = _owners(level, plumb, edges, depths)
+    held: defaultdict[tuple[int, int], list[Run]] = defaultdict(list)
+    for run in inside:
+        own = owners[bisect(depths, run.middle) - 1]
+        shown = [word for word in run.words if not word.absent]
+        places = [own[bisect(edges, (word.left + word.right) / 2, 1, len(own)) - 1] for word in shown]
+        for owner, group in groupby(zip(places, shown, strict=True), itemgetter(0)):
+            held[owner].append(run.having([word for _, word in group]))
+    lines = {owner: [pieces_of(line) for line in find_lines(own)] for owner, own in held.items()}
+    if sum(has_figures(line) for cell in lines.values() for line in cell) > 1:
+        return None  # The lines do not part all of its columns.
+    cells = {owner: [piece for line in cell for piece in line] for owner, cell in lines.items()}
+    rows = [_row(number, own, cells) for number, own in enumerate(owners)]
+    if any(_holds_several(row, edges) for row in rows):
+        return None
+    for row, own in zip(rows[:2], owners[:2], strict=True):
+        if len(set(own)) > 1 and not any(is_amount(text_of(cell)) for cell in row) and len(rows) > 2:
+            row[1:] = [
+                cell or (list(cells.get(owner, ())) if owner[1] else [])
+                for cell, owner in zip(row[1:], own[1:], strict=True)
+            ]
+    closed = [any(abs(rule.at - depth) <= _NARROWEST for rule in level) for depth in (depths[0], depths[-1])]
+    return _Frame([row for row in rows if any(row)], inside, edges, depths[0], depths[-1], not closed[0], not closed[1])
+
+
+def _owners(
+    level: list[Rule], plumb: list[Rule], edges: list[float], depths: list[float]
+) -> list[list[tuple[int, int]]]:
+    """For each square of the lattice, the row and column at which its cell begins. Merged cells have several."""
+    walls = [[rule for rule in plumb if abs(rule.at - edge) <= _NARROWEST] for edge in edges]
+    owners: list[list[tuple[int, int]]] = []
+    for row, (top, bottom) in enumerate(pairwise(depths)):
+        ceiling = [rule for rule in level if abs(rule.at - top) <= _NARROWEST]
+        own: list[tuple[int, int]] = []
+        for column, (left, right) in enumerate(pairwise(edges)):
+            if column and not any(rule.covers((top + bottom) / 2) for rule in walls[column]):
+                own.append(own[-1])
+            elif row and not any(rule.covers((left + right) / 2) for rule in ceiling):
+                own.append(owners[-1][column])
+            else:
+                own.append((row, column))
+        owners.append(own)
+    return owners
+
+
+def _row(number: int, owners: list[tuple[int, int]], cells: dict[tuple[int, int], Cell]) -> Row:
+    """A cell that is merged down is repeated, unless the row has nothing of its own."""
+    row = [list(cells.get(owner, ())) if owner[1] == column else [] for column, owner in enumerate(owners)]
+    has_its_own = any(cell and owner[0] == number for cell, owner in zip(row, owners, strict=True))
+    return [
+        cell if owner[0] == number or (has_its_own and repeated(text_of(cell))) else []
+        for cell, owner in zip(row, owners, strict=True)
+    ]
+
+
+def _holds_several(row: Row, edges: list[float]) -> bool:
+    """Whether the space between two level lines holds several rows, each with its label."""
+    label, *others = row
+    starts = [b for a, b in pairwise(label) if not reads_on(a, b) and not is_full(a, b, edges[1] - _PADDING)]
+    beside = [(start, piece) for start in starts for cell in others for piece in cell[1:] if piece.level_with(start)]
+    first_drawn = min((cell[0].drawn for cell in others if cell), default=0)
+    return any(is_amount(piece.text) or start.drawn > first_drawn for start, piece in beside)
+
+
+def _is_a_table(frame: _Frame) -> bool:
+    """Lines also frame whole pages, and clauses that have their numbers in a column."""
+    several = [filled for row in frame.rows if len(filled := [cell for cell in row if cell]) > 1]
+    if len(several) == 1 and max(map(len, several[0])) > _TALLEST_BOX:
+        return False
+    clauses = sum(len(row) == 2 and bool(MARKER.fullmatch(text_of(row[0]))) and len(row[1]) > 1 for row in several)
+    return 3 * clauses < len(several)
+
+
+def _has_the_same_columns(a: _Frame, b: _Frame) -> bool:
+    """Facing pages may have other margins."""
+    shift = b.edges[0] - a.edges[0]
+    return len(a.edges) == len(b.edges) and all(
+        abs(y - x - shift) < _NARROWEST for x, y in zip(a.edges, b.edges, strict=True)
+    )
+
+
+def _continue(grid: Grid, before: _Frame, frame: _Frame) -> None:
+    """Without the header, where it is printed again."""
+    rows = frame.rows
+    for header in grid.rows[:3]:
+        if rows and len(grid.rows) > 1 and list(map(text_of, header)) == list(map(text_of, rows[0])):
+            rows = rows[1:]
+    if rows and _is_the_rest(grid.rows[-1], rows[0], before, frame):
+        for cell, rest in zip(grid.rows[-1], rows[0], strict=True):
+            cell += rest
+        rows = rows[1:]
+    grid.rows.extend(rows)
+    grid.runs.extend(frame.runs)
+
+
+def _is_the_rest(row: Row, rest: Row, before: _Frame, frame: _Frame) -> bool:
+    pairs = {at: (row[at][-1], cell[0]) for at, cell in enumerate(rest) if cell and row[at]}
+    if len(pairs) < sum(map(bool, rest)) or any(is_amount(a.text) and is_amount(b.text) for a, b in pairs.values()):
+        return False
+    full = {at: is_full(*pair, before.edges[at + 1] - _PADDING) for at, pair in pairs.items()}
+    wraps = any(full[at] and reads_on(*pair) for at, pair in pairs.items())
+    if rest[0]:
+        return full[0] and (wraps or (before.open_below and frame.open_above and len(pairs) < sum(map(bool, row))))
+    return (
+        wraps
+        or before.open_below
+        or len(pairs) < sum(map(bool, row[1:]))
+        or all(full.values())
+        or any(len(row[at]) > 2 for at in pairs)
+    )

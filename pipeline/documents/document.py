@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -150,10 +151,22 @@ class Document:
             line=None if page else self.text.count("\n", 0, start) + 1,
             clause=around[-1].number if around else None,
             heading=heading or self.source_map.section(start),
-            boxes=tuple(self.source_map.boxes(start, end)),
+            boxes=tuple(self._boxes(start, end)),
             version=self.version,
             place=None if page else place_of(self.text, self.source_map, around, start, end),
         )
+
+    def _boxes(self, start: int, end: int) -> Iterator[Box]:
+        """One for each printed line. A table's row has one box, however little of it the span takes."""
+        for table in self.tables[bisect_right(self.tables, start, key=lambda table: table.end) :]:
+            if end <= table.start:
+                break
+            yield from self.source_map.boxes(start, table.start) if start < table.start else ()
+            for first, last in filter(None, (table.header, *table.rows)):
+                if first < end and start < last:
+                    yield from self.source_map.areas(first, last)
+            start = table.end
+        yield from self.source_map.boxes(start, end) if start < end else ()
 
     def cite_again(self, stored: Citation) -> Citation | None:
         """Find a stored quote again. A newer extractor may give the same file other offsets."""

@@ -63,7 +63,7 @@ class SourceMap:
     def pages(self, start: int, end: int) -> tuple[int, int] | None:
         """The first and last page under a span."""
         pages = self._under(start, end)["page"]
-        return (int(pages[0]), int(pages[-1])) if len(pages) else None
+        return (int(pages.min()), int(pages.max())) if len(pages) else None
 
     def page_starts(self) -> list[tuple[int, int]]:
         """A page's number and an offset, for each place where the text comes to another page."""
@@ -80,6 +80,16 @@ class SourceMap:
             else:
                 lines.append(box)
         return lines
+
+    def areas(self, start: int, end: int) -> list[Box]:
+        """One box around all that each page has of the span."""
+        words = self._under(start, end)
+        areas = []
+        for page in np.unique(words["page"]).tolist():
+            boxes = words["box"][words["page"] == page]
+            edges = (*boxes[:, :2].min(axis=0), *boxes[:, 2:].max(axis=0))
+            areas.append(Box(page, *(round(float(edge), 2) for edge in edges)))
+        return areas
 
     def section(self, offset: int) -> str | None:
         """The title of the outline entry that the offset stands under."""

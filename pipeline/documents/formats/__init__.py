@@ -47,7 +47,7 @@ class Format:
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("pdf", (".pdf",), read_pdf, 3),
+        Format("pdf", (".pdf",), read_pdf, 4),
         Format("docx", (".docx", ".docm"), read_docx, 4),
         Format("html", (".html", ".htm", ".xhtml", ".mht", ".mhtml"), read_html, 4),
         Format("text", (".txt", ".text"), read_text, 3),
@@ -58,7 +58,7 @@ FORMATS = {
         Format("csv", (".csv", ".tsv"), read_csv, 2),
         Format("pptx", (".pptx", ".pptm"), read_slides, 1),
         Format("mail", (".eml", ".msg"), read_mail, 2),
-        Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 1),
+        Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 2),
     )
 }
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pincite.pipeline.documents.formats.pdf.hyphens import Spelling
 from pincite.pipeline.documents.formats.pdf.lines import Run, find_lines, is_justified
-from pincite.pipeline.documents.formats.pdf.tables.cells import Grid, is_numbered
+from pincite.pipeline.documents.formats.pdf.tables.cells import Grid, is_numbered, reads_on
 from pincite.pipeline.documents.formats.pdf.words import Rectangle
 from pincite.pipeline.documents.formats.tables import PARAGRAPH
 from pincite.pipeline.documents.source_map import WORD
@@ -188,7 +188,7 @@ def _joint(before: _Placed, after: _Placed) -> str:
     if not same_region and not before.in_row:
         under_a_title = a.page == b.page and b.middle > a.middle and (numbered or a.text.isupper())
         return wrap if runs_on or not (closed or stops_short or under_a_title) else PARAGRAPH
-    if before.in_row and not after.in_row and is_numbered(b.text) and b.left < a.left - a.height:
+    if before.in_row and is_numbered(b.text) and not (after.in_row or reads_on(a, b)) and b.left < a.left - a.height:
         return PARAGRAPH  # The clause after a table.
     if not same_region and runs_on and not after.in_row and b.left > a.left - a.height:
         return wrap  # A row's last cell goes on over the page.

@@ -10,6 +10,7 @@ from pincite.pipeline.documents.formats.pdf.flow import Region
 from pincite.pipeline.documents.formats.pdf.lines import Run, find_lines
 from pincite.pipeline.documents.formats.pdf.rulings import Ruling
 from pincite.pipeline.documents.formats.pdf.tables.cells import has_figures
+from pincite.pipeline.documents.formats.pdf.words import Word
 
 _MARK = re.compile(r"\d{1,3}(?![\d,%]|\.\d)|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[*†‡]{1,3}")
 _RAISED = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+|(?<=\S)[*†‡]{1,3}")
@@ -24,7 +25,7 @@ def without_footnotes(pages: list[list[Run]], rulings: Sequence[Ruling]) -> tupl
         marks = _marks(runs)
         feet = sorted(_feet(runs, ruling, marks, had_notes), key=lambda foot: min(run.left for run in foot))
         taken = {run for foot in feet for run in foot}
-        bodies.append([run for run in runs if run not in taken] if feet else runs)
+        bodies.append([_with_calls_raised(run) for run in runs if run not in taken] if feet else runs)
         had_notes = bool(feet)
         for foot in feet:
             for place, line in enumerate(line for line in find_lines(foot) if not _is_dashes(line[0])):
@@ -86,8 +87,17 @@ def _usual_height(runs: list[Run]) -> float:
 def _marks(runs: list[Run]) -> set[str]:
     """A mark is raised within its word, or is a small word by itself."""
     joined = {mark for run in runs for mark in _RAISED.findall(run.text, 1)}
-    figures = ((word, run) for run in runs for word in run.words[1:] if word.text.isdecimal())
-    return joined | {raised(word.text) for word, run in figures if word.height < 0.8 * run.height}
+    return joined | {raised(word.text) for run in runs for word in run.words[1:] if _is_a_call(word, run)}
+
+
+def _is_a_call(word: Word, run: Run) -> bool:
+    return word.text.isdecimal() and word.height < 0.8 * run.height and word.bottom < run.middle + 0.4 * run.height
+
+
+def _with_calls_raised(run: Run) -> Run:
+    first, *others = run.words
+    others = [replace(word, text=raised(word.text), spaced=False) if _is_a_call(word, run) else word for word in others]
+    return run.having([first, *others])
 
 
 def _is_dashes(run: Run) -> bool:

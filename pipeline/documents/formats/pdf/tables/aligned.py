@@ -64,7 +64,9 @@ def _end(lines: Sequence[Line], first: int) -> int:
             continue
         pieces, resumes = list(columns.cut(line.pieces)), prose or line.opens_a_page or _turns(lines[last + 1 : at])
         places = [columns.under(each.left, each.right) for each in pieces[1:]]
-        astray = any(len(under) > 1 for under in places) or (resumes and not all(places))
+        astray = any(len(under) > 1 for under in places) or (prose and not all(places))
+        if resumes and not columns.under(pieces[0].left, pieces[0].right):
+            break
         if line.has_figures:
             if astray and (resumes or at > last + 1):
                 break
@@ -121,7 +123,7 @@ def _start(lines: Sequence[Line], first: int, earliest: int, columns: Columns) -
         line, below, piece = lines[at], lines[at + 1], lines[at].pieces[-1]
         if below.pitch > (_FARTHEST if start == first else _FARTHEST_ABOVE) or start - at > _MOST_BETWEEN:
             break
-        if below.opens_a_page and (start > at + 1 or len(line.pieces) < len(below.pieces)):
+        if below.opens_a_page and (start > at + 1 or len(line.pieces) < max(len(below.pieces), 2)):
             break
         if len(line.pieces) > 1:
             if line.has_figures or piece.right < columns[1].left - 6 * piece.height or _is_a_sentence(line, columns):

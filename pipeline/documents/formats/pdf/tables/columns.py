@@ -100,8 +100,11 @@ class Columns:
             for piece in self.cut(pieces):
                 filled[self.place_of(piece)].add(number)
         height = body[0][0].height
+        alone = [place for place, own in enumerate(filled) if own == {-1}]
+        unnamed = [place for place, own in enumerate(filled) if place and -1 not in own]
+        names_lead = bool(alone) and [place + 1 for place in alone] == unnamed
         while pairs := [
-            (b.left - a.right, place)
+            (0 if names_lead and filled[place] == {-1} else b.left - a.right, place)
             for place, (a, b) in enumerate(pairwise(self.all))
             if filled[place].isdisjoint(filled[place + 1]) and (names or not place or b.left - a.right < height)
         ]:

@@ -193,9 +193,11 @@ def _has_the_same_columns(a: _Frame, b: _Frame) -> bool:
 def _continue(grid: Grid, before: _Frame, frame: _Frame) -> None:
     """Without the header, where it is printed again."""
     rows = frame.rows
-    for header in grid.rows[:3]:
-        if rows and len(grid.rows) > 1 and list(map(text_of, header)) == list(map(text_of, rows[0])):
-            rows = rows[1:]
+    for header in grid.rows[: min(3, len(grid.rows) - 1)]:
+        cells = list(zip(header, rows[0], strict=True)) if rows else []
+        if cells and all(text_of(name) == text_of(cell[: len(name)]) for name, cell in cells):
+            rest = [cell[len(name) :] for name, cell in cells]
+            rows = [rest, *rows[1:]] if any(rest) else rows[1:]
     if rows and _is_the_rest(grid.rows[-1], rows[0], before, frame):
         for cell, rest in zip(grid.rows[-1], rows[0], strict=True):
             cell += rest

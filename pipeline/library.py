@@ -16,7 +16,7 @@ from pincite.pipeline.batches.rows import read_rows
 from pincite.pipeline.batches.session import Session
 from pincite.pipeline.core.answer import Answer, Mode
 from pincite.pipeline.core.progress import Progress
-from pincite.pipeline.core.question import Question
+from pincite.pipeline.core.question import Question, day_of
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.errors import LibraryError
@@ -152,9 +152,15 @@ class Library:
         folder: str | None = None,
         tags: Iterable[str] = (),
         password: str | None = None,
+        as_of: date | str | None = None,
+        earlier: Sequence[Answer] = (),
     ) -> Answer:
-        """Answer from the library, or from `paths`, which are read but not stored."""
-        asked = Question(question, tuple(choices))
+        """Answer from the library, or from `paths`, which are read but not stored.
+
+        It answers for the day `as_of`, or today. A follow-up is given the `earlier` answers, oldest first.
+        """
+        turns = tuple((each.question, each.answer or each.status.replace("_", " ")) for each in earlier)
+        asked = Question(question, tuple(choices), day_of(as_of), turns)
         with self._session.or_temporary(paths, password) as session, session.transaction():
             answerer = session.engine.answerer(session.scope(documents, folder, tags), JobOptions(mode).mode)
             return session.engine.with_revisions(answerer.answer(asked))
@@ -191,13 +197,16 @@ class Library:
         first_pass: bool = False,
         ray: str | None = None,
         replace: bool = False,
+        as_of: date | str | None = None,
     ) -> Counter[str]:
         """Write one JSON line for each question. Rows that `output` already holds, and that are still current, stay.
 
-        Returns a count of each status.
+        `as_of` is for the rows that have none of their own. Returns a count of each status.
         """
         rows = read_rows(Path(questions))
-        options = JobOptions(mode, retrieve_only, Playbook.load(playbook) if playbook else None, first_pass)
+        options = JobOptions(
+            mode, retrieve_only, Playbook.load(playbook) if playbook else None, first_pass, day_of(as_of)
+        )
         inputs = [Path(questions), *(options.playbook.files if options.playbook else ())]
         journal = Journal(Path(output), Path(questions), self.outputs("batch", inputs, replace), retrieve_only)
         return run_batch(self._session, rows, options, journal, ray)

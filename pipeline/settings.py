@@ -21,7 +21,7 @@ class Profile:
     embedder: str
     reranker: str
     checker: str
-    prompt_budget: int
+    prompt_budget: int  # For a small reader, and for sizing the cache.
 
 
 _QWEN_RETRIEVAL = "Qwen/Qwen3-Embedding-0.6B", "Qwen/Qwen3-Reranker-0.6B", READER_AS_CHECKER
@@ -34,7 +34,7 @@ PROFILES = {
         4_000,
     ),
     "gpu": Profile("Qwen/Qwen3-8B", *_QWEN_RETRIEVAL, 32_000),
-    "multilingual": Profile("Qwen/Qwen3-1.7B", *_QWEN_RETRIEVAL, 4_000),
+    "multilingual": Profile("Qwen/Qwen3-4B", *_QWEN_RETRIEVAL, 4_000),
 }
 # The commits that were measured. Any other model is fetched at its newest.
 PINNED = {
@@ -54,12 +54,14 @@ class Settings(BaseModel):
     """`gpu` where CUDA has the memory for it, else `cpu`."""
     reader: str | None = None
     """The chat model that reads and answers: a Hugging Face name or a folder, like the next three."""
+    reader_kind: Literal["small", "capable"] | None = None
+    """A reader is small if Pincite lists it as such, and otherwise capable."""
     embedder: str | None = None
     """The sentence-transformers model. A library is built with one and stays with it."""
     reranker: str | None = None
     """The cross-encoder."""
     checker: str | None = None
-    """A T5-style model that judges evidence, or "reader"."""
+    """A T5-style model that judges evidence for a small reader and for a review's first pass, or "reader"."""
     server: str | None = Field(default=None, pattern=r"^https?://[^\s/@]+(/\S*)?$")
     """The URL of Ollama, vLLM, llama-server or any OpenAI-compatible server. Passages are sent there to be read."""
     server_window: int | None = Field(default=None, ge=MIN_BUDGET)
@@ -73,11 +75,11 @@ class Settings(BaseModel):
     scaling: Literal["yarn", "linear", "ntk"] = "yarn"
     """How positions are stretched past the reader's native window."""
     prompt_budget: int | None = Field(default=None, ge=MIN_BUDGET)
-    """The most prompt tokens that one reading may take in `rag` and `auto` modes."""
+    """The most prompt tokens of one reading, except in `window` mode. For a capable reader, its whole window."""
     effective_length: int | None = Field(default=None, ge=MIN_BUDGET)
     """The longest prompt that the reader uses well. `rag` and `auto` stay within it. It overrides a saved one."""
-    answer_tokens: int = Field(default=400, ge=1)
-    """The output allowance."""
+    answer_tokens: int = Field(default=1_500, ge=1)
+    """The output allowance. It is held to a quarter of the reader's window."""
     thinking: Literal["off", "low", "medium", "high"] = "off"
     """How hard a reasoning model thinks before it replies. Some cannot be turned off."""
     thinking_tokens: int = Field(default=4_096, ge=1)

@@ -50,21 +50,21 @@ def _bases_of(amendment: Record, scope: Sequence[Record]) -> BaseDocuments:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
-    if not _parties(amendment) and _COMPANY.search(opening):  # A letter names its parties with no "between".
+    if not party_names(amendment) and _COMPANY.search(opening):  # A letter names its parties with no "between".
         said = set(words(opening))
-        candidates = [r for r in candidates if not _parties(r) or any(map(said.issuperset, _parties(r)))]
+        candidates = [r for r in candidates if not party_names(r) or any(map(said.issuperset, party_names(r)))]
     recited = {sole_quantity(match[1]) for match in _RECITED_DATE.finditer(opening)} - {None}
-    dates = {each.value for each in recited if each} - {_dated(amendment)}
-    titled = [record for record in candidates if _is_recited(record.details.title or "", opening)]
+    dates = {each.value for each in recited if each} - {dated(amendment)}
+    titled = [record for record in candidates if is_recited(record.details.title or "", opening)]
     unnamed = not _NAMED_AGREEMENT.search(_AMENDING.sub("", opening))
     fitting = titled or [record for record in candidates if unnamed or not record.details.title]
-    related = [record for record in candidates if _parties(record) and _parties(amendment)]
-    if dated := [record for record in fitting or related if _dated(record) in dates]:
-        return BaseDocuments(dated, len(dated) == 1)
-    return BaseDocuments(fitting or related, len(fitting) == 1 and not (dates and _dated(fitting[0])))
+    related = [record for record in candidates if party_names(record) and party_names(amendment)]
+    if matching := [record for record in fitting or related if dated(record) in dates]:
+        return BaseDocuments(matching, len(matching) == 1)
+    return BaseDocuments(fitting or related, len(fitting) == 1 and not (dates and dated(fitting[0])))
 
 
-def _is_recited(title: str, opening: str) -> bool:
+def is_recited(title: str, opening: str) -> bool:
     """In full, by its initials, or without a first word such as "Master"."""
     own, said = words(title), set(words(opening))
     shortened = own[1:] if own[1:] not in (["agreement"], ["contract"]) else own
@@ -72,24 +72,24 @@ def _is_recited(title: str, opening: str) -> bool:
 
 
 def same_parties(one: Record, other: Record) -> bool:
-    if not _parties(one) or not _parties(other):
+    if not party_names(one) or not party_names(other):
         return True
     return _names_all(one, other) or _names_all(other, one)
 
 
 def _names_all(record: Record, other: Record) -> bool:
     named = set(words(f"{' '.join(record.details.parties)} {record.details.opening}"))
-    return all(map(named.issuperset, _parties(other)))
+    return all(map(named.issuperset, party_names(other)))
 
 
-def _parties(record: Record) -> list[list[str]]:
+def party_names(record: Record) -> list[list[str]]:
     """Each by its first telling words. A mere role, such as "Distributor", has none and is no name."""
     return [name for party in record.details.parties if (name := [w for w in words(party) if w not in GENERIC][:2])]
 
 
 def in_order(amendments: Sequence[Record]) -> list[list[Record]]:
     """Earliest first, by date or else by number. Those in one list have no known order."""
-    for key in (_dated, _numbered):
+    for key in (dated, _numbered):
         keys = [key(record) for record in amendments]
         if None not in keys and len(set(keys)) == len(keys):
             return [[record] for record in sorted(amendments, key=lambda record: key(record) or 0)]
@@ -108,7 +108,7 @@ def families_in(scope: Sequence[Record], amendments: Mapping[Record, BaseDocumen
     return [list(family_of(record, within)) for record in scope if record not in within]
 
 
-def _dated(record: Record) -> Decimal | None:
+def dated(record: Record) -> Decimal | None:
     stated = sole_quantity(record.details.date or "")
     return stated.value if stated else None
 

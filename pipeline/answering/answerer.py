@@ -1,7 +1,8 @@
-"""The way in to answering."""
+"""The way in to answering, and the one place that asks which kind of reader there is."""
 
 from collections.abc import Sequence
 
+from pincite.pipeline.answering.capable import CapableAnswerer
 from pincite.pipeline.answering.scope import Scope
 from pincite.pipeline.answering.small_reader.answerer import SmallAnswerer
 from pincite.pipeline.core.answer import Answer, Mode
@@ -17,6 +18,13 @@ class Answerer:
     def __init__(self, scope: Scope, models: Models, mode: Mode) -> None:
         self.scope = scope
         self.small = SmallAnswerer(scope, models, mode)
+        self._capable = CapableAnswerer(scope, models, mode)
+        self._models = models
+
+    @property
+    def _engine(self) -> CapableAnswerer | SmallAnswerer:
+        """Not chosen sooner, since retrieval alone must not contact a server."""
+        return self._capable if self._models.has_capable_reader else self.small
 
     def retrieve(self, question: Question) -> Answer:
         """The ranking alone."""
@@ -28,11 +36,12 @@ class Answerer:
         return tuple(hit.span for hit in hits[:RERANKED])
 
     def read_ahead(self, questions: Sequence[Question]) -> None:
-        self.small.read_ahead(questions)
+        if self._engine is self.small:
+            self.small.read_ahead(questions)
 
     def answer(self, question: Question) -> Answer:
-        return self.small.answer(question)
+        return self._engine.answer(question)
 
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
         """As if retrieval had found just the passages under these spans, best first."""
-        return self.small.answer_from(question, spans)
+        return self._engine.answer_from(question, spans)

@@ -1,11 +1,17 @@
-"""The documents that a question is put to, and the searches of them."""
+"""The documents that a question is put to: how they belong together, and the searches of them."""
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
+from pincite.pipeline.amendments.families import dated
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.retrieval.search import Ranking, Searcher
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.store import Store
+
+_READ_ALONG = 12  # Of the papers that only share a contract's parties, the most that come with it.
 
 
 class Scope:
@@ -22,11 +28,117 @@ class Scope:
             self._rankings[question] = self.searcher.search(question, self.records)
         return self._rankings[question]
 
+    def named(self, names: Iterable[str]) -> list[Record]:
+        """Names that no document of the scope has are passed over."""
+        return [self._by_name[name] for name in dict.fromkeys(names) if name in self._by_name]
+
+    def is_later(self, record: Record) -> bool:
+        return record in self._later
+
+    def families(self, records: Sequence[Record]) -> list[list[Record]]:
+        """Each contract among the records, with those of them that change it."""
+        within = set(records)
+        heads = (record for record in records if within.isdisjoint(self._bases.get(record, ())))
+        families = [[r for r in self._reached([head], self._changing) if r in within] for head in heads]
+        # Papers that recite only each other have no first one.
+        return families + [[record] for record in sorted(within.difference(*families), key=lambda r: r.name)]
+
+    def with_papers(self, records: Iterable[Record]) -> list[Record]:
+        """The records with the contracts that they change, and every later paper that may bear on those."""
+        own = self._reached(self._reached(records, self._bases), self._changing)
+        along = dict.fromkeys(paper for record in own for paper in self._along.get(record, ()) if paper not in own)
+        return [*own, *list(along)[-_READ_ALONG:]]
+
+    def in_order(self, records: Sequence[Record]) -> list[Record]:
+        """Each contract, then its later papers by date."""
+        by_date = (
+            [head, *sorted(later, key=lambda record: dated(record) or math.inf)]
+            for head, *later in self.families(sorted(records, key=lambda r: (self.is_later(r), r.name)))
+        )
+        return list(dict.fromkeys(record for family in by_date for record in family))
+
+    def caption(self, record: Record) -> str:
+        details = record.details
+        about = ", ".join(filter(None, (details.title, details.date and f"dated {details.date}")))
+        return f"{record.name}: {about}" if about else record.name
+
     def left_out(self, read: Sequence[Record]) -> list[str]:
-        """A warning for each amendment of these documents that the user's filters exclude."""
-        return [
-            f"{later.name} {'amends' if bases.sure else 'may amend'} {base.name}, but the filters leave it out"
+        """A warning for each later paper of these documents that the user's filters exclude."""
+        within = set(read)
+        links = [
+            (later, "amends" if bases.sure else "may amend", base)
             for later, bases in self.searcher.amendments().items()
             for base in bases.records
-            if later not in self.records and base in read
         ]
+        known = {(later, base) for later, _, base in links}
+        links += (
+            (paper.record, "may bear on", base)
+            for base, papers in self.searcher.later_papers().items()
+            for paper in papers
+            if paper.recites and (paper.record, base) not in known
+        )
+        return [
+            f"{later.name} {relation} {base.name}, but the filters leave it out"
+            for later, relation, base in links
+            if base in within and later.name not in self._by_name
+        ]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Record]:
+        return {record.name: record for record in self.records}
+
+    @cached_property
+    def _links(self) -> list[tuple[Record, Record, bool]]:
+        """Each later paper with a contract, and whether it surely belongs to that one."""
+        amendments, papers = self.searcher.amendments().items(), self.searcher.later_papers().items()
+        links = [(later, base, bases.sure) for later, bases in amendments for base in bases.records]
+        return links + [(paper.record, base, paper.recites) for base, later in papers for paper in later]
+
+    @cached_property
+    def _bases(self) -> dict[Record, list[Record]]:
+        return self._linked((later, base) for later, base, belongs in self._links if belongs)
+
+    @cached_property
+    def _later(self) -> set[Record]:
+        return set(self._bases).union(*self._along.values())
+
+    @cached_property
+    def _changing(self) -> dict[Record, list[Record]]:
+        return self._linked((base, later) for later, bases in self._bases.items() for base in bases)
+
+    @cached_property
+    def _along(self) -> dict[Record, list[Record]]:
+        return self._linked((base, later) for later, base, belongs in self._links if not belongs)
+
+    def _linked(self, links: Iterable[tuple[Record, Record]]) -> dict[Record, list[Record]]:
+        linked = defaultdict(list)
+        for one, other in dict.fromkeys(links):
+            if one.name in self._by_name and other.name in self._by_name:
+                linked[one].append(other)
+        return dict(linked)
+
+    @staticmethod
+    def _reached(records: Iterable[Record], links: dict[Record, list[Record]]) -> list[Record]:
+        reached = list(dict.fromkeys(records))
+        seen = set(reached)
+        for record in reached:
+            fresh = [each for each in links.get(record, ()) if each not in seen]
+            seen.update(fresh)
+            reached += fresh
+        return reached
+
+
+def characters(records: Iterable[Record]) -> int:
+    return sum(record.details.characters for record in records)
+
+
+def unread_pages(records: Sequence[Record]) -> str:
+    """Why "not found" would claim too much, if it would."""
+    unread = [record.name for record in records if record.details.unread_pages]
+    return f"Nothing was found, but parts of {some(unread)} could not be read." if unread else ""
+
+
+def some(names: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - 3:,} more" if len(distinct) > 3 else ""
+    return ", ".join(distinct[:3]) + more

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import TYPE_CHECKING, get_args
 
 from pincite.pipeline.amendments.families import family_of
@@ -41,6 +42,7 @@ class JobOptions:
     retrieve_only: bool = False
     playbook: Playbook | None = None
     first_pass: bool = False
+    as_of: date | None = None
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
@@ -77,7 +79,12 @@ def fingerprint(row: Row, scope: str, options: JobOptions, models: Models) -> st
     item, playbook = options.item_for(row), options.playbook
     by_item = item and playbook and (item.model_dump_json(exclude={"rule"}), playbook.digest, options.first_pass)
     return digest(
-        row.model_dump(), scope, options.mode, options.retrieve_only, playbook and (by_item,), models.identity
+        row.model_dump(mode="json") | {"as_of": str(row.as_of or options.as_of)},
+        scope,
+        options.mode,
+        options.retrieve_only,
+        playbook and (by_item,),
+        models.identity,
     )
 
 
@@ -113,7 +120,9 @@ class Engine:
     def state_of(self, scope: Sequence[Record]) -> str:
         """A `scope_digest`, in which amendments outside the scope count too: an answer warns of them."""
         amendments, within = self.searcher.amendments(), set(scope)
-        return scope_digest([*scope, *(later for later, bases in amendments.items() if within & set(bases.records))])
+        outside = [later for later, bases in amendments.items() if within & set(bases.records)]
+        outside += (p.record for each in scope for p in self.searcher.later_papers().get(each, ()) if p.recites)
+        return scope_digest([*scope, *outside])
 
     def with_revisions(self, answer: Answer) -> Answer:
         return replace(answer, model_revisions=self.models.revisions) if answer.models else answer
@@ -184,6 +193,7 @@ class Engine:
         if not row.question and not item:
             raise PinciteError(f'the row has no question, and no playbook has the item "{row.title}"')
         asked = item.asked if item and not row.question else row.asked
+        asked = replace(asked, as_of=row.as_of or options.as_of)
         if options.retrieve_only:
             return answerer.retrieve(asked)
         answer = answerer.answer(asked)

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from pincite.pipeline.core.answer import Answer
-from pincite.pipeline.core.question import Question
+from pincite.pipeline.core.question import Question, day_of
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_text
 from pincite.pipeline.files.spreadsheets import SUFFIXES, listed, read_table
@@ -19,6 +20,7 @@ COLUMNS = {
     "document": ("documents", "doc", "file", "file name", "document name", "contract"),
     "choices": ("options",),
     "item": ("playbook item",),
+    "as_of": ("as of", "as of date", "as at"),
 }
 
 
@@ -33,10 +35,16 @@ class Row(BaseModel):
     documents: tuple[str, ...] | None = None
     choices: tuple[str, ...] | None = None
     item: Any = None
+    as_of: date | None = None
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _as_typed(cls, given: object) -> date | None:
+        return day_of(str(given)) if given else None
 
     @property
     def asked(self) -> Question:
-        return Question(self.question, self.choices or ())
+        return Question(self.question, self.choices or (), self.as_of)
 
     @property
     def names(self) -> tuple[str, ...]:

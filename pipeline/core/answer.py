@@ -12,7 +12,7 @@ from pincite.readers.window import Scaling
 
 Status = Literal["answered", "not_found", "needs_review", "conflict", "error"]
 Mode = Literal["auto", "rag", "window", "staged"]
-EntryKind = Literal["finding", "calculation", "search", "link", "sweep", "superseded", "open", "conflict"]
+EntryKind = Literal["finding", "calculation", "search", "link", "sweep", "superseded", "open", "conflict", "objection"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,20 @@ class Term:
 
 
 @dataclass(frozen=True)
+class TableRow:
+    """One contract in an answer across many. It `counts` if it meets the question; None is open, with its `reason`."""
+
+    document: str
+    fields: tuple[Term, ...] = ()
+    counts: bool | None = None
+    reason: str = ""
+
+    @property
+    def citations(self) -> tuple[Citation, ...]:
+        return tuple(each for field in self.fields for each in field.citations)
+
+
+@dataclass(frozen=True)
 class Coverage:
     """How much was searched, and how much of that the reader or the checker was shown."""
 
@@ -71,12 +85,14 @@ class Answer:
     status: Status = "error"
     answer: str | None = None
     reason: str = ""
+    as_of: str | None = None
     mode: str | None = None
     mode_reason: str = ""
     statements: tuple[Statement, ...] = ()
     citations: tuple[Citation, ...] = ()
     nearest: tuple[Citation, ...] = ()
     terms: tuple[Term, ...] = ()
+    table: tuple[TableRow, ...] = ()
     unconfirmed: bool = False
     ledger: tuple[Entry, ...] = ()
     retrieved: tuple[Span, ...] = ()
@@ -94,12 +110,14 @@ class Answer:
 
     @property
     def quotes(self) -> tuple[Citation, ...]:
-        return (*self.citations, *self.nearest, *(each for entry in self.ledger for each in entry.citations))
+        parts: tuple[Entry | TableRow, ...] = (*self.ledger, *self.table)
+        return (*self.citations, *self.nearest, *(each for part in parts for each in part.citations))
 
     @property
     def documents(self) -> set[str]:
         """Those that it quotes or points into."""
-        return {each.document for each in self.quotes} | {span.document for span in (*self.retrieved, *self.shown)}
+        parts: tuple[Citation | Span | TableRow, ...] = (*self.quotes, *self.retrieved, *self.shown, *self.table)
+        return {each.document for each in parts}
 
 
 ANSWER_JSON = TypeAdapter(Answer)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from pincite.pipeline.core.answer import Status
+from pincite.pipeline.core.answer import Status, TableRow
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.documents.structure.passages import Passage
@@ -71,6 +71,7 @@ class Finding:
     claims: tuple[Claim, ...] = ()
     warnings: tuple[str, ...] = ()
     calculated: bool = False
+    table: tuple[TableRow, ...] = ()
 
     def unsettled(self, reason: str) -> "Finding":
         return replace(self, status="needs_review", answer=None, reason=reason, claims=(), calculated=False)

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 from pincite.pipeline.errors import DoesNotFit, PinciteError
+from pincite.pipeline.quantities import sole_quantity
 from pincite.readers.checker import MAX_CHOICES
 from pincite.retrievers.terms import terms
 
@@ -31,8 +33,12 @@ _SAYS_NOTHING = re.compile(  # A third choice that means only "not found".
 
 @dataclass(frozen=True)
 class Question:
+    """It is answered `as_of` a date, or else today. A follow-up has the `earlier` questions with their answers."""
+
     text: str
     choices: tuple[str, ...] = ()
+    as_of: date | None = None
+    earlier: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
         if not any(character.isalnum() for character in self.text):
@@ -41,6 +47,15 @@ class Question:
             raise PinciteError(f"give at most {MAX_CHOICES} choices, and no empty one")
         if (length := len(self.text) + sum(map(len, self.choices))) > LONGEST_QUESTION:
             raise DoesNotFit(f"the question has {length:,} characters; the limit is {LONGEST_QUESTION:,}")
+
+    @property
+    def day(self) -> date:
+        return self.as_of or date.today()
+
+    @property
+    def in_context(self) -> str:
+        """What to search for. A follow-up may not name its subject."""
+        return " ".join([*(asked for asked, _ in self.earlier[-1:]), self.text])[-LONGEST_QUESTION:]
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -83,6 +98,15 @@ class Question:
         """The caller's own word for yes, or for no."""
         words = ("yes", "true") if agrees else ("no", "false")
         return next((choice for choice in self.choices or ("Yes", "No") if choice.strip().casefold() in words), None)
+
+
+def day_of(given: date | str | None) -> date | None:
+    """A date as a person types it."""
+    if not isinstance(given, str):
+        return given and date.fromordinal(given.toordinal())  # A datetime is a date too.
+    if (day := sole_quantity(given)) and day.unit == "date":
+        return date.fromordinal(int(day.value))
+    raise PinciteError(f'"{given}" is not a date with one reading; write it like 2027-03-31')
 
 
 def _subject_terms(text: str) -> list[str]:

@@ -16,11 +16,12 @@ from uuid import uuid4
 
 from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.errors import ModelUnavailable
-from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of
+from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of, is_small
 from pincite.pipeline.models.lengths import saved_length
 from pincite.pipeline.settings import MIN_BUDGET, PROFILES, READER_AS_CHECKER, Profile, Settings
 from pincite.readers.checker import Checker, ReaderJudge
 from pincite.readers.reading import OnProgress, Reader, Thinking
+from pincite.readers.window import Window
 from pincite.retrievers.terms import is_latin, is_readable
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 Role = Literal["reader", "embedder", "reranker", "checker"]
 _SERVER_MARGIN = 64  # Tokens, for the JSON around a reply.
+_LEAST_FOR_A_CAPABLE_READER = 2_000  # Tokens: its instructions and a few clauses.
 _MIN_CACHE_BYTES = 4 * 2**30
 
 
@@ -68,17 +70,37 @@ class Models:
 
         return PROFILES["gpu" if cuda_memory(self.device) >= profile_bytes(self._dtype.itemsize) else "cpu"]
 
-    @property
-    def prompt_budget(self) -> int:
-        budget = self.settings.prompt_budget or self.profile.prompt_budget
-        if self.settings.server:
-            budget = min(budget, self._served.longest - self.settings.answer_tokens - _SERVER_MARGIN)
-        return min(budget, max(self.effective_length or budget, MIN_BUDGET))
+    @cached_property
+    def has_capable_reader(self) -> bool:
+        kind = self.settings.reader_kind
+        return kind == "capable" if kind else not is_small(self.name("reader"))
 
     @property
-    def window_budget(self) -> int:
-        """The most tokens that `auto` reads whole."""
-        return self.prompt_budget if self.effective_length is None else min(self.prompt_budget, self.effective_length)
+    def prompt_budget(self) -> int:
+        """The most prompt tokens of one reading, within the reader's window and its effective length."""
+        budget = self.settings.prompt_budget or (None if self.has_capable_reader else self.profile.prompt_budget)
+        if self.settings.server or not budget:
+            room = self._window - self.allowance - _SERVER_MARGIN
+            budget = min(budget or room, room)
+        least = _LEAST_FOR_A_CAPABLE_READER if self.has_capable_reader else MIN_BUDGET
+        return budget if self.effective_length is None else min(budget, max(self.effective_length, least))
+
+    @property
+    def allowance(self) -> int:
+        """The most tokens of one reply."""
+        return min(self.settings.answer_tokens, self._window // 4)
+
+    @cached_property
+    def _window(self) -> int:
+        """An embedded reader's, with its scaling. No weights are loaded for this."""
+        if self.settings.server:
+            return self._served.longest
+        from transformers import AutoConfig
+
+        from pincite.pipeline.models.hub import config_folder
+
+        with loaded_as(self.name("reader"), "reader"):
+            return Window.of(AutoConfig.from_pretrained(config_folder(self.name("reader")))).longest
 
     @property
     def effective_length(self) -> int | None:
@@ -106,6 +128,11 @@ class Models:
             return self.name("reader")
         return str(folder.resolve()) if (folder := Path(name).expanduser()).is_dir() else name
 
+    @property
+    def names(self) -> dict[str, str]:
+        """Of the models that answer a question. A capable reader has no checker."""
+        return {role: self.name(role) for role in get_args(Role) if role != "checker" or not self.has_capable_reader}
+
     def revision(self, role: Role) -> str | None:
         """The hub's commit. A folder has none, and a server does not tell."""
         from pincite.pipeline.models.hub import revision
@@ -128,7 +155,7 @@ class Models:
         edited = [
             max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()
         ]
-        budgets = self.prompt_budget, self.window_budget, self.settings.server and self._served.longest
+        budgets = self.effective_length, self.settings.server and self._served.longest
         cutoffs = [self.cutoffs(role).model_dump() for role in get_args(Role)]
         without = sorted(self.settings.without)
         return json.dumps([version("pincite"), settings | names, without, budgets, edited, cutoffs])
@@ -199,7 +226,8 @@ class Models:
 
         from pincite.readers.memory import CacheShape
 
-        tokens = self.prompt_budget * 5 // 4  # The questions that were decoded together, and their replies, stay too.
+        # The questions that were decoded together, and their replies, stay too.
+        tokens = (self.settings.prompt_budget or self.profile.prompt_budget) * 5 // 4
         shape = CacheShape.of(AutoConfig.from_pretrained(folder))
         return max(shape.bytes(tokens, self._dtype.itemsize), _MIN_CACHE_BYTES)
 

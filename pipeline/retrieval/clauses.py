@@ -16,13 +16,15 @@ _LINKED = 2  # The best clauses bring their references and definitions,
 _LINKS_SHARE = 0.2  # within this share of the room.
 
 
-def gather_clauses(ranked: Sequence[Evidence], room: int, links: bool = True) -> list[list[Evidence]]:
+def gather_clauses(
+    ranked: Sequence[Evidence], room: int, links: bool = True, longest: int = _LONGEST_CLAUSE
+) -> list[list[Evidence]]:
     """The best clauses that fit in so many characters, best first. The first is taken whatever its length."""
     taken: set[Evidence] = set()
     excerpts: list[list[Evidence]] = []
 
     def take(hit: Evidence, limit: float, waiting: Sequence[Evidence] = ()) -> int:
-        options = list(_widest_first(hit))
+        options = list(_widest_first(hit, longest))
         for passages in options:
             evidence = [Evidence(hit.document, passage) for passage in passages]
             cost = sum(each.length for each in evidence if each not in taken)
@@ -81,13 +83,15 @@ def _whole_list(hit: Evidence) -> list[Passage]:
     return _within(document, opener.start, items[-1].end) if items else []
 
 
-def _widest_first(hit: Evidence) -> Iterator[list[Passage]]:
+def _widest_first(hit: Evidence, longest: int) -> Iterator[list[Passage]]:
     document, passage = hit.document, hit.passage
-    clause = _clause_around(document, passage, _LONGEST_CLAUSE)
+    clause = _clause_around(document, passage, longest)
     listed = _whole_list(hit)
-    if listed and listed[-1].end - listed[0].start <= _LONGEST_LIST:
+    if listed and listed[-1].end - listed[0].start <= max(_LONGEST_LIST, 2 * longest):
         yield _with_leads(document, [*clause, *listed])
     yield _with_leads(document, clause)
+    if longest > _LONGEST_CLAUSE:
+        yield _with_leads(document, _clause_around(document, passage, _LONGEST_CLAUSE))
     yield _with_leads(document, [passage])
 
 

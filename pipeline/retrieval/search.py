@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
 from pincite.pipeline.amendments.families import BaseDocuments, amendments_in, is_amendment, same_parties
+from pincite.pipeline.amendments.later_papers import LaterPaper, later_papers_in
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.models import Models
@@ -52,6 +53,7 @@ class Searcher:
         self.ranker = Ranker(store, models)
         self._catalogue: Catalogue | None = None
         self._amendments: tuple[list[Record], dict[Record, BaseDocuments]] = [], {}
+        self._later: tuple[list[Record], dict[Record, list[LaterPaper]]] = [], {}
 
     def catalogue(self, scope: Sequence[Record]) -> Catalogue:
         if self._catalogue is None or self._catalogue.scope != scope:
@@ -64,6 +66,13 @@ class Searcher:
         if self._amendments[0] != everything:
             self._amendments = everything, amendments_in(everything)
         return self._amendments[1]
+
+    def later_papers(self) -> dict[Record, list[LaterPaper]]:
+        """By contract, in the whole library."""
+        everything = self._store.records()
+        if self._later[0] != everything:
+            self._later = everything, later_papers_in(everything)
+        return self._later[1]
 
     def search(self, question: Question, scope: Sequence[Record], rerank: bool = True) -> Ranking:
         text = question.text

@@ -46,6 +46,7 @@ party = click.option(
 first_pass = click.option(
     "--first-pass", is_flag=True, help="Stop after the playbook's scorer: seconds a contract, and left unconfirmed."
 )
+as_of = click.option("--as-of", metavar="DATE", help="What is in force on this day.  [default: today]")
 PATHS = click.Path(path_type=Path, readable=False)
 OUTPUT = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False)

@@ -49,6 +49,7 @@ def search(
 @click.argument("paths", nargs=-1, type=options.PATHS)
 @click.option("--explain", is_flag=True, help="Also print the ledger: each step, and what it rests on.")
 @click.option("--choice", "choices", multiple=True, help="An allowed answer. Repeatable.")
+@options.as_of
 @options.mode
 @options.scope
 @options.password
@@ -60,6 +61,7 @@ def ask(
     paths: tuple[Path, ...],
     explain: bool,
     choices: tuple[str, ...],
+    as_of: str | None,
     mode: "Mode",
     documents: tuple[str, ...],
     folder: str | None,
@@ -78,11 +80,14 @@ def ask(
     if question and os.path.exists(question):  # noqa: PTH110  Path.exists fails on a long question.
         paths, question = (Path(question), *paths), None
     opened, terminal = open_library(None if paths else library, **settings)
+    terminal.shows_turns = not as_json
     if paths:
         require_all_added(opened.add(*paths, password=password))
 
     def answer(asked: str) -> None:
-        found = opened.ask(asked, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags)
+        found = opened.ask(
+            asked, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags, as_of=as_of
+        )
         if as_json:
             print_json(found.as_dict())
         else:
@@ -101,6 +106,7 @@ def ask(
 @click.option("--playbook", metavar="PLAYBOOK", help="Answers the rows that name an item: a file, commercial or nda.")
 @options.replace
 @options.ray
+@options.as_of
 @options.mode
 @options.library
 @options.models
@@ -114,6 +120,7 @@ def batch(
     first_pass: bool,
     replace: bool,
     ray: str | None,
+    as_of: str | None,
     mode: "Mode",
     library: Path,
     as_json: bool,
@@ -121,7 +128,7 @@ def batch(
 ) -> None:
     """Answer a file of questions: JSON lines, CSV or XLSX.
 
-    A row has "id" and "question", and may have "document", "choices" and "item".
+    A row has "id" and "question", and may have "document", "choices", "as_of" and "item".
     Run the same command again to go on after a stop.
     The exit status is 1 if any row ended in an error.
     """
@@ -135,6 +142,7 @@ def batch(
         first_pass=first_pass,
         ray=ray,
         replace=replace,
+        as_of=as_of,
     )
     if as_json:
         print_json(counts)

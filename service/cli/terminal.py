@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
-from pincite.pipeline.core.answer import Answer, Entry
+from pincite.pipeline.core.answer import Answer, Entry, TableRow
 from pincite.pipeline.core.progress import Progress, duration
 from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.storage.records import Record
@@ -29,6 +29,11 @@ if TYPE_CHECKING:
 
 _LOGGED_EVERY = 30  # Seconds.
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_TURNS = {
+    "search": "{0.question} {0.value}",
+    "objection": "A check objects to the reader's draft. {0.remark}",
+    "sweep": "{0.question}",
+}
 _HEADLINES = {
     "not_found": ("Not found", "bold"),
     "needs_review": ("Needs review", "bold yellow"),
@@ -59,9 +64,19 @@ class Terminal(Progress):
         self._tasks: dict[str, bars.TaskID] = {}
         self._opened = self._logged = time.monotonic()
         self._estimates: dict[str, Estimate] = {}
+        self.shows_turns = False
 
     def note(self, message: str) -> None:
         self._err.print(plain(message), soft_wrap=True)
+
+    def stage(self, mode: str, why: str) -> None:
+        if self.shows_turns and mode != "rag":
+            self._err.print(plain(why, "dim"), soft_wrap=True)
+
+    def entered(self, entry: Entry) -> None:
+        """The steps on the way. Findings are left to the answer."""
+        if self.shows_turns and entry.kind in _TURNS:
+            self._err.print(plain(_TURNS[entry.kind].format(entry), "dim"), soft_wrap=True)
 
     def advance(self, task: str, done: int, total: int) -> None:
         now, estimate = time.monotonic(), self._estimates.setdefault(task, Estimate())
@@ -132,6 +147,8 @@ class Terminal(Progress):
         for statement in worded:
             places = dict.fromkeys(citation.pincite for citation in statement.citations)
             self._out.print(Text.assemble(plain(f"• {statement.text} "), plain(f"({'; '.join(places)})", "cyan")))
+        if answer.table:
+            self._out.print(_table(answer.table))
         self.quotes(answer.citations)
         if answer.nearest:
             self.line("\nNearest passages:")
@@ -188,6 +205,19 @@ class Terminal(Progress):
         self._out.print(table)
 
 
+def _table(rows: Sequence[TableRow]) -> Table:
+    table = Table(box=None, pad_edge=False, title=" ")
+    for heading in ("Contract", *(each.name for each in rows[0].fields), "Counts"):
+        table.add_column(plain(heading), overflow="fold")
+    for row in rows:
+        cells = (
+            plain(each.text) + plain("".join(f" ({cited.pincite})" for cited in each.citations[:1]), "cyan")
+            for each in row.fields
+        )
+        table.add_row(plain(row.document), *cells, {True: "yes", False: "no", None: "open"}[row.counts])
+    return table
+
+
 def _ledger(answer: Answer) -> Tree:
     """Each entry stands above those that it came from."""
     entries = {entry.id: entry for entry in answer.ledger}
@@ -234,11 +264,13 @@ def _how(answer: Answer) -> str:
     coverage, scaling = answer.coverage, answer.scaling
     documents = "1 document" if coverage.documents == 1 else f"{coverage.documents:,} documents"
     parts = [
+        *([f"as of {answer.as_of}"] if answer.as_of else []),
         f"{answer.mode} mode",
         f"searched {documents}, read {coverage.shown_characters:,} of {coverage.characters:,} characters",
     ]
     if scaling and scaling.method != "none":
         parts.append(_scaling(scaling))
     if (usage := answer.usage).prompt_tokens:
+        parts.append(f"{usage.requests} request{'' if usage.requests == 1 else 's'}")
         parts.append(f"{usage.prompt_tokens:,} tokens in ({usage.cached_tokens:,} cached), {usage.output_tokens} out")
     return " · ".join([*parts, f"{answer.seconds:.0f} s"])

@@ -84,7 +84,7 @@ class Modes:
 
     def _wider(self, inquiry: Inquiry, earlier: Finding, material: Material) -> Finding:
         size = characters(self.gatherer.scope)
-        most = inquiry.models.window_budget
+        most = inquiry.models.prompt_budget
         if size < _MAX_CHARACTERS_A_TOKEN * most and inquiry.tokens(whole := self.window(inquiry)) <= most:
             wider = read(inquiry, whole, (earlier.entry,))
             inquiry.ledger.ran("window", "The best clauses did not settle it, and the whole scope fits the budget.")

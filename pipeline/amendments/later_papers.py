@@ -1,0 +1,78 @@
+"""Papers that may bear on a contract without calling themselves amendments: restatements, letters, novations."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from pincite.pipeline.amendments.families import dated, is_recited, party_names
+from pincite.pipeline.quantities import find_quantities
+from pincite.pipeline.storage.records import Record
+from pincite.retrievers.terms import words
+
+_SHORT = 8_000  # Characters. A longer paper that does not recite the contract is a deal of its own.
+
+
+@dataclass(frozen=True)
+class LaterPaper:
+    """One that `recites` the contract's title or date belongs to it. Any other is only read along with it."""
+
+    record: Record
+    recites: bool
+
+
+@dataclass(frozen=True)
+class _Top:
+    """What stands at the top of a document."""
+
+    record: Record
+    words: frozenset[str]
+    parties: frozenset[frozenset[str]]
+    day: Decimal | None
+    dates: frozenset[Decimal]
+
+    @classmethod
+    def of(cls, record: Record) -> "_Top":
+        details = record.details
+        said = frozenset(words(" ".join((details.title or "", *details.parties, details.opening))))
+        dates = (each.quantity.value for each in find_quantities(details.opening) if each.quantity.unit == "date")
+        return cls(record, said, frozenset(map(frozenset, party_names(record))), dated(record), frozenset(dates))
+
+    def shared_parties(self, other: "_Top") -> int:
+        """Parties are often misread at one document's top, so either one's list will do."""
+        return max(sum(name <= one.words for name in two.parties) for one, two in ((self, other), (other, self)))
+
+
+def later_papers_in(records: Sequence[Record]) -> dict[Record, list[LaterPaper]]:
+    """For each document, those of the same parties that are not dated earlier."""
+    tops = {record: _Top.of(record) for record in records}
+    holding = defaultdict[str | Decimal, set[Record]](set)
+    for record, top in tops.items():
+        for key in (*top.words, *top.dates):
+            holding[key].add(record)
+    pairs = set[tuple[Record, Record]]()
+    for record, top in tops.items():
+        named = Counter(r for name in top.parties for r in set.intersection(*(holding[word] for word in name)))
+        pairs.update(pair for r, count in named.items() if count > 1 for pair in ((record, r), (r, record)))
+        pairs.update((record, other) for other in (holding[top.day] if top.day else ()) if tops[other].day != top.day)
+    found = defaultdict(list)
+    for contract, paper in sorted(pairs, key=lambda pair: (pair[0].id, pair[1].id)):
+        if contract != paper and (later := _later(tops[paper], tops[contract])):
+            found[contract].append(later)
+    return dict(found)
+
+
+def _later(paper: _Top, contract: _Top) -> LaterPaper | None:
+    if paper.day and contract.day and paper.day < contract.day:
+        return None
+    own, base = paper.record.details, contract.record.details
+    is_namesake = words(own.title or "") == words(base.title or "")
+    is_dated_later = bool(paper.day and contract.day and paper.day > contract.day)
+    is_short = own.characters <= min(_SHORT, base.characters - 1)
+    by_date = contract.day in paper.dates and is_dated_later
+    by_title = not is_namesake and len(words(base.title or "")) > 1 and is_recited(base.title or "", own.opening)
+    if (shared := paper.shared_parties(contract)) < 2:
+        return LaterPaper(paper.record, recites=True) if shared and by_date and by_title else None
+    if by_date or (by_title and (is_dated_later or is_short)):
+        return LaterPaper(paper.record, recites=True)
+    return LaterPaper(paper.record, recites=False) if is_short and not is_namesake else None

@@ -1,0 +1,67 @@
+"""Take a question to a capable reader: plan where there are many contracts, read, and conclude."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pincite.pipeline.answering.across import across
+from pincite.pipeline.answering.asking import Asker
+from pincite.pipeline.answering.conclusion import conclude
+from pincite.pipeline.answering.gathering import FEW_CONTRACTS, GIVEN_WHOLE, Gatherer
+from pincite.pipeline.answering.loop import Loop
+from pincite.pipeline.answering.planning import plan_for
+from pincite.pipeline.answering.schema import Plan
+from pincite.pipeline.answering.scope import Scope, characters, some, unread_pages
+from pincite.pipeline.core.answer import Answer, Mode
+from pincite.pipeline.core.evidence import Finding, evidence_under
+from pincite.pipeline.core.ledger import Ledger
+from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.spans import Span
+from pincite.pipeline.models import Models
+from pincite.pipeline.retrieval.search import to_depth
+
+
+class CapableAnswerer:
+    def __init__(self, scope: Scope, models: Models, mode: Mode) -> None:
+        self._scope = scope
+        self._models = models
+        self._mode = mode
+
+    def answer(self, question: Question) -> Answer:
+        started, scope = time.perf_counter(), self._scope
+        asker = Asker(self._models, Ledger(self._models.progress))
+        plan = plan_for(question, scope, asker) if self._needs_a_plan else Plan()
+        gatherer = Gatherer(scope, scope.with_papers(scope.named(plan.documents)) or scope.records)
+        if plan.columns:
+            finding = across(question, plan, scope, gatherer.focus, asker)
+        else:
+            finding = Loop(question, gatherer, asker, self._mode, plan.searches).run()
+        return self._conclude(finding, question, gatherer, asker.ledger, started)
+
+    def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
+        started, scope = time.perf_counter(), self._scope
+        gatherer, asker = Gatherer(scope, scope.records), Asker(self._models, Ledger())
+        placed = ((gatherer.document(record), span) for span in spans for record in scope.named([span.document]))
+        given = [each for document, span in placed for each in evidence_under(document, span)]
+        finding = Loop(question, gatherer, asker, "rag").from_passages(given)
+        return self._conclude(finding, question, gatherer, asker.ledger, started)
+
+    @property
+    def _needs_a_plan(self) -> bool:
+        records = self._scope.records
+        is_many = characters(records) > GIVEN_WHOLE and len(self._scope.families(records)) > FEW_CONTRACTS
+        return is_many and self._mode in ("auto", "staged")
+
+    def _conclude(
+        self, finding: Finding, question: Question, gatherer: Gatherer, ledger: Ledger, started: float
+    ) -> Answer:
+        focus = gatherer.focus
+        if finding.status == "not_found" and (unread := unread_pages(focus)):
+            finding = ledger.record(question.text, finding.unsettled(unread), (finding.entry,))
+        elif finding.status == "not_found":
+            read = "All of the scope" if len(focus) == len(self._scope.records) else some([r.name for r in focus])
+            finding = replace(finding, reason=f"{read} was read, and nothing in it answers this.")
+        finding = replace(finding, warnings=(*finding.warnings, *self._scope.left_out(focus)))
+        answer = conclude(finding, question, ledger, focus, self._models, finding.evidence or gatherer.nearest)
+        retrieved = to_depth([hit.span for hit in gatherer.retrieved])
+        return replace(answer, retrieved=retrieved, seconds=round(time.perf_counter() - started, 2))

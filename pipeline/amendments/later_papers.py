@@ -62,6 +62,12 @@ def later_papers_in(records: Sequence[Record]) -> dict[Record, list[LaterPaper]]
     return dict(found)
 
 
+def date_after(paper: Record, contract: Record) -> Decimal | None:
+    """A later paper's own date, as an ordinal. The one read from its top may be the contract's, which it recites."""
+    stated = (each.quantity.value for each in find_quantities(paper.details.opening) if each.quantity.unit == "date")
+    return next((day for day in (dated(paper), *stated) if day and day > (dated(contract) or 0)), None)
+
+
 def _later(paper: _Top, contract: _Top) -> LaterPaper | None:
     if paper.day and contract.day and paper.day < contract.day:
         return None

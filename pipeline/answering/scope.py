@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from pincite.pipeline.amendments.families import dated
+from pincite.pipeline.amendments.later_papers import date_after
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.retrieval.search import Ranking, Searcher
 from pincite.pipeline.storage.records import Record
@@ -52,14 +52,15 @@ class Scope:
     def in_order(self, records: Sequence[Record]) -> list[Record]:
         """Each contract, then its later papers by date."""
         by_date = (
-            [head, *sorted(later, key=lambda record: dated(record) or math.inf)]
+            [head, *sorted(later, key=lambda paper: date_after(paper, head) or math.inf)]
             for head, *later in self.families(sorted(records, key=lambda r: (self.is_later(r), r.name)))
         )
         return list(dict.fromkeys(record for family in by_date for record in family))
 
     def caption(self, record: Record) -> str:
-        details = record.details
-        about = ", ".join(filter(None, (details.title, details.date and f"dated {details.date}")))
+        """A later paper's date is left to its own words, since the date that it recites is easily taken for it."""
+        day = None if self.is_later(record) else record.details.date
+        about = ", ".join(filter(None, (record.details.title, day and f"dated {day}")))
         return f"{record.name}: {about}" if about else record.name
 
     def left_out(self, read: Sequence[Record]) -> list[str]:

@@ -83,9 +83,9 @@ def test_a_saved_length_holds_for_that_model_and_scaling_alone(scripted, reply, 
     def opened(**changes):
         return Models(Settings(**{"profile": "cpu", "reader": SMALL_READER} | changes))
 
-    assert (opened().window_budget, opened().plan(100).effective) == (length, length)
-    assert opened(scaling="ntk").window_budget == opened(reader="other/model").window_budget == 4000
-    assert opened(effective_length=900).window_budget == 900
+    assert (opened().effective_length, opened().plan(100).effective) == (length, length)
+    assert opened(scaling="ntk").effective_length is opened(reader="other/model").effective_length is None
+    assert opened(effective_length=900).prompt_budget == 900
 
 
 def test_a_plan_does_not_ask_the_server(monkeypatch):

@@ -1,0 +1,112 @@
+import json
+import re
+
+import pytest
+
+from pincite.pipeline.answering import prompts
+from pincite.pipeline.answering.schema import Check, Plan, Reply, schema_of
+from tests.capable import answered
+from tests.contracts import lease
+
+LEASES = {
+    "ash.txt": lease("Ash", "Rent is $900 per month.", "Notice is 90 days."),
+    "box.txt": lease("Box", "Rent is $1,100 per month.", "Notice is 1 year."),
+    "elm.txt": lease("Elm", "Rent is €700 per month.", "Notice is 2 months."),
+    "fir.txt": lease("Fir", "Rent is $5,000 per year.", "Notice is 30 days."),
+    "oak.txt": lease("Oak", "No clause is needed here."),
+}
+RENT = {"name": "rent", "question": "Rent?", "type": "money"}
+NOTICE = {"name": "notice", "question": "Notice?", "type": "period"}
+
+
+def read_the_value(request):
+    subject = re.search(r"Question: In \S+ (\w+)", request)[1]
+    stated = re.search(rf"{subject} is (.*)\.", request)
+    return answered(stated[1], stated[0]) if stated else {"status": "not_found"}
+
+
+@pytest.fixture
+def leases(room):
+    library, reader = room(LEASES)
+    reader.replies(read_the_value)
+    return library, reader
+
+
+@pytest.mark.parametrize(
+    ("result", "column", "expected"),
+    [
+        ("sum", RENT, "$2,000 per month; and apart from that, €700 per month; and apart from that, $5,000 per year"),
+        ("highest", NOTICE, "box.txt: 1 year"),
+        ("rank", NOTICE, "box.txt: 1 year; ash.txt: 90 days; elm.txt: 2 months; fir.txt: 30 days"),
+        ("lowest", NOTICE, "fir.txt: 30 days"),
+    ],
+)
+def test_code_does_the_arithmetic_and_never_mixes_currencies_or_periods(leases, result, column, expected):
+    library, reader = leases
+    reader.plans(columns=[column], result=result, result_column=column["name"])
+    answer = library.ask("Across the leases?")
+    assert answer.answer == expected and all("(whole)" in request for request in reader.requests())
+    assert [(row.counts, bool(row.citations)) for row in answer.table] == [(True, True)] * 4 + [(False, False)]
+
+
+def test_a_contract_that_cannot_be_settled_is_named_and_not_counted(leases):
+    library, reader = leases
+    conditions = [{"column": "notice", "test": ">=", "value": "60 days"}]
+    reader.plans(columns=[NOTICE], conditions=conditions)
+    answer = library.ask("Which need at least 60 days' notice?")
+    assert answer.answer == "ash.txt; box.txt" and answer.table[2].counts is None
+    assert answer.warnings == (
+        "It could not be settled for elm.txt. Whether 2 months is >= 60 days depends on the calendar.",
+    )
+    reader.plans(columns=[NOTICE], conditions=conditions, result="count")
+    assert library.ask("How many?").answer == "2, among the contracts that could be settled"
+
+
+def test_two_conditions_and_a_lack(leases):
+    library, reader = leases
+    both = [
+        {"column": "notice", "test": "<", "value": "6 months"},
+        {"column": "rent", "test": "<", "value": "$1,000 per month"},
+    ]
+    reader.plans(columns=[NOTICE, RENT], conditions=both)
+    assert library.ask("Which?").answer == "ash.txt"
+    reader.plans(columns=[RENT], conditions=[{"column": "rent", "test": "not stated"}])
+    answer = library.ask("Which lack a rent?")
+    assert answer.answer == "oak.txt" and answer.citations[0].document == "oak.txt"
+
+
+def test_one_unreadable_reply_leaves_its_contract_open_and_each_contracts_warnings_arrive(leases):
+    library, reader = leases
+    reader.replies(lambda request: "junk" if "In ash" in request else read_the_value(request) | {"silent": ["VAT"]})
+    reader.plans(columns=[RENT], conditions=[{"column": "rent", "test": "stated"}])
+    answer = library.ask("Which have a rent?")
+    assert answer.answer == "box.txt; elm.txt; fir.txt" and "settled for ash.txt" in answer.warnings[0]
+    assert "box.txt: The documents do not say: VAT" in answer.warnings
+
+
+def test_a_plan_that_code_cannot_follow_needs_review(leases):
+    library, reader = leases
+    reader.plans(columns=[RENT], result="sum", result_column="price")
+    assert library.ask("Total?").status == "needs_review" and not reader.requests()
+
+
+def test_named_contracts_are_compared_in_one_reading(leases):
+    library, reader = leases
+    reader.plans(documents=["ash.txt", "fir.txt"])
+    reader.replies(answered("Ash's is longer", "90 days", "30 days"))
+    answer = library.ask("Is Ash's notice longer than Fir's?")
+    (request,) = reader.requests()
+    assert re.findall(r"(?m)^# (\w+)", request) == ["ash", "fir"] and answer.status == "answered"
+    assert "oak.txt" in reader.requests(prompts.PLANNING)[0]
+
+
+@pytest.mark.parametrize("form", [Reply, Check, Plan])
+def test_schemas_are_strict(form):
+    def objects(node):
+        yield from [node] if "properties" in node else []
+        for child in [*node.get("properties", {}).values(), *([node["items"]] if "items" in node else [])]:
+            yield from objects(child)
+
+    assert "$ref" not in (schema := schema_of(form))
+    for each in objects(json.loads(schema)):
+        assert each["required"] == list(each["properties"]) and each["additionalProperties"] is False

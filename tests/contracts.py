@@ -2,7 +2,8 @@
 
 SERVICES = """SERVICES AGREEMENT
 
-This Services Agreement is made on 1 February 2023 between Alder Systems Ltd (the "Supplier") and Brill Foods Inc. (the "Customer").
+This Services Agreement is made on 1 February 2023 between Alder Systems Ltd (the "Supplier") \
+and Brill Foods Inc. (the "Customer").
 
 1. Fees
 
@@ -22,7 +23,8 @@ This Services Agreement is made on 1 February 2023 between Alder Systems Ltd (th
 """
 AMENDMENT = """AMENDMENT NO. 1
 
-This Amendment is made on 5 January 2024 between Alder Systems Ltd and Brill Foods Inc. to the Services Agreement dated 1 February 2023.
+This Amendment is made on 5 January 2024 between Alder Systems Ltd and Brill Foods Inc. \
+to the Services Agreement dated 1 February 2023.
 
 1. In Section 1.1, "$8,000" is replaced with "$9,500".
 """

@@ -107,6 +107,7 @@ def test_schemas_are_strict(form):
         for child in [*node.get("properties", {}).values(), *([node["items"]] if "items" in node else [])]:
             yield from objects(child)
 
-    assert "$ref" not in (schema := schema_of(form))
+    schema = schema_of(form)
+    assert "$ref" not in schema
     for each in objects(json.loads(schema)):
         assert each["required"] == list(each["properties"]) and each["additionalProperties"] is False

@@ -187,7 +187,8 @@ def test_plain_constants_and_the_questions_figures_are_operands(room, expression
 
 @pytest.mark.parametrize(("said", "status"), [("$1,809.3 million", "answered"), ("$1,809.3 billion", "needs_review")])
 def test_a_figure_takes_its_scale_from_its_table(room, said, status):
-    table = "Balance Sheet\n(in thousands)\n\n| | 2024 | 2023 |\n| --- | --- | --- |\n| Cash | $1,809,330 | $1,113,608 |\n| Debt | 12 | 14 |\n"
+    table = "Balance Sheet\n(in thousands)\n\n| | 2024 | 2023 |\n| --- | --- | --- |\n"
+    table += "| Cash | $1,809,330 | $1,113,608 |\n| Debt | 12 | 14 |\n"
     library, reader = room({"report.md": table})
     reader.replies(answered(said, "Cash"))
     assert library.ask("How much cash was there in 2024?").status == status

@@ -12,7 +12,7 @@ from pincite.pipeline.answering.loop import Loop
 from pincite.pipeline.answering.planning import plan_for
 from pincite.pipeline.answering.schema import Plan
 from pincite.pipeline.answering.scope import Scope, characters, some, unread_pages
-from pincite.pipeline.core.answer import Answer, Mode
+from pincite.pipeline.core.answer import Answer, Mode, TableColumn
 from pincite.pipeline.core.evidence import Finding, evidence_under
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question
@@ -36,7 +36,8 @@ class CapableAnswerer:
             finding = across(question, plan, scope, gatherer.focus, asker)
         else:
             finding = Loop(question, gatherer, asker, self._mode, plan.searches).run()
-        return self._conclude(finding, question, gatherer, asker.ledger, started)
+        answer = self._conclude(finding, question, gatherer, asker.ledger, started)
+        return replace(answer, columns=tuple(TableColumn(**each.model_dump()) for each in plan.columns if answer.table))
 
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
         started, scope = time.perf_counter(), self._scope

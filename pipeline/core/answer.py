@@ -50,6 +50,15 @@ class Term:
 
 
 @dataclass(frozen=True)
+class TableColumn:
+    """What each contract was read for. `type` is yes/no, number, money, percent, period, date or text."""
+
+    name: str
+    question: str
+    type: str
+
+
+@dataclass(frozen=True)
 class TableRow:
     """One contract in an answer across many. It `counts` if it meets the question; None is open, with its `reason`."""
 
@@ -92,6 +101,7 @@ class Answer:
     citations: tuple[Citation, ...] = ()
     nearest: tuple[Citation, ...] = ()
     terms: tuple[Term, ...] = ()
+    columns: tuple[TableColumn, ...] = ()
     table: tuple[TableRow, ...] = ()
     unconfirmed: bool = False
     ledger: tuple[Entry, ...] = ()

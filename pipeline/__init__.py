@@ -4,6 +4,7 @@ from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.documents.spans import Span
+from pincite.pipeline.drafts.comparison import Change, Comparison
 from pincite.pipeline.errors import (
     DoesNotFit,
     LibraryError,
@@ -29,7 +30,9 @@ __all__ = [
     "Answer",
     "Calendar",
     "Cell",
+    "Change",
     "Citation",
+    "Comparison",
     "Deadline",
     "Decision",
     "Document",

@@ -19,6 +19,7 @@ from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.core.question import Question, day_of
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.documents.spans import Span
+from pincite.pipeline.drafts.comparison import Comparison
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
@@ -217,6 +218,7 @@ class Library:
         *paths: str | Path,
         output: str | Path | None = None,
         highlights: str | Path | None = None,
+        markup: str | Path | None = None,
         documents: Iterable[str] = (),
         folder: str | None = None,
         tags: Iterable[str] = (),
@@ -232,9 +234,12 @@ class Library:
         """Review the library, or `paths`, which are read but not stored.
 
         `output` is an XLSX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
+        `markup` is a folder for the files that go to the other side, with our comments and tracked changes.
         `party` names our side. After a `first_pass` alone, the cells that the scorer filled stay unconfirmed.
         Stored cells stay, whichever reader or version made them, unless `redo` is given.
         """
+        from pincite.pipeline.drafts.markup_folder import MarkupFolder
+
         return run_review(
             self._session,
             Playbook.load(playbook),
@@ -245,9 +250,31 @@ class Library:
             ray=ray,
             output=output,
             highlights=highlights,
+            copies=MarkupFolder(Path(markup)) if markup else None,
             redo=redo,
             replace=replace,
         )
+
+    def diff(
+        self,
+        old: str | Path,
+        new: str | Path | None = None,
+        *,
+        output: str | Path | None = None,
+        party: Iterable[str] = (),
+        explain: bool = True,
+        password: str | None = None,
+        replace: bool = False,
+    ) -> Comparison:
+        """Compare two files or documents of the library, or one Word file before and after its tracked changes.
+
+        With `explain`, a capable reader adds a sentence on each change, and whom it favours if `party` names our side.
+        `output` is a DOCX, XLSX, Markdown or JSON file.
+        """
+        from pincite.pipeline.drafts.workflows import run_diff
+
+        drafts = [old] if new is None else [old, new]
+        return run_diff(self._session, drafts, as_list(party), explain, output, password, replace)
 
     def calendar(
         self,

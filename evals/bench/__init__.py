@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pincite.evals.bench import adding, answering, gpu, pages, reader, retrieval, scale, start
+from pincite.evals.bench import adding, answering, drafts, gpu, pages, reader, retrieval, scale, start
 from pincite.evals.bench.line import Line, Setup
 from pincite.pipeline import Models, PinciteError
 from pincite.pipeline.teaching.labelled import read_labelled
@@ -22,6 +22,7 @@ PARTS = {
     "start": _Part(start.measure),
     "scale": _Part(scale.measure),
     "pdf": _Part(pages.measure),
+    "diff": _Part(drafts.measure),
     "reader": _Part(reader.measure),
     "rag": _Part(answering.measure_rag, needs_a_set=True),
     "review": _Part(answering.measure_review, needs_a_set=True),

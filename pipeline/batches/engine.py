@@ -19,7 +19,7 @@ from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.errors import LibraryError, ModelUnavailable, PinciteError
 from pincite.pipeline.models import Models
-from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.items import TO_SEND, Item
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.retrieval.search import Searcher
 from pincite.pipeline.storage.records import Record
@@ -77,7 +77,8 @@ def scope_digest(records: Iterable[Record]) -> str:
 def fingerprint(row: Row, scope: str, options: JobOptions, models: Models) -> str:
     """Differs whenever the answer might. `scope` is a `scope_digest`."""
     item, playbook = options.item_for(row), options.playbook
-    by_item = item and playbook and (item.model_dump_json(exclude={"rule"}), playbook.digest, options.first_pass)
+    asked = item and item.model_dump_json(exclude={"rule", *TO_SEND})
+    by_item = asked and playbook and (asked, playbook.digest, options.first_pass)
     return digest(
         row.model_dump(mode="json") | {"as_of": str(row.as_of or options.as_of)},
         scope,

@@ -17,6 +17,7 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Severity = Literal["high", "medium", "low"]
 WHO = "who"  # The field that names the party whose clause it is.
 CARVE_OUT = "carve-out"  # The term that a clause has where it makes an exception.
+TO_SEND = {"fallback", "comment"}  # They have no bearing on what is read or learnt.
 FOUND = "yes"  # The label of an item's clause where the item has no choices.
 _KIND_SPELLINGS = {"yes no": "yes/no", "yesno": "yes/no", "y n": "yes/no", "parties": "party", "amount": "money"}
 
@@ -65,7 +66,8 @@ class Item(BaseModel):
     """`examples` are listed under the answer that they give: "yes", "no" or a choice.
 
     `fields` are the terms that its cell gives, each with the question that asks for it. `like` is the title of the
-    shipped item whose scorers find it.
+    shipped item whose scorers find it. `fallback` is the wording to propose where the rule is broken, and `comment`
+    what to say with it. Only those two are ever sent to the other side.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -77,6 +79,8 @@ class Item(BaseModel):
     like: Text | None = None
     fields: dict[Text, Text] = Field({}, max_length=8)
     rule: Rule = Rule()
+    fallback: Text | None = None
+    comment: Text | None = None
     examples: dict[str, tuple[Text, ...]] = {}
     counter_examples: tuple[Text, ...] = ()
 

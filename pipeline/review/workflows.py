@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 from pincite.pipeline.batches.session import Session
 from pincite.pipeline.errors import ModelUnavailable
+from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
@@ -40,6 +42,14 @@ class Contracts:
             return families(session.scope(self.documents, self.folder, self.tags), session.engine, self.separately)
 
 
+class Copies(Protocol):
+    """Files that are made of each reviewed document by a later layer, as mark-ups are."""
+
+    def check(self, names: Iterable[str], outputs: Outputs) -> None: ...
+
+    def save(self, review: Review, session: Session, outputs: Outputs) -> None: ...
+
+
 def run_review(
     session: Session,
     playbook: Playbook,
@@ -51,6 +61,7 @@ def run_review(
     ray: str | None,
     output: str | Path | None,
     highlights: str | Path | None,
+    copies: Copies | None,
     replace: bool,
     redo: bool,
 ) -> Review:
@@ -61,10 +72,14 @@ def run_review(
         check_destination(Path(output), "review", table_files.FORMATS, outputs)
     if highlights:
         table_files.check_highlights(Path(highlights), files, outputs)
+    if copies:
+        copies.check(files, outputs)
     with session.or_temporary(contracts.paths, contracts.password, ray) as source:
         rows = contracts.rows(source)
         if highlights and not contracts.paths:
             table_files.check_highlights(Path(highlights), (record.name for row in rows for record in row), outputs)
+        if copies and not contracts.paths:
+            copies.check((record.name for row in rows for record in row), outputs)
         review = _fill(source, playbook, chosen, rows, party, first_pass, ray, redo)
         progress = session.models.progress
         for warning in review.warnings:
@@ -78,6 +93,8 @@ def run_review(
             with source.transaction():
                 folder = Path(highlights)
                 table_files.save_highlighted(review, source.store, folder, outputs, contracts.password, progress)
+        if copies:
+            copies.save(review, source, outputs)
     return review
 
 

@@ -15,6 +15,7 @@ from pincite.service.api import (
     answers,
     changes,
     documents,
+    drafts,
     errors,
     jobs,
     keys,
@@ -61,7 +62,7 @@ def create_app(backend: Backend, hosts: Sequence[str] = (), upload_bytes: int = 
     keyed = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))])  # For the schema. The guard checks.
     keyed.include_router(status.keyed)
     keyed.include_router(keys.router)
-    for part in (documents, questions, answers, playbooks, reviews, reports, jobs, changes):
+    for part in (documents, questions, answers, playbooks, reviews, reports, drafts, jobs, changes):
         keyed.include_router(part.router, prefix="/api/matters/{matter}")
     app.include_router(status.public)
     app.include_router(keyed)

@@ -19,12 +19,13 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("playbook")
 @click.argument("paths", nargs=-1, type=options.PATHS)
-@click.option("--output", "-o", required=True, type=options.OUTPUT, help="The table: .xlsx, .csv or .jsonl.")
+@click.option("--output", "-o", type=options.OUTPUT, help="The table: .xlsx, .csv or .jsonl.")
 @click.option(
     "--highlights",
     type=click.Path(path_type=Path, file_okay=False),
     help="A folder for highlighted copies of the PDFs.",
 )
+@click.option("--markup", type=options.FOLDER, help="A folder for mark-ups to send: comments and tracked changes.")
 @click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
 @click.option("--redo", is_flag=True, help="Work stored cells out again. Decisions stay.")
 @options.party
@@ -37,19 +38,23 @@ if TYPE_CHECKING:
 @options.library
 @options.models
 @options.as_json
-def review(playbook: str, paths: tuple[Path, ...], output: Path, library: Path, as_json: bool, **given: Any) -> None:
+def review(
+    playbook: str, paths: tuple[Path, ...], output: Path | None, library: Path, as_json: bool, **given: Any
+) -> None:
     """Review the library, or PATHS without storing them, by a PLAYBOOK.
 
     PLAYBOOK is commercial, due-diligence, key-terms, nda, a YAML file, or a list of questions in CSV, XLSX or text.
     The exit status is 1 if any cell ended in an error.
     """
-    own = "highlights items party first_pass separately documents folder tags password ray replace redo".split()
+    if not (output or given["markup"]):
+        raise click.UsageError("Missing option '--output' / '-o'.")
+    own = "highlights markup items party first_pass separately documents folder tags password ray replace redo".split()
     opened, terminal = open_library(None if paths else library, **{k: v for k, v in given.items() if k not in own})
     counts = opened.review(playbook, *paths, output=output, **{key: given[key] for key in own}).counts
     if as_json:
         print_json(counts)
     else:
-        terminal.summary(counts, output)
+        terminal.summary(counts, output or given["markup"])
     sys.exit(1 if counts["error"] else 0)
 
 

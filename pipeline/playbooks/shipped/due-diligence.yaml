@@ -1,5 +1,5 @@
 # What a buyer looks for in a target's contracts. Give the target's name as --party, and a flag means "against it".
-# The questions and rules are model-written, and no lawyer has reviewed them.
+# The questions, rules and fallbacks are model-written, and no lawyer has reviewed them.
 name: Due diligence
 builds_on: commercial
 items:
@@ -8,6 +8,10 @@ items:
     fields:
       who: Which party's merger or change of control is restricted?
     rule: {forbidden: true, only_if: us, severity: high}
+    fallback: >-
+      A merger or a change in the ownership or control of a party needs no consent, and gives no right to terminate
+      this Agreement.
+    comment: We ask that a change of ownership leave the agreement in place.
 
   - title: Assignment restricted
     question: Does assigning this agreement need the other party's consent, or notice to it?
@@ -16,6 +20,10 @@ items:
       who: Which party may not assign the agreement?
       consent: What is needed before the agreement may be assigned?
     rule: {forbidden: true, only_if: us, severity: high}
+    fallback: >-
+      Neither party may assign this Agreement without the other party's prior written consent, except to an affiliate
+      or to a successor to all or substantially all of the business to which this Agreement relates.
+    comment: We ask to be able to assign within our group, and on a sale of the business.
 
   - title: Termination for convenience
     question: May a party end this agreement without cause, just by giving notice?
@@ -23,6 +31,10 @@ items:
       who: Which party may terminate the agreement without cause?
       notice: How much notice must be given to terminate without cause?
     rule: {forbidden: true, only_if: them, severity: high}
+    fallback: >-
+      Either party may terminate this Agreement without cause by giving the other at least one hundred and eighty
+      (180) days' written notice.
+    comment: We ask that this right be mutual, with enough notice to plan for it.
 
   - title: Exclusivity
     question: Must a party deal only with the other, or is an exclusive right granted?
@@ -44,6 +56,9 @@ items:
     fields:
       who: Which party must offer its best terms?
     rule: {forbidden: true, only_if: us}
+    fallback: >-
+      Nothing in this Agreement restricts the prices or terms that either party may offer to others.
+    comment: We cannot tie these terms to those of our other contracts.
 
   - title: Right of first refusal
     question: Does a party have a right of first refusal, first offer or first negotiation?
@@ -72,6 +87,10 @@ items:
     fields:
       amount: To what amount is liability limited?
     rule: required
+    fallback: >-
+      Each party's total liability under this Agreement shall not exceed the amounts paid or payable under it in the
+      twelve (12) months before the claim arose, except for liability that the law does not allow to be limited.
+    comment: We propose a mutual limit on liability.
 
   - title: Uncapped liability
     question: Is any liability left without a limit?

@@ -1,5 +1,5 @@
 # The item titles are the 17 of ContractNLI (Koreeda and Manning, 2021, CC BY 4.0).
-# The questions, rules and example clauses are model-written, and no lawyer has reviewed them.
+# The questions, rules, fallbacks and example clauses are model-written, and no lawyer has reviewed them.
 name: Non-disclosure agreements
 items:
   - title: No reverse engineering
@@ -24,6 +24,10 @@ items:
     question: Does this agreement say that the recipient gets no rights in the confidential information?
     type: yes/no
     rule: required
+    fallback: >-
+      Confidential Information remains the property of the party that discloses it, and nothing in this Agreement
+      grants any licence or other right in it.
+    comment: We propose saying that disclosure transfers no rights.
     examples:
       - Nothing in this Agreement shall be construed as granting any right or license, by implication or otherwise, under any patent, copyright, trademark or trade secret.
       - All Confidential Information is and shall remain the sole and exclusive property of the Disclosing Party.
@@ -111,6 +115,10 @@ items:
     question: Is the recipient barred from recruiting the discloser's people?
     type: yes/no
     rule: forbidden
+    fallback: >-
+      Nothing in this Agreement restricts either party from recruiting or hiring any person, provided that it does not
+      use Confidential Information to do so.
+    comment: We would keep this agreement to confidentiality.
     examples:
       - For a period of two years from the date hereof, you will not directly or indirectly solicit for employment or hire any officer or employee of the Company.
       - The Recipient shall not entice, induce or encourage any employee, consultant or agent of the Discloser to leave it.
@@ -143,6 +151,10 @@ items:
     question: Must the recipient tell the discloser when the law forces it to disclose?
     type: yes/no
     rule: required
+    fallback: >-
+      A party that is required by law to disclose the other party's Confidential Information shall, where the law
+      allows, first give that party prompt written notice, and shall disclose only what is required.
+    comment: We ask for notice, so that protection can be sought in time.
     examples:
       - If the Receiving Party is required by law, regulation, subpoena or court order to disclose Confidential Information, it shall give the Disclosing Party prompt written notice so that it may seek a protective order.
       - In the event that you become legally compelled to disclose any of the information, you will immediately notify us before doing so.
@@ -174,6 +186,9 @@ items:
     question: May confidential information be used only for the stated purpose?
     type: yes/no
     rule: required
+    fallback: >-
+      A party that receives Confidential Information shall use it only for the purpose for which it was disclosed.
+    comment: We propose limiting use to the purpose of the disclosure.
     examples:
       - The Receiving Party shall use the Confidential Information solely for the Purpose and for no other purpose.
       - Recipient shall not use the Information for any purpose other than evaluating the proposed Transaction.

@@ -1,15 +1,13 @@
 """A summary as Markdown or as a Word file."""
 
 import io
-import re
 from collections.abc import Callable
 
-from pincite.pipeline.review.exports.writing import pincites, printable
+from pincite.pipeline.review.exports.writing import in_markdown, pincites, printable
 from pincite.pipeline.review.summary import Line, Section, Summary
 
 FORMATS = (".docx", ".md")
 CAUTION = "Made by a program, which makes mistakes. Check each line against the clause that it cites."
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]")
 
 
 def rendered(summary: Summary, suffix: str) -> bytes:
@@ -17,7 +15,7 @@ def rendered(summary: Summary, suffix: str) -> bytes:
 
 
 def markdown(summary: Summary) -> str:
-    return _as_text(summary, lambda text: _MARKUP.sub(r"\\\g<0>", " ".join(text.split())), "**")
+    return _as_text(summary, lambda text: in_markdown(text.strip()), "**")
 
 
 def plain_text(summary: Summary) -> str:

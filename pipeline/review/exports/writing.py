@@ -11,6 +11,7 @@ from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import Outputs
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&#$]")
 _ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -41,6 +42,11 @@ def csv_file(header: Sequence[str], lines: Iterable[Mapping[str, str]]) -> bytes
 def printable(text: str) -> str:
     """Without the control characters that XML and iCalendar forbid."""
     return _ILLEGAL.sub(" ", text)
+
+
+def in_markdown(text: str) -> str:
+    """On one line, and with no sign that Markdown would act on."""
+    return _MARKDOWN.sub(r"\\\g<0>", re.sub(r"\s+", " ", text))
 
 
 def pincites(cited: Iterable[Citation], contract: str) -> list[str]:

@@ -65,6 +65,8 @@ def every_call(api, values, key):
     for method, path, operation in sorted(operations, key=lambda each: (_turn(*each[:2]), each[0], each[1])):
         name = operation["operationId"]
         body = BODIES[name] if "requestBody" in operation else {"params": {"force": True}} if method == "delete" else {}
+        if name.endswith("_comparison"):
+            body = {"params": dict.fromkeys(("old", "new"), values["name"])}
         yield name, path, api.request(method, api.root + path.format(**values), headers=bearer(key), **body)
 
 

@@ -1,0 +1,1 @@
+"""Compare two drafts clause by clause, and write tracked changes."""

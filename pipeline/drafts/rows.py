@@ -1,0 +1,146 @@
+"""Two drafts side by side: a row for each aligned piece, with the edits to its words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+from pincite.pipeline.drafts.alignment import Link, align
+from pincite.pipeline.drafts.numbering import Renumbering, is_a_clause_number
+from pincite.pipeline.drafts.pieces import Piece, Side, sides_of
+from pincite.pipeline.drafts.sources import Draft
+from pincite.pipeline.drafts.words import Edit, Range, edits_between, plain, spelling, with_spacing
+
+# `left` is where a moved piece was. `layout` differs only in how it was printed. `reordered` is a table whose words
+# one format gives in another order.
+State = Literal["same", "changed", "inserted", "deleted", "moved", "left", "layout", "reordered"]
+_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[ -]+(?=[^\W\d])")
+
+
+@dataclass(frozen=True)
+class Row:
+    """`renumbered` are the edits that are no change: to the piece's own number, and to references that follow suit."""
+
+    state: State
+    old: Piece | None
+    new: Piece | None
+    edits: tuple[Edit, ...] = ()
+    renumbered: tuple[Edit, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rows:
+    old: Side
+    new: Side
+    rows: list[Row]
+    renumbering: Renumbering
+
+
+def rows_of(old: Draft, new: Draft) -> Rows:
+    same_format = old.format == new.format
+    before, after = sides_of(old.document, new.document, same_format)
+    links = align(before.pieces, after.pieces)
+    aligned = Rows(before, after, [], Renumbering(before, after, links))
+    printed = old.is_printed or new.is_printed
+    rows = [_row(aligned, link, printed, same_format) for link in links]
+    settled: list[Row] = []
+    for differs, neighbours in groupby(rows, lambda row: row.state != "same"):
+        run = list(neighbours)
+        settled += _without_layout(aligned, run, printed and not same_format) if differs else run
+    return replace(aligned, rows=settled)
+
+
+def _row(aligned: Rows, link: Link, printed: bool, same_format: bool) -> Row:
+    before, after = aligned.old, aligned.new
+    if link.old is None or link.new is None:
+        old = None if link.old is None else before.pieces[link.old]
+        new = None if link.new is None else after.pieces[link.new]
+        if not same_format and (_is_in_margin(old, after) or _is_in_margin(new, before)):
+            return Row("layout", old, new)
+        return Row("deleted" if old else "inserted", old, new)
+    old, new = before.pieces[link.old], after.pieces[link.new]
+    # A PDF has a footnote or a header on its page, and Word at the end.
+    floats = any(
+        _is_a_note(side, piece) or (not same_format and _is_in_margin(piece, side))
+        for side, piece in ((before, old), (after, new))
+    )
+    if link.left:
+        return Row("layout", old, None) if floats else Row("left", old, new)
+    edits, renumbered = list[Edit](), list[Edit]()
+    if before.label(old) != after.label(new):
+        is_a_number = is_a_clause_number(before, link.old) and is_a_clause_number(after, link.new)
+        (renumbered if is_a_number else edits).append(
+            with_spacing(before.text, after.text, Edit((old.start, old.body), (new.start, new.body)))
+        )
+    if old.key != new.key:
+        for edit in edits_between(before.text, after.text, (old.body, old.end), (new.body, new.end)):
+            if _with_layout(before, edit.old) == _with_layout(after, edit.new):
+                continue  # A dash is a bullet in the draft whose line it happens to open.
+            if not _is_print(before.text[slice(*edit.old)], after.text[slice(*edit.new)], printed, same_format):
+                (renumbered if aligned.renumbering.explains(edit) else edits).append(edit)
+    state: State = "moved" if link.moved and not floats else "changed" if edits else "same"
+    return Row(state, old, new, tuple(edits), tuple(renumbered))
+
+
+def _with_layout(side: Side, span: Range) -> str:
+    """The words as written, with whatever was blanked out beside them."""
+    start, end = span
+    while start and side.text[start - 1].isspace():
+        start -= 1
+    while side.text[end : end + 1].isspace():
+        end += 1
+    return spelling(plain(side.document.text[start:end]))
+
+
+def _is_a_note(side: Side, piece: Piece) -> bool:
+    return side.document.source_map.part(piece.start).name.startswith(("footnote", "endnote"))
+
+
+def _is_in_margin(piece: Piece | None, other: Side) -> bool:
+    """A PDF keeps one printing of what Word holds as a header or a footer, with the number of its page."""
+    if piece is None or not other.margins:
+        return False
+    words = re.sub(r"[\W\d]+", "", piece.key.lower())
+    return bool(words) and any(words in re.sub(r"[\W\d]+", "", margin.lower()) for margin in other.margins)
+
+
+def _is_print(old: str, new: str, printed: bool, same_format: bool) -> bool:
+    """Printing breaks words at the end of a line, and sets in capitals what Word only styles so."""
+    if not printed:
+        return False
+    old, new = (_BETWEEN_LETTERS.sub("", spelling(each)) for each in (old, new))
+    return old == new or (not same_format and (old == new.upper() or new == old.upper()))
+
+
+def _without_layout(aligned: Rows, run: list[Row], one_is_printed: bool) -> Sequence[Row]:
+    """Neighbouring rows that differ one by one may be the same text, cut at other places."""
+    own = [row for row in run if row.state != "layout"]
+    if len(own) < 2:
+        return run
+    old = [word for row in own if row.old and row.state != "moved" for word in _words(aligned.old, row.old)]
+    new = [word for row in own if row.new and row.state != "left" for word in _words(aligned.new, row.new)]
+    state: State = "layout"
+    if old != new:
+        if not (one_is_printed and _has_a_table(aligned, own) and _letters(old) == _letters(new)):
+            return run
+        state = "reordered"
+    return [
+        Row(state, None if row.state == "moved" else row.old, None if row.state == "left" else row.new) for row in run
+    ]
+
+
+def _words(side: Side, piece: Piece) -> Iterator[str]:
+    yield from side.label(piece).split()
+    yield from piece.key.split()
+
+
+def _letters(words: list[str]) -> Counter[str]:
+    """A narrow cell breaks its words anywhere, but each figure must be there whole."""
+    return Counter(each for word in words for each in (word.lower() if word.isalpha() else [word]))
+
+
+def _has_a_table(aligned: Rows, rows: list[Row]) -> bool:
+    sides = ((aligned.old, row.old) for row in rows), ((aligned.new, row.new) for row in rows)
+    return any(piece and "|" in side.document.text[piece.start : piece.end] for each in sides for side, piece in each)

@@ -5,6 +5,9 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from pincite.pipeline.answering.schema import Check, Plan, Reply, schema_of
+
+SCHEMAS = {form.__name__: schema_of(form) for form in (Reply, Check, Plan)}
 CHAT = "/v1/chat/completions"
 LOGPROBS = [{"top_logprobs": [{"token": " yes", "logprob": -0.1}, {"token": "No", "logprob": -3}]}]
 

@@ -65,6 +65,7 @@ def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
             setup.models.progress.note(f"{length:,} tokens are not measured: {overflow}")
             continue
         yield Line(f"prefill of {length:,}", "tokens/s", usage.prompt_tokens / (usage.seconds_to_first_token or 1e-3))
+        yield Line("decoding after it", "tokens/s", usage.output_tokens / (usage.output_seconds or 1e-3))
         if on_gpu:
             load = Load(length - _REPLY, _REPLY, cache_type=cache_type or str(dtype).removeprefix("torch."))
             plan = make_plan("random", config, load, "yarn", weight_bytes(config, device, dtype), free)

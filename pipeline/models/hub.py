@@ -28,6 +28,14 @@ def model_folder(name: str, progress: Progress) -> Path:
         raise _unavailable(name, error) from error
 
 
+def is_on_disk(name: str) -> bool:
+    """The network is not asked."""
+    try:
+        return Path(name).expanduser().is_dir() or _on_disk(name) is not None
+    except ValueError:  # No model on the hub has such a name.
+        return False
+
+
 def config_folder(name: str) -> Path:
     """A folder with the model's config.json. No weights are fetched."""
     if (folder := Path(name).expanduser()).is_dir():

@@ -1,5 +1,6 @@
 """All that needs a GPU, against the same on the CPU. Run by `make test-gpu`. It downloads nothing."""
 
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,19 +10,23 @@ import faiss
 import numpy as np
 import pytest
 import torch
+from tokenizers import Tokenizer, decoders, pre_tokenizers
+from tokenizers.models import BPE
 from transformers import (
     AutoModel,
     AutoModelForCausalLM,
     AutoModelForSeq2SeqLM,
     AutoModelForSequenceClassification,
     BertConfig,
+    PreTrainedTokenizerFast,
     Qwen3Config,
     T5Config,
 )
 
 from pincite.evals.adaptation import adapt
 from pincite.evals.bench.gpu import QWEN3_8B, number_tokenizer
-from pincite.pipeline import Models, Settings
+from pincite.pipeline import Library, Models, Settings
+from pincite.pipeline.answering.schema import Reply, schema_of
 from pincite.readers.embedded import EmbeddedReader
 from pincite.readers.hardware import best_dtype
 from pincite.readers.reading import Prompt
@@ -30,8 +35,10 @@ from pincite.readers.window import Overflow
 from pincite.retrievers.embedder import Embedder
 from pincite.retrievers.reranker import Reranker
 from pincite.retrievers.vectors import ExactIndex
+from tests.standins import HashEmbedder
 
 DEVICE, NATIVE = os.environ.get("PINCITE_TEST_DEVICE", ""), 512
+SPELLER_NATIVE = 8_192
 pytestmark = pytest.mark.skipif(not DEVICE, reason="run by `make test-gpu`")
 
 
@@ -45,6 +52,23 @@ def folder(tmp_path_factory):
     AutoModelForCausalLM.from_config(Qwen3Config(**QWEN3_8B | small, initializer_range=0.1)).save_pretrained(folder)
     number_tokenizer().save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def speller(folder, tmp_path_factory):
+    """A token is a byte. It leans to the bytes that close a string or a list, so that its JSON comes to an end."""
+    vocabulary = {byte: number for number, byte in enumerate(sorted(pre_tokenizers.ByteLevel.alphabet()))}
+    plain = Tokenizer(BPE(vocabulary, []))
+    plain.pre_tokenizer, plain.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    template = "{% for message in messages %}{{ message.content }}<end>{% endfor %}"
+    model = AutoModelForCausalLM.from_pretrained(folder, max_position_embeddings=SPELLER_NATIVE).requires_grad_(False)
+    model.model.embed_tokens.weight[:, 0] = 100
+    model.model.norm.weight[1:] = 10
+    model.lm_head.weight[:, 0] = 0
+    model.lm_head.weight[[vocabulary['"'], vocabulary["]"]], 0] = 0.6
+    model.save_pretrained(own := tmp_path_factory.mktemp("speller"))
+    PreTrainedTokenizerFast(tokenizer_object=plain, chat_template=template, eos_token="<end>").save_pretrained(own)
+    return own
 
 
 def numbers(count, seed=0):
@@ -89,6 +113,31 @@ def test_a_cached_prefix_changes_no_reply(folder):
     cached, fresh = ([reader.read([prompt], 6)[0] for prompt in others] for reader in (warm, cold))
     assert texts(cached) == texts(fresh)
     assert min(reading.usage.cached_tokens for reading in cached) > 2 * NATIVE
+
+
+@pytest.mark.parametrize("factor", [1, 4])
+def test_replies_are_held_to_the_engines_schema_as_on_the_cpu_under_yarn(speller, factor):
+    text = " ".join(map(str, numbers(factor * SPELLER_NATIVE // 6)))
+    asked = [Prompt("Read.", f"{text} {question}", schema=schema_of(Reply)) for question in ("Who?", "When?")]
+    expected = on_the_cpu(speller).read(asked, 1000)
+    assert texts(EmbeddedReader(speller, DEVICE, torch.float32).read(asked, 1000)) == texts(expected)
+    for reading in EmbeddedReader(speller, DEVICE, best_dtype(DEVICE)).read(asked, 1000):
+        assert (reading.finished, reading.scaling.factor) == (True, factor)
+        assert list(json.loads(reading.text)) == list(Reply.model_fields)
+        Reply.model_validate_json(reading.text)
+
+
+def test_the_engine_reads_a_contract_past_the_native_window_and_takes_no_noise_for_an_answer(speller):
+    without = {"vectors", "reranker"}
+    models = Models(Settings(profile="gpu", device=DEVICE, reader=str(speller), embedder="hash", without=without))
+    vars(models).update(embedder=HashEmbedder())
+    clauses = (f"{n}. The Seller shall deliver lot {n} within {n + 9} days." for n in range(1, 280))
+    with Library(None, models=models) as library:
+        library.add_bytes("lots.txt", "\n\n".join(clauses).encode())
+        answer = library.ask("When is lot 200 due?", mode="window")
+    assert (answer.scaling.method, answer.scaling.factor) == ("yarn", 4)
+    assert answer.usage.prompt_tokens > 2 * SPELLER_NATIVE
+    assert answer.status in ("not_found", "needs_review")
 
 
 @pytest.mark.parametrize("kept_activations", [0, 10**9])

@@ -1,5 +1,6 @@
 """Through a real llama-server and a real Ollama."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from pincite.readers.reading import Prompt
 from pincite.readers.servers import ServedReader, connect
 from pincite.readers.servers.openai_compatible import OpenAICompatible
 from pincite.readers.window import Overflow
+from tests.model_servers import SCHEMAS
 from tests.real_servers import free_port, running
 
 GGUF, WINDOW = os.environ.get("PINCITE_TEST_GGUF"), 512
@@ -84,6 +86,13 @@ def test_choices_and_odds(reader):
     assert 1 > paris > rome
 
 
+@pytest.mark.parametrize("name", SCHEMAS)
+def test_each_of_the_engines_schemas_is_applied(reader, name):
+    (reading,) = reader.read([replace(CAPITAL, schema=SCHEMAS[name])], 10)
+    first_field = next(iter(json.loads(SCHEMAS[name])["properties"]))
+    assert "".join(reading.text.split()).startswith(f'{{"{first_field}":')
+
+
 def test_a_long_prompt_is_refused_even_where_our_own_count_falls_short(reader, monkeypatch):
     with pytest.raises(Overflow, match="server holds 512"):
         reader.read([Prompt("Read.", "word " * 510)], 8)
@@ -98,6 +107,15 @@ def test_llama_server_tells_its_window_counts_exactly_and_keeps_the_material(lla
     first, second = (reading.usage for reading in reader.read(prompts, 1))
     assert (reader.longest, reader.count(prompts[0])) == (WINDOW, first.prompt_tokens)
     assert second.cached_tokens > second.prompt_tokens / 2
+
+
+def test_owners_share_no_cache_in_any_of_llama_servers_slots(llama_server):
+    reader, shares = connect(Connection(llama_server, 120)), []
+    for owner in ("acme", "acme", "bolt"):
+        reader.cache_for(owner)
+        (reading,) = reader.read([Prompt("Read.", "word " * 100 + CAPITAL.request, choices=("Paris",))], 1)
+        shares.append(reading.usage.cached_tokens / reading.usage.prompt_tokens)
+    assert shares[1] > 0.9 and max(shares[0], shares[2]) < 0.1
 
 
 def test_prompts_that_overfill_llama_servers_shared_cache_together_are_all_read(llama_server):

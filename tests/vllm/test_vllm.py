@@ -11,9 +11,10 @@ from transformers import AutoTokenizer, Qwen3Config
 
 from pincite.pipeline import Models, Settings
 from pincite.readers.connection import Connection
-from pincite.readers.reading import Prompt
+from pincite.readers.reading import Prompt, Thinking
 from pincite.readers.servers import connect
 from pincite.readers.window import Overflow
+from tests.model_servers import SCHEMAS
 from tests.readers.test_plan import QWEN3_8B
 from tests.real_servers import free_port, running
 
@@ -36,11 +37,12 @@ class Rendering(Connection):
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory, small_folder):
-    """Qwen3-8B's shape, with a tokenizer whose template shows whether thinking is off."""
+    """Qwen3-8B's shape, with a tokenizer whose template shows the effort."""
     folder, tokenizer = tmp_path_factory.mktemp("qwen"), AutoTokenizer.from_pretrained(small_folder)
     Qwen3Config(**QWEN3_8B, architectures=["Qwen3ForCausalLM"], dtype="bfloat16").save_pretrained(folder)
     (folder / "generation_config.json").write_text('{"temperature": 0.6, "repetition_penalty": 1.1}')
-    tokenizer.chat_template += "{% if enable_thinking is false %}(not thinking){% endif %}"
+    tokenizer.add_tokens(["<think>", "</think>"])
+    tokenizer.chat_template += "({{ 'not thinking' if enable_thinking is false else reasoning_effort }})"
     tokenizer.save_pretrained(folder)
     return folder
 
@@ -49,6 +51,14 @@ def arguments(model, tokens, cache_type="bfloat16", scaling="yarn"):
     """What follows `vllm` in the command that `plan` prints."""
     plan = Models(Settings(reader=str(model), device="cpu", scaling=scaling)).plan(tokens, 72, cache_type=cache_type)
     return shlex.split(plan.vllm_command)[2:]
+
+
+def in_vllm(script, given):
+    """What a script in vLLM's environment makes of some JSON."""
+    command, variables = [PROGRAMS / "python", Path(__file__).with_name(script)], os.environ | WITHOUT_GPU | OFFLINE
+    done = subprocess.run(command, input=json.dumps(given), env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 @pytest.fixture(scope="module")
@@ -73,12 +83,28 @@ def test_the_window_and_the_count_are_vllms_own(reader, connection, model):
 
 
 def test_a_free_reply_is_greedy_whatever_the_model_prefers(reader, connection):
-    reader.cache_for(owner := "0" * 32 + "matter-1")
+    reader.cache_for("matter-1")
     reader.read([PROMPT], 300)
     sampling = connection.rendered["sampling_params"]
     assert (sampling["temperature"], sampling["max_tokens"], sampling.get("repetition_penalty", 1)) == (0, 300, 1)
     assert not sampling.get("structured_outputs")
-    assert connection.rendered["cache_salt"] == owner
+    assert connection.rendered["cache_salt"] in connection.sent["messages"][0]["content"]
+    assert reader.count(PROMPT) == len(connection.rendered["token_ids"])
+
+
+def test_the_effort_reaches_the_template_and_thinking_has_its_own_allowance(connection, model):
+    reader = connect(connection, thinking=Thinking("high", 1000))
+    reader.read([PROMPT], 300)
+    ids = connection.rendered["token_ids"]
+    assert AutoTokenizer.from_pretrained(model).decode(ids).endswith("(high)")
+    assert (reader.count(PROMPT), connection.rendered["sampling_params"]["max_tokens"]) == (len(ids), 1300)
+
+
+def test_the_engines_schemas_arrive_whole_and_vllms_grammar_backends_take_them(reader, connection):
+    for schema in SCHEMAS.values():
+        reader.read([Prompt("Read.", "Which law?", schema=schema)], 300)
+        assert connection.rendered["sampling_params"]["structured_outputs"]["json"] == json.loads(schema)
+    assert in_vllm("compile_in_vllm.py", list(SCHEMAS.values())) == len(SCHEMAS)
 
 
 def test_choices_become_a_schema(reader, connection):
@@ -109,14 +135,11 @@ def test_vllm_knows_every_option_and_field(reader, connection, model):
         ask()
         fields.update(connection.sent)
     plans = [(8000,), (8000, "float16"), (8000, "float32"), (60_000, "fp8", "linear"), (131_000, "bfloat16", "ntk")]
-    command = [PROGRAMS / "python", Path(__file__).with_name("parse_in_vllm.py")]
-    given = json.dumps([arguments(model, *plan) for plan in plans])
-    done = subprocess.run(command, input=given, env=os.environ | WITHOUT_GPU | OFFLINE, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    known, parsed = json.loads(done.stdout.splitlines()[-1])
+    known, parsed = in_vllm("parse_in_vllm.py", [arguments(model, *plan) for plan in plans])
     assert fields <= set(known)
     assert [each["max_model_len"] for each in parsed] == [plan[0] + 72 for plan in plans]
     assert {(each["host"], each["max_num_seqs"], each["gpu_memory_utilization"]) for each in parsed} == {
         ("127.0.0.1", 8, 0.85)
     }
     assert parsed[3]["hf_overrides"]["rope_parameters"]["rope_type"] == "linear"
+    assert {each["reasoning_parser"] for each in parsed} == {"qwen3"}

@@ -22,6 +22,7 @@ from pincite.pipeline.settings import MIN_BUDGET, PROFILES, READER_AS_CHECKER, P
 from pincite.readers.checker import Checker, ReaderJudge
 from pincite.readers.reading import OnProgress, Reader, Thinking
 from pincite.readers.window import Window
+from pincite.retrievers.faiss_builds import installed_builds, mending_command
 from pincite.retrievers.terms import is_latin, is_readable
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class Models:
             raise ModelUnavailable(f"device is set to {device}, but torch finds no such device")
         if device == "mps":
             self.progress.note("Pincite has not been run or measured on Apple's GPU.")
+        if device.startswith("cuda") and (command := mending_command(installed_builds())):
+            self.progress.note(f"Two builds of FAISS are installed, and they overwrite each other. Run: {command}")
         return device
 
     @cached_property
@@ -255,7 +258,8 @@ class Models:
         settings = self.settings
         name = self.settings.reader or self.profile.reader
         cache_type = cache_type or settings.cache_type or str(self._dtype).removeprefix("torch.")
-        load = Load(tokens, settings.answer_tokens if output is None else output, concurrency, cache_type)
+        allowance = settings.answer_tokens + (settings.thinking_tokens if settings.thinking != "off" else 0)
+        load = Load(tokens, allowance if output is None else output, concurrency, cache_type)
         card, value_bytes = cuda_memory(self.device), self._dtype.itemsize
         serving = Serving(settings.server_concurrency, server_share(card, value_bytes))
         free = free_memory(self.device)

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from pincite.pipeline import Citation, Document, Library, PinciteError, Playbook
 from pincite.pipeline.amendments.families import family_of
+from pincite.pipeline.core.answer import TableRow
 from pincite.pipeline.documents.quotation import find_quotation, has_omission
 from pincite.pipeline.documents.structure.clauses import Clause
 from pincite.pipeline.documents.structure.references import cited_numbers, resolve
@@ -31,7 +32,7 @@ _INSTRUCTIONS = (
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 _LISTED, _CHARACTERS, _PLACES, _CELLS = 100, 20_000, 10, 50  # The most in one result.
 _OF_A_CITATION = ("document", "pincite", "clause", "heading", "page", "start", "end", "quote", "superseded")
-_OF_AN_ANSWER = ("status", "answer", "reason", "statements", "citations", "nearest", "coverage", "warnings")
+_OF_AN_ANSWER = ("status", "answer", "reason", "statements", "citations", "table", "nearest", "coverage", "warnings")
 _OF_A_CELL = ("item", "status", "answer", "value", "flag", "reason", "citations", "warnings", "decided")
 _OF_A_RECORD = ("title", "parties", "date", "pages", "characters", "tags", "notes")
 
@@ -84,13 +85,18 @@ class Tools:
         rest = {"next": {"start": stop, "end": end}} if stop < end else {}
         return {"citation": _plain(opened.cite(start, stop)), **rest, "warnings": warnings}
 
-    def ask(self, question: str, documents: Names = ()) -> Result:
+    def ask(
+        self,
+        question: str,
+        documents: Names = (),
+        as_of: Annotated[str | None, Field(description="The date to answer for, as 2025-03-31; else today.")] = None,
+    ) -> Result:
         """Pincite's own answer, checked against its citations, with amendments applied. It can take minutes.
 
         Only the status `answered` is an answer. `not_found` means that the documents seem silent, and `needs_review`
-        or `conflict` that the cited passages must be read.
+        or `conflict` that the cited passages must be read. An answer across contracts has a `table`.
         """
-        return _chosen(self._library.ask(question, documents=documents), _OF_AN_ANSWER)
+        return _chosen(self._library.ask(question, documents=documents, as_of=as_of), _OF_AN_ANSWER)
 
     def check_quote(self, document: Name, quote: Annotated[str, Field(max_length=_CHARACTERS)]) -> Result:
         """Whether these very words stand in the document, and if so their clause and page. A paraphrase does not.
@@ -197,6 +203,8 @@ def _chosen(value: object, names: Sequence[str]) -> Result:
 def _plain(value: Any) -> Any:
     if isinstance(value, Citation):
         return _chosen(value, _OF_A_CITATION)
+    if isinstance(value, TableRow):  # Here false says something, and so does null.
+        return _chosen(value, ("document", "fields", "reason")) | {"counts": value.counts}
     if is_dataclass(value):
         return _chosen(value, [field.name for field in fields(value)])
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value

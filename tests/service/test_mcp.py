@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from pincite.pipeline import Answer, Library, Playbook
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.core.answer import TableRow
 from pincite.service.mcp import create_server
 from tests.samples import CONTRACT, lines, pdf
 from tests.standins import light_models
@@ -116,6 +117,16 @@ def test_an_answer_comes_with_its_citations_and_any_note(call, library, monkeypa
         "§1, p. 1",
     )
     assert answered["warnings"] == ["Passages are sent elsewhere."]
+
+
+def test_a_question_takes_a_date_and_gives_its_table(call, monkeypatch):
+    def answer(_, question):
+        rows = TableRow("lease.pdf", counts=False), TableRow(NAME, reason="Unclear.")
+        return Answer(status="answered", answer=str(question.day), table=rows)
+
+    monkeypatch.setattr(Answerer, "answer", answer)
+    answered = call("ask", question="Which allow pets?", as_of="2024-03-01")
+    assert (answered["answer"], [row["counts"] for row in answered["table"]]) == ("2024-03-01", [False, None])
 
 
 def test_a_question_reports_progress_holds_up_no_other_tool_and_stops_when_cancelled(library, monkeypatch):

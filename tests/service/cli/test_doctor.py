@@ -78,7 +78,7 @@ def test_a_reader_that_misses_an_amendment_is_too_weak(doctor):
 
 def test_a_server_that_is_down_or_fails_is_a_fault(doctor):
     assert "cannot be reached" in doctor("--server", f"http://127.0.0.1:{free_port()}")["Server"]["found"]
-    with standing_in(Vllm, answer="") as server:
+    with standing_in(Vllm, answer="", applies_schemas=False) as server:
         assert doctor("--server", server.url)["Replies"]["found"] == "its reply is empty"
 
 

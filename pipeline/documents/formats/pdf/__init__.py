@@ -1,10 +1,12 @@
 """PDF to text with a box for every word."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from loky import cpu_count
 
 from pincite.pipeline.documents.formats.extraction import (
     MAX_PAGES,
@@ -18,11 +20,12 @@ from pincite.pipeline.documents.formats.pdf.annotations import attached
 from pincite.pipeline.documents.formats.pdf.arrangement import laid_out
 from pincite.pipeline.documents.formats.pdf.lock import PDFIUM
 from pincite.pipeline.documents.formats.pdf.navigation import place_outline, read_navigation
-from pincite.pipeline.documents.formats.pdf.page import PageReader
+from pincite.pipeline.documents.formats.pdf.page import Page, PageReader
 from pincite.pipeline.documents.formats.pdf.xfa import read_form
 from pincite.pipeline.documents.formats.tables import PARAGRAPH
 from pincite.pipeline.errors import UnreadableFile
 
+_MOST_AT_ONCE = 16  # Pages. Tesseract takes up to 200 MiB for one.
 _XFA = "it is an XFA form, of which only the text and entries are read; print it to PDF from Adobe Reader"
 
 
@@ -32,10 +35,7 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
         count = len(document)
     try:
         labels, outline, layered = read_navigation(data, password)
-        reader, pages = PageReader(document, options.ocr_languages, layered), []
-        for index in range(count):
-            with PDFIUM:  # Page by page, so that showing a page never waits for a whole file.
-                pages.append(reader.read(index))
+        pages = _pages(PageReader(document, options.ocr_languages, layered), count)
         with PDFIUM:
             handles = (pdfium.FPDFDoc_GetAttachment(document, index) for index in range(document.count_attachments()))
             files = [attached(handle, document) for handle in handles]
@@ -60,6 +60,20 @@ def read_pdf(data: bytes, options: ReadOptions) -> Extraction:
     )
     whole = printed if form is None else _with_form(printed, form, dynamic)
     return replace(whole, attachments=tuple(dict.fromkeys((*files, *(file for page in pages for file in page.files)))))
+
+
+def _pages(reader: PageReader, count: int) -> list[Page]:
+    """Only one thread is in pdfium at a time, but each may be waiting for a Tesseract of its own."""
+
+    def read(index: int) -> Page:
+        with PDFIUM:  # Page by page, so that showing a page never waits for a whole file.
+            return reader.read(index)
+
+    pool = ThreadPoolExecutor(min(cpu_count(), _MOST_AT_ONCE))
+    try:
+        return list(pool.map(read, range(count)))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def page_list(pages: list[int] | tuple[int, ...]) -> str:

@@ -25,6 +25,7 @@ class Annotations:
     typed: list[Word] = field(default_factory=list)
     files: list[tuple[str, bytes]] = field(default_factory=list)
     comments: bool = False
+    are_drawn: bool = False  # Any but links.
 
 
 def read_annotations(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Annotations:
@@ -33,7 +34,9 @@ def read_annotations(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -
         if not (handle := pdfium.FPDFPage_GetAnnot(page, index)):
             continue
         try:
-            if not pdfium.FPDFAnnot_GetFlags(handle) & _NOT_SHOWN:
+            is_a_link = pdfium.FPDFAnnot_GetSubtype(handle) == pdfium.FPDF_ANNOT_LINK
+            if not (is_a_link or pdfium.FPDFAnnot_GetFlags(handle) & _NOT_SHOWN):
+                found.are_drawn = True
                 _read(handle, document, page, found)
         finally:
             pdfium.FPDFPage_CloseAnnot(handle)
@@ -66,7 +69,7 @@ def _read(handle: Handle, document: pypdfium2.PdfDocument, page: pypdfium2.PdfPa
     elif kind == pdfium.FPDF_ANNOT_FILEATTACHMENT:
         if file := pdfium.FPDFAnnot_GetFileAttachment(handle):
             found.files.append(attached(file, document))
-    elif contents and kind not in (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_WIDGET):
+    elif contents and kind != pdfium.FPDF_ANNOT_WIDGET:
         found.comments = True
     if kind == pdfium.FPDF_ANNOT_TEXT:
         pdfium.FPDFAnnot_SetFlags(handle, _NOT_SHOWN)  # A comment's icon takes no words out of the page.

@@ -9,24 +9,29 @@ from pincite.pipeline.documents.formats.pdf.words import Word
 COMMENTS = "comments are not read"
 # Word's own labels. A comment's has its author's initials and its number, in any language.
 _COMMENT = re.compile(r"(?:[^\W\d]+ ?){1,3}\[[^\]]{0,40}\d\] ?[:：]")
-_CHANGE = re.compile(
-    r"(?:Deleted|Inserted|Formatted|Moved (?:up|down|from|to|\(insertion\))(?: \[\d+\])?"
-    r"|(?:hat )?(?:[Gg]elöscht|[Ff]ormatiert)|(?:a )?(?:[Ss]upprimé|[Mm]is en forme)|Eliminado|Con formato|Eliminato"
-    r"|Formattato|(?:heeft )?[Vv]erwijderd|Excluído|删除的内容|删除了|带格式的) ?[:：]"
-    r"|Moved \(insertion\) \[\d+\]|Field Code Changed|Formatted(?: Table| \.\.\.|$)"
+_CHANGED = (
+    *("Deleted", "Inserted", "Gelöscht", "hat gelöscht", "Supprimé", "a supprimé", "Eliminado", "Eliminato"),
+    *("ha eliminato", "Verwijderd", "heeft verwijderd", "Excluído", "删除的内容", "删除了"),
 )
-_LABELS_END = (":", "：", "]", "Formatted", "Changed")
+_FORMATTED = (
+    *("Formatted", "Formatiert", "hat formatiert", "Mis en forme", "a mis en forme", "Con formato", "Formattato"),
+    "带格式的",
+)
+_CHANGE = re.compile(rf"(?:{'|'.join(_CHANGED)}) ?[:：]|Moved (?:up|down|from|to|\(insertion\)) \[\d+\]")
+_FORMAT = re.compile(rf"(?:{'|'.join(_FORMATTED)})(?: ?[:：]| Table| \.\.\.|$)|Field Code Changed")
+_SIGNS = ("]:", "] :", "：", "Moved", "Field Code", *_CHANGED, *_FORMATTED)
 
 
 def apart(words: list[Word]) -> tuple[list[Word], list[str]]:
     """The page's own words, and what the user should know about the others."""
-    if not any(word.text.endswith(_LABELS_END) or "：" in word.text for word in words):
+    text = " ".join([word.text for word in words])
+    if not any(sign in text for sign in _SIGNS):
         return words, []
     runs = find_runs(words)
-    labelled = [run for run in runs if _COMMENT.match(run.text) or _CHANGE.match(run.text)]
+    labelled = [run for run in runs if any(label.match(run.text) for label in (_COMMENT, _CHANGE, _FORMAT))]
     for side in (1, -1):
         if margin := _margin(runs, labelled, side):
-            changed = any(_CHANGE.match(run.text) and not run.text.startswith("Format") for run in margin)
+            changed = any(_CHANGE.match(run.text) for run in margin)
             commented = any(_COMMENT.match(run.text) and not _CHANGE.match(run.text) for run in margin)
             remarks = [remark for remark, holds in ((COMMENTS, commented), (TRACKED_CHANGES, changed)) if holds]
             return [word for run in runs if run not in margin for word in run.words], remarks

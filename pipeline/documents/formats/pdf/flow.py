@@ -50,6 +50,11 @@ def flow(regions: list[Region], grids: Sequence[Grid] = ()) -> tuple[str, NDArra
     length, passed = 0, ""  # What stood before and among the absent words since the last one that was written.
     for joint, run in _with_joints(regions, {run: grid for grid in grids for run in grid.runs}):
         for index, word in enumerate(run.words):
+            if index and word.spaced and parts and not (passed or word.absent):  # The usual case, for speed.
+                parts.append(" " + word.text)
+                length += len(word.text) + 1
+                rows.append((length - len(word.text), length, run.page, word.box))
+                continue
             space = " " if word.spaced else ""
             before = joint if index == 0 else space
             if word.absent:

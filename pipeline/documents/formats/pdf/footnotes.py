@@ -86,7 +86,9 @@ def _usual_height(runs: list[Run]) -> float:
 
 def _marks(runs: list[Run]) -> set[str]:
     """A mark is raised within its word, or is a small word by itself."""
-    joined = {mark for run in runs for mark in _RAISED.findall(run.text, 1)}
+    joined = {
+        mark for run in runs if "*" in run.text or not run.text.isascii() for mark in _RAISED.findall(run.text, 1)
+    }
     return joined | {raised(word.text) for run in runs for word in run.words[1:] if _is_a_call(word, run)}
 
 

@@ -1,15 +1,16 @@
 """A page as pixels, with some of its text switched off."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
-from pincite.pipeline.documents.formats.pdf.drawing import Text
+from pincite.pipeline.documents.formats.pdf.bulk import each
 from pincite.pipeline.documents.formats.pdf.words import Rectangle
 
 _SCALE = 2
@@ -24,7 +25,7 @@ class Ink:
     sheet: Rectangle
 
     @classmethod
-    def of(cls, page: pypdfium2.PdfPage, without: Iterable[Text]) -> "Ink":
+    def of(cls, page: pypdfium2.PdfPage, without: Sequence[int]) -> "Ink":
         width, height = page.get_size()
         with switched_off(without):
             bitmap = page.render(scale=min(_SCALE, (_MAX_PIXELS / max(width * height, 1)) ** 0.5), grayscale=True)
@@ -40,12 +41,9 @@ class Ink:
 
 
 @contextmanager
-def switched_off(texts: Iterable[Text]) -> Iterator[None]:
-    handles = [text.handle for text in texts]
-    for handle in handles:
-        pdfium.FPDFPageObj_SetIsActive(handle, False)
+def switched_off(handles: Sequence[int]) -> Iterator[None]:
+    each(pdfium.FPDFPageObj_SetIsActive, handles, repeat(False))
     try:
         yield
     finally:
-        for handle in handles:
-            pdfium.FPDFPageObj_SetIsActive(handle, True)
+        each(pdfium.FPDFPageObj_SetIsActive, handles, repeat(True))

@@ -25,13 +25,21 @@ class _Corridor:
 def reading_order(runs: list[Run]) -> list[list[Run]]:
     """The page's regions in reading order, each a column or a full-width stretch of runs."""
     lines = find_lines(runs)
-    for corridor in sorted(_corridors(lines), key=lambda c: (c.first - c.last, c.left))[:12]:
+    corridors = _corridors(lines) if _may_have_columns(runs) else ()
+    for corridor in sorted(corridors, key=lambda c: (c.first - c.last, c.left))[:12]:
         beside = [run for line in lines[corridor.first : corridor.last] for run in line]
         if columns := _columns(beside, corridor.left):
             above = [run for line in lines[: corridor.first] for run in line]
             below = [run for line in lines[corridor.last :] for run in line]
             return [region for part in (above, *columns, below) for region in reading_order(part)]
     return [list(_rows(lines))] if lines else []
+
+
+def _may_have_columns(runs: list[Run]) -> bool:
+    """Whether some lines of prose lie wholly to the right of others. It spares most pages the search."""
+    prose = [run for run in runs if len(run.words) >= 4]
+    lefts, rights = sorted(run.left for run in prose), sorted(run.right for run in prose)
+    return len(prose) >= _MIN_COLUMN_LINES and rights[1] < lefts[-2]
 
 
 def _corridors(lines: list[list[Run]]) -> Iterator[_Corridor]:

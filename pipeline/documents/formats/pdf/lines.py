@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 
 from pincite.pipeline.documents.formats.pdf.words import Rectangle, Word
@@ -49,7 +50,12 @@ class Run:
 
 
 def find_runs(words: list[Word], page: int = 0) -> list[Run]:
-    starts = [place for place, (before, word) in enumerate(pairwise(words), 1) if not _continues(before, word)]
+    starts = [
+        place
+        for place, (a, b) in enumerate(pairwise(words), 1)
+        # The first test is the usual case, for speed.
+        if not ((a.top == b.top and 0 <= b.left - a.right < b.bottom - b.top) or _continues(a, b))
+    ]
     cuts = pairwise([0, *starts, len(words)]) if words else ()
     return [Run(words[start:end], drawn, page) for drawn, (start, end) in enumerate(cuts)]
 
@@ -57,12 +63,17 @@ def find_runs(words: list[Word], page: int = 0) -> list[Run]:
 def find_lines(runs: list[Run]) -> list[list[Run]]:
     """Lines from the top down, each from left to right."""
     lines: list[list[Run]] = []
-    for run in sorted(runs, key=lambda run: run.middle):
-        if lines and run.level_with(max(lines[-1][:8], key=lambda other: len(other.words))):
+    longest: Run
+    for run in sorted(runs, key=attrgetter("middle")):
+        if lines and run.level_with(longest):
             lines[-1].append(run)
+            if len(run.words) > len(longest.words) and len(lines[-1]) <= 8:
+                longest = run
         else:
-            lines.append([run])
-    return [sorted(line, key=lambda run: run.left) for line in lines]
+            lines.append([longest := run])
+    for line in lines:
+        line.sort(key=attrgetter("left"))
+    return lines
 
 
 def is_justified(lines: Sequence[list[Run]], place: int) -> bool:
@@ -114,8 +125,6 @@ def _has_room(host: Run, run: Run) -> bool:
 
 
 def _continues(before: Word, word: Word) -> bool:
-    if before.top == word.top and 0 <= word.left - before.right < word.bottom - word.top:
-        return True  # The usual case, for speed.
     height = max(before.height, word.height)
     level = abs(before.top + before.bottom - word.top - word.bottom) < height
     gap = max(word.left - before.right, before.left - word.right)  # Either way: some scripts run left.

@@ -22,11 +22,11 @@ from pincite.pipeline.documents.formats.pdf.tick_boxes import with_tick_boxes
 from pincite.pipeline.documents.formats.pdf.unseen import out_of_sight, unseen_characters
 from pincite.pipeline.documents.formats.pdf.words import (
     Absence,
+    Characters,
     Rectangle,
     Word,
     boxes_of,
     printed_once,
-    read_words,
     shares_under,
 )
 from pincite.pipeline.documents.formats.symbols import shown_in
@@ -68,7 +68,7 @@ class PageReader:
             with closing(self._document[index]) as page:
                 annotations = read_annotations(self._document, page)
                 # What was typed into form fields and text notes becomes page text, in memory only.
-                found.overtyped = bool(pdfium.FPDFPage_GetAnnotCount(page))
+                found.overtyped = annotations.are_drawn
                 if not found.overtyped:
                     return self._read(page, annotations, found)
                 pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
@@ -114,7 +114,8 @@ class PageReader:
     def _words(
         self, page: pypdfium2.PdfPage, characters: pypdfium2.PdfTextPage, drawing: Drawing, annotations: Annotations
     ) -> list[Word]:
-        words = read_words(characters, page.get_bbox(), {}, {})
+        printed = Characters(characters, page.get_bbox())
+        words = printed.words({}, {})
         struck = chain(
             strikes.struck_by_rules(characters, words, drawing.rules),
             strikes.struck_by_slashes(characters, words, drawing.slashes),
@@ -130,7 +131,7 @@ class PageReader:
         absent.update(dict.fromkeys(struck, "struck"))
         absent.update(dict.fromkeys(unseen, "unseen"))
         shown = dict(_symbols(characters, words, drawing))
-        return read_words(characters, page.get_bbox(), absent, shown) if absent or shown else words
+        return printed.words(absent, shown) if absent or shown else words
 
     def _check_page(self, page: pypdfium2.PdfPage, turns: int, found: Page) -> None:
         try:
@@ -173,7 +174,7 @@ class PageReader:
             return
         if scan.key not in self._recognised:
             try:
-                with switched_off(drawing.texts.values()):
+                with switched_off(drawing.texts.handles):
                     self._recognised[scan.key] = recognise(page, turns, self._languages, any_way_up=scan.large)
             except OcrFailed as failure:
                 self._recognised[scan.key] = failure
@@ -201,7 +202,7 @@ def _is_invisible(word: Word, characters: pypdfium2.PdfTextPage, drawing: Drawin
 
 
 def _symbols(characters: pypdfium2.PdfTextPage, words: list[Word], drawing: Drawing) -> Iterator[tuple[int, str]]:
-    if not any(text.symbols for text in drawing.texts.values()):
+    if not drawing.texts.have_symbols:
         return
     for word in words:
         for index in {word.first, word.last - 1} if len(word.text) > 3 else range(word.first, word.last):

@@ -29,7 +29,7 @@ def find_scan(page: pypdfium2.PdfPage, drawing: Drawing, words: list[Word]) -> S
     a_line = any(right - left > width / 3 and top - bottom > 8 for left, bottom, right, top in drawing.pictures)
     if words and share < _SMALLEST and not a_line and len(drawing.outlines) <= _MIN_OUTLINES:
         return None
-    bare = Ink.of(page, without=drawing.texts.values())
+    bare = Ink.of(page, without=drawing.texts.handles)
     inked = np.abs(bare.pixels - np.median(bare.pixels[::8, ::8])) > 30
     scan = Scan(share > 1 / 3 or not words, hash(bare.pixels.tobytes()))
     if not words:

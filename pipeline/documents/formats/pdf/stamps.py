@@ -1,13 +1,14 @@
 """Watermarks and stamps: words that lie across the text, and are no part of its sentences."""
 
 import math
-from itertools import groupby, pairwise
-from statistics import median
+from itertools import groupby, pairwise, repeat
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from pincite.pipeline.documents.formats.pdf.drawing import Drawing, Text
+from pincite.pipeline.documents.formats.pdf.bulk import address_of, each, fetched
+from pincite.pipeline.documents.formats.pdf.drawing import Colour, Drawing
 from pincite.pipeline.documents.formats.pdf.words import Word, boxes_of, shares_under
 
 _SLANT = math.radians(7)  # A crooked scan's text layer leans less.
@@ -19,17 +20,19 @@ def find_stamps(
     """The page's own words, and each stamp's."""
     if not words:
         return [], []
-    matrix = pdfium.FS_MATRIX()
-    usual = median(word.height for word in words)
-    any_pale = any(map(_is_pale, drawing.texts.values()))
-    slanted, faint = set(), set()
-    for place, word in enumerate(words):
-        # The baseline's direction. pdfium's own angle is the stems', which lean in italics too.
-        pdfium.FPDFText_GetMatrix(characters.raw, word.first, matrix)
-        if matrix.b and _SLANT < math.atan2(matrix.b, matrix.a) % (math.pi / 2) < math.pi / 2 - _SLANT:
-            slanted.add(place)
-        elif word.height > 2.5 * usual or (any_pale and _is_pale(drawing.text_at(characters, word.first))):
-            faint.add(place)
+    # The baseline's direction. pdfium's own angle is the stems', which lean in italics too.
+    firsts = [word.first for word in words]
+    a, b, *_ = fetched(pdfium.FPDFText_GetMatrix, address_of(characters.raw), firsts, values=6, kind=np.float32).T
+    with np.errstate(invalid="ignore"):
+        slant = np.arctan2(b, a) % (math.pi / 2)
+    slanted = set(np.flatnonzero((slant > _SLANT) & (slant < math.pi / 2 - _SLANT)).tolist())
+    heights = np.array([word.bottom - word.top for word in words])
+    faint = set(np.flatnonzero(heights > 2.5 * np.median(heights)).tolist())
+    if any(map(_is_pale, drawing.texts.colours)):
+        handles = each(pdfium.FPDFText_GetTextObject, repeat(address_of(characters.raw)), firsts)
+        texts = enumerate(map(drawing.texts.get, handles))
+        faint |= {place for place, text in texts if text and text.painted and _is_pale(text.colour)}
+    faint -= slanted
     stamped = slanted | _lying_across(words, faint, slanted)
     if not stamped:
         return words, []
@@ -40,10 +43,8 @@ def find_stamps(
     return own, [_spelled(group) for is_stamp, group in groups if is_stamp and not all(word.absent for word in group)]
 
 
-def _is_pale(text: Text | None) -> bool:
-    if text is None or not text.painted:
-        return False
-    red, green, blue, opacity = text.colour
+def _is_pale(colour: Colour) -> bool:
+    red, green, blue, opacity = colour
     return opacity < 200 or 0.3 * red + 0.6 * green + 0.1 * blue > 125
 
 

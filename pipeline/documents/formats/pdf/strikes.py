@@ -21,11 +21,15 @@ def struck_by_rules(characters: pypdfium2.PdfTextPage, words: list[Word], rules:
         turned = [word for word in words if word.turns == turns]
         left, top, right, bottom = np.array([(word.left, word.top, word.right, word.bottom) for word in turned]).T
         margin = (bottom - top) / 5
-        for rule in rules:
-            start, above, end, below = upright(rule, turns)
-            level = (above + below) / 2
-            if end - start < max(2 * (below - above), 2):
-                continue
+        x0, y0, x1, y1 = np.array([upright(rule, turns) for rule in rules]).T
+        levels = (y0 + y1) / 2
+        long = x1 - x0 >= np.maximum(2 * (y1 - y0), 2)
+        # Most rules pass between the lines.
+        through = [
+            level for level in set(levels[long].tolist()) if ((top + margin < level) & (level < bottom - margin)).any()
+        ]
+        for place in np.flatnonzero(long & np.isin(levels, through)):
+            start, above, end, below, level = x0[place], y0[place], x1[place], y1[place], levels[place]
             near = (top + margin < level) & (level < bottom - margin) & (left < end) & (start < right)
             crossed = [turned[i] for i in np.flatnonzero(near) if _crosses(characters, turned[i], level)]
             if crossed and _keeps_to(crossed, start, end, below - above):
@@ -34,7 +38,7 @@ def struck_by_rules(characters: pypdfium2.PdfTextPage, words: list[Word], rules:
 
 def under_marks(characters: pypdfium2.PdfTextPage, words: list[Word], marks: list[Rectangle]) -> Iterator[int]:
     """`marks` are the stretches of lines that annotations cover."""
-    boxes = boxes_of(words)
+    boxes = boxes_of(words if marks else [])
     for mark in marks:
         for word in (words[i] for i in np.flatnonzero(shares_under(boxes, mark))):
             start, top, end, bottom = upright(mark, word.turns)
@@ -44,7 +48,7 @@ def under_marks(characters: pypdfium2.PdfTextPage, words: list[Word], marks: lis
 
 def struck_by_slashes(characters: pypdfium2.PdfTextPage, words: list[Word], slashes: list[Rectangle]) -> Iterator[int]:
     """A sloping stroke through some words of a line, or across a paragraph."""
-    boxes = boxes_of(words)
+    boxes = boxes_of(words if slashes else [])
     runs = find_runs(words) if slashes else []
     for slash in slashes:
         under = [words[i] for i in np.flatnonzero(shares_under(boxes, slash) > 0.4)]
@@ -65,7 +69,7 @@ def struck_by_slashes(characters: pypdfium2.PdfTextPage, words: list[Word], slas
 
 def struck_by_typing(characters: pypdfium2.PdfTextPage, words: list[Word]) -> Iterator[int]:
     """As on a typewriter: hyphens or crosses over words. Both are left out."""
-    marks = [word for word in words if _OVERTYPING.fullmatch(word.text)]
+    marks = [word for word in words if word.text[0] in "-–—=xX/" and _OVERTYPING.fullmatch(word.text)]
     others = [word for word in words if not _OVERTYPING.fullmatch(word.text)] if marks else []
     boxes = boxes_of(others)
     for mark in marks:

@@ -14,6 +14,7 @@ from pincite.pipeline.documents.formats.pdf.page import SCANNED
 from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
 from pincite.pipeline.models import Models
 from pincite.pipeline.storage.preparation import PendingFile, Prepared, ocr_at_hand, prepare
+from pincite.pipeline.storage.reading_ahead import prepare_in_order
 from pincite.pipeline.storage.records import Origin, Record
 from pincite.pipeline.storage.store import FILE_NAME, Store
 
@@ -65,7 +66,8 @@ class Indexer:
                     yield self._check_file(incoming, overwrite, password, frozenset(tags))
 
         self._models.progress.advance("Adding files", 0, len(files))
-        for pending, prepared in (preparer or self._prepare_here)(pending_files()):
+        results = preparer(pending_files()) if preparer else prepare_in_order(pending_files(), self._models)
+        for pending, prepared in results:
             done, name, path = waiting.popleft()
             try:
                 if isinstance(pending, Record):
@@ -149,9 +151,6 @@ class Indexer:
                 return old
         self.require_same_embedder()
         return PendingFile(origin, data, password, tags.union(old.details.tags if old else ()), self._approximates())
-
-    def _prepare_here(self, pending_files: Iterator[_Step]) -> _Results:
-        return ((each, each.prepare(self._models) if isinstance(each, PendingFile) else None) for each in pending_files)
 
     def _commit(self, pending: PendingFile, prepared: Prepared, path: str, overwrite: bool) -> Added:
         with self._store.transaction(write=True):

@@ -38,13 +38,18 @@ class PendingFile:
     tags: frozenset[str]
     approximate: bool
 
-    def prepare(self, models: Models) -> Prepared | UnreadableFile:
-        options = ReadOptions(self.password, models.settings.ocr_languages)
+    def extract(self, ocr_languages: str) -> Extraction | UnreadableFile:
         try:
-            extraction = extract(FORMATS[self.origin.format], self.data, options)
-            return prepare(models, self.origin, extraction, self.tags, self.approximate)
+            return extract(FORMATS[self.origin.format], self.data, ReadOptions(self.password, ocr_languages))
         except UnreadableFile as error:
             return error
+
+    def prepare(self, models: Models, read: Extraction | UnreadableFile | None = None) -> Prepared | UnreadableFile:
+        """`read` is what `extract` gave, if that has been done elsewhere."""
+        read = read or self.extract(models.settings.ocr_languages)
+        if isinstance(read, UnreadableFile):
+            return read
+        return prepare(models, self.origin, read, self.tags, self.approximate)
 
 
 def read_alone(name: str, path: Path, models: Models) -> Document:

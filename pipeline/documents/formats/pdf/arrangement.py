@@ -36,7 +36,7 @@ def laid_out(pages: list[Page]) -> tuple[str, SourceMap]:
     for number, (page, words) in enumerate(zip(pages, upright, strict=True), 1):
         leftward = is_leftward(words)
         own = find_runs(mirrored(words) if leftward else words, number)
-        runs.append(filled_in(own) if page.overtyped else own)
+        runs.append(filled_in(own))
         rulings.append(Ruling.of(page.strokes, words[0].turns if words else 0, leftward))
     furniture = find_furniture(runs)
     bodies, footnotes = without_footnotes([[run for run in own if run not in furniture.runs] for own in runs], rulings)

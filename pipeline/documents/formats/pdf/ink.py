@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from pincite.pipeline.documents.formats.pdf.bulk import each
 from pincite.pipeline.documents.formats.pdf.words import Rectangle
 
-_SCALE = 2
 _MAX_PIXELS = 8_000_000
 
 
@@ -25,10 +24,10 @@ class Ink:
     sheet: Rectangle
 
     @classmethod
-    def of(cls, page: pypdfium2.PdfPage, without: Sequence[int]) -> "Ink":
+    def of(cls, page: pypdfium2.PdfPage, without: Sequence[int], scale: float = 2) -> "Ink":
         width, height = page.get_size()
         with switched_off(without):
-            bitmap = page.render(scale=min(_SCALE, (_MAX_PIXELS / max(width * height, 1)) ** 0.5), grayscale=True)
+            bitmap = page.render(scale=min(scale, (_MAX_PIXELS / max(width * height, 1)) ** 0.5), grayscale=True)
         return cls(bitmap.to_numpy().reshape(bitmap.height, bitmap.width).astype(np.int16), page.get_bbox())
 
     def within(self, box: Rectangle) -> tuple[slice, slice]:

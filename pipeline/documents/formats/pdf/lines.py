@@ -63,9 +63,9 @@ def find_runs(words: list[Word], page: int = 0) -> list[Run]:
 def find_lines(runs: list[Run]) -> list[list[Run]]:
     """Lines from the top down, each from left to right."""
     lines: list[list[Run]] = []
-    longest: Run
+    longest: Run | None = None  # Of the last line.
     for run in sorted(runs, key=attrgetter("middle")):
-        if lines and run.level_with(longest):
+        if longest and run.level_with(longest):
             lines[-1].append(run)
             if len(run.words) > len(longest.words) and len(lines[-1]) <= 8:
                 longest = run
@@ -103,6 +103,9 @@ def filled_in(runs: list[Run]) -> list[Run]:
     """With what was typed afterwards, into a blank or over covered words, put into the line where it stands."""
     kept: list[Run] = []
     for line in find_lines(runs):
+        if all(a.right + a.height <= b.left for a, b in pairwise(line)):  # As on most lines.
+            kept += line
+            continue
         hosts: list[Run] = []
         for run in sorted(line, key=lambda run: run.drawn):
             place = next((place for place, host in enumerate(hosts) if _has_room(host, run)), None)
@@ -114,6 +117,8 @@ def filled_in(runs: list[Run]) -> list[Run]:
                 following = [replace(word, spaced=word.spaced or word.text[0].isalnum()) for word in words[at : at + 1]]
                 hosts[place] = hosts[place].having([*words[:at], *run.words, *following, *words[at + 1 :]])
         kept += hosts
+    if len(kept) == len(runs):
+        return runs
     return [Run(run.words, drawn, run.page) for drawn, run in enumerate(sorted(kept, key=lambda run: run.drawn))]
 
 

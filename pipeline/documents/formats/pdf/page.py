@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
 
+import numpy as np
 import pypdfium2
 import pypdfium2.raw as pdfium
 
@@ -13,9 +14,10 @@ from pincite.pipeline.documents.formats.pdf import balloons, blanks, gibberish, 
 from pincite.pipeline.documents.formats.pdf.annotations import Annotations, read_annotations
 from pincite.pipeline.documents.formats.pdf.direction import in_reading_order
 from pincite.pipeline.documents.formats.pdf.drawing import Drawing, read_drawing
-from pincite.pipeline.documents.formats.pdf.ink import switched_off
+from pincite.pipeline.documents.formats.pdf.ink import Ink, switched_off
 from pincite.pipeline.documents.formats.pdf.lines import find_runs
 from pincite.pipeline.documents.formats.pdf.ocr import NothingLegible, OcrFailed, recognise, recognise_within
+from pincite.pipeline.documents.formats.pdf.pen import find_strokes
 from pincite.pipeline.documents.formats.pdf.scans import find_scan
 from pincite.pipeline.documents.formats.pdf.stamps import find_stamps
 from pincite.pipeline.documents.formats.pdf.tick_boxes import with_tick_boxes
@@ -34,6 +36,7 @@ from pincite.pipeline.documents.formats.symbols import shown_in
 SCANNED = "read by OCR: check figures against the page"
 _EMPTY = "no text and nothing drawn"
 _MAX_TICK_BOXES = 300
+_MAX_PICTURES = 200  # A scan may be stored in strips.
 _A_LEGEND = 50  # Words. A page of few more, beside a large picture, is that picture.
 _MIN_IN_A_PICTURE = 5  # Words. Fewer are a logo's, or chance.
 
@@ -46,7 +49,6 @@ class Page:
     files: list[tuple[str, bytes]] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
     unread: bool = False
-    overtyped: bool = False  # Words may have been added to its lines afterwards.
 
     def not_read(self, cause: object) -> None:
         self.unread = True
@@ -68,8 +70,7 @@ class PageReader:
             with closing(self._document[index]) as page:
                 annotations = read_annotations(self._document, page)
                 # What was typed into form fields and text notes becomes page text, in memory only.
-                found.overtyped = annotations.are_drawn
-                if not found.overtyped:
+                if not annotations.are_drawn:
                     return self._read(page, annotations, found)
                 pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
             with closing(self._document[index]) as page:
@@ -90,11 +91,11 @@ class PageReader:
             words = blanks.filled(printed_once(words), drawing.rules)
             found.words = in_reading_order(characters, words, page.get_bbox())
             invisible = [word for word in found.words if drawing.pictures and _is_invisible(word, characters, drawing)]
+            pictured = _in_pictures(found.words, characters, drawing)
         found.files, found.strokes = annotations.files, drawing.rules + drawing.borders
         absences = {word.absent for word in found.words}
         said = {STRUCK: "struck" in absences, UNSEEN: "unseen" in absences, balloons.COMMENTS: annotations.comments}
         found.notes |= dict.fromkeys(remark for remark, holds in said.items() if holds)
-        found.overtyped |= "unseen" in absences
         found.words = list(_without_stray_unseen(found.words))
         if gibberish.reads_as_noise(found.words):
             self._check_page(page, turns, found)
@@ -102,9 +103,11 @@ class PageReader:
             self._read_pictures(page, drawing, turns, invisible, found)
             if SCANNED not in found.notes:
                 self._check_letters(page, found)
+        if drawing.pictures:
+            # What OCR has just read has no characters on the page.
+            _strike_out(page, drawing, [word for word in found.words if not word.last or id(word) in pictured], found)
         if 0 < len(drawing.squares) < _MAX_TICK_BOXES and SCANNED not in found.notes:
-            words = with_tick_boxes(page, drawing.squares, found.words)
-            found.words, found.overtyped = words, found.overtyped or words is not found.words
+            found.words = with_tick_boxes(page, drawing.squares, found.words)
         found.words, remarks = balloons.apart(found.words + annotations.typed)
         found.notes |= dict.fromkeys(remarks)
         if not (found.words or found.stamps or found.notes):
@@ -192,13 +195,36 @@ class PageReader:
             boxes = boxes_of(typed)
             new = [word for word in read if not (shares_under(boxes, word.box) > 0.5).any()]
             if new and (len(new) >= _MIN_IN_A_PICTURE or (few and scan.large)):
-                found.words, found.overtyped = new + typed, bool(typed)
+                found.words = new + typed
                 found.notes[SCANNED] = None
 
 
 def _is_invisible(word: Word, characters: pypdfium2.PdfTextPage, drawing: Drawing) -> bool:
     text = drawing.text_at(characters, word.first)
     return bool(text and not text.painted)
+
+
+def _in_pictures(words: list[Word], characters: pypdfium2.PdfTextPage, drawing: Drawing) -> set[int]:
+    """The identities of the words that an earlier OCR has left unpainted on a picture, or under one."""
+    pictures = [cover for cover in drawing.covers if cover.colour is None] if drawing.pictures else []
+    boxes, found = boxes_of(words if pictures else []), set()
+    for picture in pictures[-_MAX_PICTURES:]:
+        for word in (words[place] for place in np.flatnonzero(shares_under(boxes, picture.box) > 0.9)):
+            if (text := drawing.text_at(characters, word.first)) and (not text.painted or text.order < picture.order):
+                found.add(id(word))
+    return found
+
+
+def _strike_out(page: pypdfium2.PdfPage, drawing: Drawing, words: list[Word], found: Page) -> None:
+    if not (words := [word for word in words if not word.absent]):
+        return
+    strokes = find_strokes(Ink.of(page, without=drawing.texts.handles, scale=3), words)
+    for word in strokes.struck:
+        word.absent = "struck"
+    if strokes.found:
+        found.notes[STRUCK] = None
+    if strokes.in_doubt:
+        found.not_read("a stroke crosses words in its picture, and it is not clear which of them stand")
 
 
 def _symbols(characters: pypdfium2.PdfTextPage, words: list[Word], drawing: Drawing) -> Iterator[tuple[int, str]]:

@@ -16,6 +16,7 @@ from pincite.pipeline.storage.preparation import PendingFile, Prepared
 Other = TypeVar("Other")
 
 _LONG = 300_000  # Bytes. A smaller PDF is read sooner than a process starts.
+_IDLE = 60  # Seconds after which a worker ends, so that none outlives a killed program.
 _MOST_WORKERS = 8  # More would only wait for the embedding and storing.
 
 
@@ -69,5 +70,5 @@ def _pool(workers: int) -> loky.ProcessPoolExecutor:
     cores = str(max(loky.cpu_count() // workers, 2))  # Each worker's share, for its Tesseracts.
     # A report's words are a million objects with no cycles among them, which the collector would go through often.
     return loky.ProcessPoolExecutor(
-        workers, initializer=gc.set_threshold, initargs=(200_000,), env={"LOKY_MAX_CPU_COUNT": cores}
+        workers, timeout=_IDLE, initializer=gc.set_threshold, initargs=(200_000,), env={"LOKY_MAX_CPU_COUNT": cores}
     )

@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 from pincite.pipeline import Answer, Span
+from pincite.pipeline.answering.figures import NUMBER, figures_in
 from pincite.pipeline.documents.spans import merge
+from pincite.pipeline.quantities.numbers import SCALES
 from pincite.pipeline.teaching.labelled import Case
 
 NOT_STATED = "not stated"  # What a model that is measured alone is told to write.
@@ -30,6 +33,28 @@ def word_f1(said: str, expected: Iterable[str]) -> float:
 def has_its_figures(said: str, expected: Iterable[str]) -> bool:
     """Word F1 alone would pass "30 days" for "60 days"."""
     return any(set(_DIGITS.findall(each)) <= set(_DIGITS.findall(said)) for each in expected)
+
+
+def gives_the_figure(case: Case, said: str) -> bool:
+    """Whether the first or second figure is the label, to its tolerance or its rounding, in the scale asked for."""
+    label = Decimal(re.sub(r"[^\d.-]", "", case.answers[0]))
+    places = min(int(label.normalize().as_tuple().exponent), 0)
+    slack = max(abs(label) * Decimal(str(case.tolerance)), Decimal(5).scaleb(places - 1) if places else 0)
+    asked = next((SCALES[word] for word in ("billion", "million", "thousand") if word in case.question.lower()), None)
+    stated = []
+    for figure, start, _ in figures_in(said):
+        is_a_year = figure.unit == NUMBER and str(figure.value) in case.question
+        if figure.unit != "date" and not is_a_year:
+            stated.append(figure.times(Decimal(-1)) if said[:start].endswith(("-", "−")) else figure)
+    for figure in stated[:2] if len(said) <= _LONGEST_VALUE else ():
+        written = figure.value / figure.scale
+        if asked:
+            readings = [figure.value / asked, *([written] if figure.scale == 1 else [])]
+        else:
+            readings = [figure.value, written, written / 100 if figure.unit == "%" else written * 100]
+        if any(abs(each - label) <= slack for each in readings):
+            return True
+    return False
 
 
 def size(spans: Iterable[Span]) -> int:
@@ -82,6 +107,8 @@ def is_right(case: Case, answer: Answer) -> bool:
         return answer.status == "not_found"
     if answer.answer is None:
         return False
+    if case.tolerance is not None:
+        return gives_the_figure(case, answer.answer)
     if case.points or case.verdict:
         return makes_its_points(case, answer)
     if answer.answer.casefold() in map(str.casefold, case.answers):  # The choice "A" has no words.

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pincite.evals.compare.arms import BASELINE, CONTROLS, MODES, Arms
-from pincite.evals.compare.attempt import ATTEMPT_JSON, Attempt, Meter
+from pincite.evals.compare.attempt import ATTEMPT_JSON, Attempt, Meter, timed
 from pincite.evals.compare.corpus import Corpus
 from pincite.evals.compare.decided import decided_cases
 from pincite.evals.compare.figures import Prices
-from pincite.evals.compare.outcomes import judge
+from pincite.evals.compare.judge import Judge
+from pincite.evals.compare.outcomes import outcome_of
 from pincite.evals.compare.summary import summarise
 from pincite.evals.report import write_report
 from pincite.evals.run import JOURNAL, Run, server_errors
@@ -42,8 +43,12 @@ def compare(
     timeout: float | None = None,
     seed: int = 0,
     replace: bool = False,
+    judge: Models | None = None,
 ) -> dict[str, Any]:
-    """Write report.json, report.html and each arm's answers to the folder, and return the report."""
+    """Write report.json, report.html and each arm's answers to the folder, and return the report.
+
+    The reader of `judge` grades free answers.
+    """
     known = (*MODES, *CONTROLS, BASELINE)
     if not arms or not set(arms) <= set(known):
         raise PinciteError(f"the arms are {', '.join(known)}")
@@ -62,13 +67,18 @@ def compare(
             library.rebuild()
         corpus = Corpus(cases, library, first)
         attempts = _attempt_all(arms, corpus, run, timeout)
-        outcomes = {arm: [judge(case, attempts[arm, case.id], corpus) for case in corpus.cases] for arm in arms}
+        grades = Judge(judge, run).grades(attempts, corpus.cases) if judge else {}
+        outcomes = {
+            arm: [outcome_of(case, attempts[arm, case.id], corpus, grades.get((arm, case.id))) for case in corpus.cases]
+            for arm in arms
+        }
         report = summarise(outcomes, corpus, prices or Prices(), seed)
     for arm in arms:
         rows = (dataclasses.replace(each.attempt.answer, id=each.case.id).as_dict() for each in outcomes[arm])
         with outputs.writing(run.folder / _ANSWERS.format(arm)) as draft:
             draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    about = {"set": Path(labelled).resolve().name, "timeout": timeout, "run": run.provenance(get_args(Role))}
+    roles = [role for role in get_args(Role) if role in models.names]
+    about = {"set": Path(labelled).resolve().name, "timeout": timeout, "run": run.provenance(roles)}
     return write_report("compare", report | about, run)
 
 
@@ -90,7 +100,7 @@ def _attempt_all(
     ]
     if waiting:
         models, ways = run.models, Arms(corpus, run)
-        meter, turn = Meter(models, timeout), None
+        measure, turn = timed if models.has_capable_reader else Meter(models).timed, None
         run.announce(len(waiting), len(keys), "answers")
         _ = models.embedder, models.reranker  # Loading is no part of an answer's time.
         for done, (arm, case) in enumerate(waiting, len(keys) - len(waiting)):
@@ -101,7 +111,7 @@ def _attempt_all(
                 attempt = Attempt(Answer(question=case.question, reason=fault), failure="not_extracted")
             else:
                 frame = ways.prepare(arm, case)
-                attempt = meter.measure(case.question, partial(ways.attempt, arm, case, frame))
+                attempt = measure(case.question, partial(ways.attempt, arm, case, frame), timeout)
                 attempt = dataclasses.replace(attempt, candidates=attempt.candidates or frame.candidates)
             run.put(keys[arm, case.id], ATTEMPT_JSON.dump_python(attempt, mode="json"))
         models.progress.advance("Comparing", len(keys), len(keys))

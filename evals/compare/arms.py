@@ -1,4 +1,4 @@
-"""The ways of answering that are compared: the modes, three controls and a baseline."""
+"""The ways of answering that are compared: the modes, four controls and a baseline."""
 
 import textwrap
 from collections.abc import Sequence
@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, cast
 
 from pincite.evals.compare.attempt import Attempt
 from pincite.evals.compare.corpus import Corpus
+from pincite.evals.compare.plain import read_plainly
 from pincite.evals.run import Run
 from pincite.evals.scoring import NOT_STATED
 from pincite.pipeline import Answer, Library, Span
+from pincite.pipeline.answering.gathering import Gatherer
 from pincite.pipeline.core.answer import Mode
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.teaching.labelled import Case
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from pincite.evals.baseline import Baseline
 
 MODES = ("rag", "window", "staged", "auto")
-CONTROLS = ("no-documents", "evidence-only", "summary")
+CONTROLS = ("plain", "no-documents", "evidence-only", "summary")
 BASELINE = "llamaindex"
 SUMMARY_SLICE, SUMMARY_TOKENS = 6_000, 150  # About a tenth.
 _FROM_MEMORY_TOKENS = 48
@@ -47,6 +49,11 @@ class Arms:
         question = Question(case.question, case.choices)
         if arm == "no-documents":
             return Attempt(self._from_memory(question), stand_in="")
+        if arm == "plain":
+            with self._corpus.library.answerer("window", case.documents) as answerer:
+                gatherer = Gatherer(answerer.scope, answerer.scope.records)
+                whole = gatherer.material(gatherer.whole(gatherer.focus))
+            return Attempt(read_plainly(question, whole, gatherer.focus, self._models))
         if arm == "summary":
             return self._from_summaries(case)
         if arm == BASELINE:

@@ -9,12 +9,13 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from pincite.pipeline import Answer, DoesNotFit, Models, Progress, ServerError, Span
+from pincite.pipeline.answering.asking import UnreadableReply
 from pincite.readers.checker import Checker
 from pincite.readers.connection import ServerFailed, TimedOut
 from pincite.readers.reading import Prompt
 from pincite.readers.window import Overflow
 
-Failure = Literal["overflow", "time_out", "not_extracted"]
+Failure = Literal["overflow", "time_out", "not_extracted", "unreadable"]
 
 
 @dataclass(frozen=True)
@@ -33,37 +34,49 @@ class Attempt:
 
 
 ATTEMPT_JSON = TypeAdapter(Attempt)
+_TOO_SLOW = "no answer within {:g} seconds"
 
 
 class _OutOfTime(Exception):
     pass
 
 
+def timed(question: str, work: Callable[[], Attempt], limit: float | None) -> Attempt:
+    """A failure that is the arm's own becomes its attempt. Any other stops the run."""
+    started = time.perf_counter()
+    try:
+        attempt = work()
+    except (DoesNotFit, Overflow) as error:
+        attempt = Attempt(Answer(question=question, reason=str(error)), failure="overflow")
+    except UnreadableReply as error:
+        attempt = Attempt(Answer(question=question, reason=str(error)), failure="unreadable")
+    except (_OutOfTime, ServerFailed, ServerError) as error:
+        if not isinstance(error.__cause__ or error, _OutOfTime | TimedOut):
+            raise ServerError(str(error)) from None
+        attempt = Attempt(Answer(question=question, reason=str(error)), failure="time_out")
+    seconds = time.perf_counter() - started
+    if limit and seconds > limit and not attempt.failure:
+        attempt = Attempt(Answer(question=question, reason=_TOO_SLOW.format(limit)), failure="time_out")
+    return replace(attempt, seconds=round(seconds, 3))
+
+
 class Meter(Progress):
-    """Stands between the pipeline and its checker and progress, to count and to keep time.
+    """Stands between a small reader's engine and its checker and progress, to count and to keep time.
 
     The modes put the same passages to the checker. It judges each once, and every arm is charged as if alone.
     """
 
-    def __init__(self, models: Models, limit: float | None) -> None:
-        self._models, self._limit = models, limit or float("inf")
+    def __init__(self, models: Models) -> None:
+        self._models = models
         self._judge, self._progress = models.checker.judge, models.progress
         self._judged: dict[object, tuple[Any, float]] = {}
         self._requests: list[str] = []
-        self._started = 0.0
+        self._started, self._limit = 0.0, float("inf")
 
-    def measure(self, question: str, work: Callable[[], Attempt]) -> Attempt:
-        self._requests, self._started = [], time.perf_counter()
-        try:
-            with self._installed():
-                attempt = work()
-            self._check_time()
-        except (DoesNotFit, Overflow) as error:
-            attempt = Attempt(Answer(question=question, reason=str(error)), failure="overflow")
-        except (_OutOfTime, ServerFailed, ServerError) as error:
-            if not isinstance(error.__cause__ or error, _OutOfTime | TimedOut):
-                raise ServerError(str(error)) from None  # It says nothing of the mode, so the run stops.
-            attempt = Attempt(Answer(question=question, reason=str(error)), failure="time_out")
+    def timed(self, question: str, work: Callable[[], Attempt], limit: float | None) -> Attempt:
+        self._requests, self._started, self._limit = [], time.perf_counter(), limit or float("inf")
+        with self._installed():
+            attempt = timed(question, work, limit)
         seconds = time.perf_counter() - self._started
         count = self._models.reader.count
         tokens = sum(count(Prompt("", request)) - count(Prompt("", "")) for request in self._requests)
@@ -94,7 +107,7 @@ class Meter(Progress):
 
     def _check_time(self) -> None:
         if time.perf_counter() - self._started > self._limit:
-            raise _OutOfTime(f"no answer within {self._limit:g} seconds")
+            raise _OutOfTime(_TOO_SLOW.format(self._limit))
 
     @contextmanager
     def _installed(self) -> Iterator[None]:

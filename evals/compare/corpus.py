@@ -1,6 +1,7 @@
 """A labelled set in a library, with its evidence found in the extracted text."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,12 +71,23 @@ class Corpus:
         return [Span(name, 0, self._records[name].details.characters) for name in names]
 
     def needed(self, case: Case) -> list[Span]:
-        """The labelled evidence. Failing that, where an answer's words first stand, or else the whole scope."""
+        """The labelled evidence or pages. Failing that, where an answer's words first stand, or the whole scope."""
+        if case.pages and not self.fault(case):
+            return self.library.document(case.documents[0]).on_pages(case.pages)
         if case.evidence or case.quotes or not case.answers:
             return list(case.evidence)
         worded = () if case.choices or Question(case.question).looks_yes_or_no else case.answers
         found = (replace(case, quotes=(answer,)).located(self.names, self.library.text).evidence for answer in worded)
         return list(next(filter(None, found), self.whole(case)))
+
+    def share_of_pages(self, case: Case, spans: Sequence[Span]) -> float:
+        """The share of the labelled pages that the spans reach."""
+        if self.fault(case):
+            return 0
+        source_map = self.library.document(case.documents[0]).source_map
+        runs = filter(None, (source_map.pages(s.start, s.end) for s in spans if s.document == case.documents[0]))
+        reached = {page for first, last in runs for page in range(first, last + 1)}
+        return len(reached.intersection(case.pages)) / len(set(case.pages))
 
     def quote(self, span: Span) -> str:
         return self.library.text(span.document)[span.start : span.end] if span.document in self._records else ""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pincite.evals import scoring
+from pincite.evals.compare.attempt import Attempt
 from pincite.evals.compare.outcomes import Outcome
 from pincite.evals.statistics import Bootstrap, Estimate
 
@@ -18,6 +19,11 @@ class Prices:
     input: float = 1.0
     cached: float = 0.1
     output: float = 4.0
+
+    def of_a_thousand(self, attempt: Attempt) -> float:
+        usage = attempt.answer.usage
+        fresh = usage.prompt_tokens - usage.cached_tokens + attempt.checker_tokens
+        return (fresh * self.input + usage.cached_tokens * self.cached + usage.output_tokens * self.output) / 1_000
 
 
 def figures(outcomes: Sequence[Outcome], bootstrap: Bootstrap, prices: Prices) -> dict[str, Estimate]:
@@ -64,9 +70,12 @@ def _evidence(outcome: Outcome, weight: float) -> dict[str, Part]:
     if outcome.attempt.stand_in is not None or not case.is_answerable:
         return {}
     parts: dict[str, Part] = {"evidence_retrieved": (outcome.retrieved, 1), "evidence_reranked": (outcome.reranked, 1)}
+    if not answer.retrieved:  # Nothing was searched.
+        del parts["evidence_reranked"]
+    parts |= {step: (share, 1) for step, share in outcome.pages.items()}
     if not case.evidence:
         return parts
-    for depth in (2_000, 8_000):
+    for depth in (2_000, 8_000) if answer.retrieved else ():
         recall = scoring.covered(case.evidence, scoring.first_characters(answer.retrieved, depth))
         parts[f"recall@{depth}"] = weight * recall, weight
     cited = scoring.cited_spans(answer)
@@ -81,16 +90,16 @@ def _evidence(outcome: Outcome, weight: float) -> dict[str, Part]:
 
 def _costs(outcome: Outcome, prices: Prices) -> dict[str, Part]:
     attempt, usage = outcome.attempt, outcome.attempt.answer.usage
-    fresh = usage.prompt_tokens - usage.cached_tokens + attempt.checker_tokens
-    cost = fresh * prices.input + usage.cached_tokens * prices.cached + usage.output_tokens * prices.output
     waited = usage.seconds_to_first_token
     return {
         "shown_characters": _among(outcome.case.is_answerable, scoring.size(attempt.answer.shown)),
+        "requests": (usage.requests, 1),
         "prompt_tokens": (usage.prompt_tokens, 1),
+        "uncached_tokens": (usage.prompt_tokens - usage.cached_tokens, 1),
         "cached_tokens": (usage.cached_tokens, 1),
         "output_tokens": (usage.output_tokens, 1),
         "checker_tokens": (attempt.checker_tokens, 1),
-        "cost_per_1000": (cost / 1_000, 1),
+        "cost_per_1000": (prices.of_a_thousand(attempt), 1),
         "seconds": (attempt.seconds, 1),
         "seconds_to_first_token": _among(waited is not None, waited or 0),
         "seconds_per_output_token": (usage.output_seconds, usage.output_tokens) if usage.output_tokens > 1 else (0, 0),

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import permutations
+from statistics import fmean
 from typing import Any
 
 from pincite.evals import scoring
@@ -51,7 +52,8 @@ def summarise(by_arm: Mapping[str, Sequence[Outcome]], corpus: Corpus, prices: P
         ],
         "causes": {arm: {cause: causes[arm][cause] for cause in CAUSES} for arm in by_arm},
         "cause_names": CAUSES,
-        "by_length": {arm: _by_length(outcomes, corpus) for arm, outcomes in by_arm.items()},
+        "by_length": {arm: _by_length(outcomes, corpus, prices) for arm, outcomes in by_arm.items()},
+        "judge": _agreement(by_arm),
         "failures": [_failure(arm, each, corpus) for arm in by_arm for each in by_arm[arm] if each.cause],
     }
 
@@ -81,12 +83,30 @@ def recommend(
     return None, f"{_TOO_FEW}."
 
 
-def _by_length(outcomes: Sequence[Outcome], corpus: Corpus) -> dict[str, dict[str, float]]:
-    """Accuracy by the size of the scope, in steps that double."""
-    steps = defaultdict[int, list[bool]](list)
+def _by_length(outcomes: Sequence[Outcome], corpus: Corpus, prices: Prices) -> dict[str, dict[str, float]]:
+    """Accuracy and cost by the size of the scope, in steps that double."""
+    steps = defaultdict[int, list[Outcome]](list)
     for each in outcomes:
-        steps[4_000 << (max(scoring.size(corpus.whole(each.case)) - 1, 0) // 4_000).bit_length()].append(each.right)
-    return {f"to {most:,}": asdict(wilson(sum(right), len(right))) for most, right in sorted(steps.items())}
+        steps[4_000 << (max(scoring.size(corpus.whole(each.case)) - 1, 0) // 4_000).bit_length()].append(each)
+    return {
+        f"to {most:,}": asdict(wilson(sum(each.right for each in own), len(own)))
+        | {"cost_per_1000": fmean(prices.of_a_thousand(each.attempt) for each in own)}
+        for most, own in sorted(steps.items())
+    }
+
+
+def _agreement(by_arm: Mapping[str, Sequence[Outcome]]) -> dict[str, Any] | None:
+    """How often the judge and the rule agree, and each answer on which they do not."""
+    graded = [(arm, each, each.grade) for arm, outcomes in by_arm.items() for each in outcomes if each.grade]
+    differing = [
+        {"arm": arm, "id": each.case.id, "question": each.case.question, "expected": _expected(each.case)}
+        | {"answer": each.attempt.answer.answer, "judged_right": grade.right, "reason": grade.reason}
+        for arm, each, grade in graded
+        if grade.right != each.right_by_rule
+    ]
+    if not graded:
+        return None
+    return {"agreement": asdict(wilson(len(graded) - len(differing), len(graded))), "disagreements": differing}
 
 
 def _failure(arm: str, outcome: Outcome, corpus: Corpus) -> dict[str, Any]:

@@ -144,10 +144,7 @@ def _pages(document: Document, named: str) -> list[Evidence]:
     """By their numbers in the file, as in "14" or "14-16, 20"."""
     runs = re.findall(r"(\d{1,5})(?:\s?[-–]\s?(\d{1,5}))?", named)
     wanted = [page for first, last in runs for page in range(int(first), int(last or first) + 1)][:_MAX_PAGES]
-    starts = document.source_map.page_starts()
-    ends = [*(at for _, at in starts[1:]), len(document.text)]
-    spans = (Span(document.name, at, end) for (page, at), end in zip(starts, ends, strict=False) if page in wanted)
-    return [each for span in spans for each in evidence_under(document, span)]
+    return [each for span in document.on_pages(wanted) for each in evidence_under(document, span)]
 
 
 def _cites_any(evidence: Evidence, clauses: set[str]) -> bool:

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pincite.pipeline.documents.places import place_of
 from pincite.pipeline.documents.source_map import Box, SourceMap
+from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.documents.structure.clauses import Clause, enclosing
 from pincite.pipeline.documents.structure.definitions import Definition, find_definitions
 from pincite.pipeline.documents.structure.front_matter import FrontMatter, read_front_matter
@@ -122,6 +123,12 @@ class Document:
     def table_of(self, passage: Passage) -> Table | None:
         """The table whose header or row the passage is."""
         return table_at(self.tables, passage.end - 1)
+
+    def on_pages(self, pages: Container[int]) -> list[Span]:
+        """The text that stands on these pages."""
+        starts = self.source_map.page_starts()
+        ends = [*(at for _, at in starts[1:]), len(self.text)]
+        return [Span(self.name, at, end) for (page, at), end in zip(starts, ends, strict=False) if page in pages]
 
     def words(self, start: int, end: int) -> str:
         """The text of a span with its white space made plain, for a model to read."""

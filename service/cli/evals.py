@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _EXAMPLE_READER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _WHOLE_MEMORY = 2.0**20  # GiB of cache. An eval holds one document at a time, and must not read it twice.
 _TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")
-_ARMS = ("rag", "window", "staged", "auto", "no-documents", "evidence-only", "summary", "llamaindex")
+_ARMS = ("rag", "window", "staged", "auto", "plain", "no-documents", "evidence-only", "summary", "llamaindex")
 _METHODS = ("none", "yarn", "linear", "ntk")
 _PARTS = ("retrieval", "adding", "start", "scale", "pdf", "reader", "rag", "review", "window", "gpu")
 _PRICE = click.FloatRange(0)
@@ -46,6 +46,9 @@ def evaluate() -> None:
 @_output("compare")
 @options.several("--arms", "--mode", "arms", kind=click.Choice(_ARMS), about=f"Only these, of {', '.join(_ARMS)}.")
 @click.option("--baseline", is_flag=True, help="Also run stock LlamaIndex.")
+@click.option("--judge", is_flag=True, help="Have the reader grade free answers against their labels.")
+@click.option("--judge-server", metavar="URL", help="Grade with the model on this server instead.")
+@click.option("--judge-model", metavar="MODEL", help="Grade with this model instead.")
 @click.option("--first", type=click.IntRange(1), help="Only the first so many questions.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds, after which an answer is wrong.")
 @click.option("--price", default=1.0, type=_PRICE, show_default=True, help="Of a million input tokens.")
@@ -59,6 +62,9 @@ def compare(
     output: Path,
     arms: tuple[str, ...],
     baseline: bool,
+    judge: bool,
+    judge_server: str | None,
+    judge_model: str | None,
     first: int | None,
     timeout: float | None,
     price: float,
@@ -69,7 +75,7 @@ def compare(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Run a LABELLED set through every mode and three controls, and say why answers were wrong.
+    """Run a LABELLED set through every mode and four controls, and say why answers were wrong.
 
     LABELLED may be a library's folder: its reviewers' decisions are then the labels.
     """
@@ -84,6 +90,9 @@ def compare(
     arms = arms or (*comparing.MODES, *comparing.CONTROLS)
     if baseline:
         arms = (*arms, comparing.BASELINE)
+    grading = models if judge else None
+    if judge_server or judge_model:
+        grading, _ = _open(settings | {"server": judge_server or settings["server"], "reader": judge_model})
     report = comparing.compare(
         labelled or comparing.EXAMPLE,
         output,
@@ -94,6 +103,7 @@ def compare(
         timeout=timeout,
         seed=seed,
         replace=replace,
+        judge=grading,
     )
     options.show_report(report, output, terminal, as_json)
 

@@ -13,7 +13,7 @@ from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_text
 from pincite.pipeline.files.spreadsheets import SUFFIXES, listed, read_table
 from pincite.pipeline.storage.indexer import find_files
-from pincite.pipeline.teaching.labelled.cases import Case, LabelledSet
+from pincite.pipeline.teaching.labelled.cases import Case, LabelledSet, tolerance_for
 from pincite.pipeline.teaching.labelled.published import read_published
 
 __all__ = ["Case", "LabelledSet", "read_labelled"]
@@ -112,7 +112,12 @@ def _folder(folder: Path) -> LabelledSet:
         spans = tuple(Span(documents.named(e["document"]), int(e["start"]), int(e["end"])) for e in known["evidence"])
         scope = tuple(map(documents.named, filter(None, [row.get("document"), *(row.get("documents") or ())])))
         case = Case(row["id"], row["question"], scope, row.get("item"), tuple(row.get("choices") or ()))
-        answers = tuple(map(str, known.get("answers") or ())) if spans else ()
+        pages = tuple(map(int, known.get("pages") or ()))
+        answers = tuple(map(str, known.get("answers") or ())) if spans or pages else ()
+        tolerance = known.get("tolerance", tolerance_for(answers[0]) if pages and answers else None)
+        if pages and not scope:
+            raise PinciteError(f"question {row['id']} is labelled by page, but names no document")
+        case = replace(case, pages=pages, tolerance=None if tolerance is None else float(tolerance))
         points = tuple((each,) if isinstance(each, str) else tuple(each) for each in known.get("points") or ())
         case = replace(case, verdict=known.get("verdict") or "", points=points, wrong=tuple(known.get("wrong") or ()))
         cases.append(replace(case, group=known.get("group", ""), answers=answers, evidence=spans))

@@ -8,6 +8,13 @@ from pathlib import Path
 from pincite.pipeline.documents.document import find_quote
 from pincite.pipeline.documents.spans import Span
 
+_TOLERANCE = 0.01
+
+
+def tolerance_for(answer: str) -> float | None:
+    """The usual one, if the label is a figure alone."""
+    return _TOLERANCE if re.fullmatch(r"\s*-?\$?-?\d[\d,]*(?:\.\d+)?\s*%?\s*", answer) else None
+
 
 @dataclass(frozen=True)
 class Case:
@@ -15,6 +22,7 @@ class Case:
 
     `quotes` are evidence given as words, and still to be found in the documents. A free answer may be labelled by
     its `verdict`, the `points` that it must make, each in one of several wordings, and words that are `wrong` in it.
+    Evidence may be given as `pages` of the first document. With a `tolerance`, the answer is a figure.
     """
 
     id: str | int
@@ -29,6 +37,8 @@ class Case:
     verdict: str = ""
     points: tuple[tuple[str, ...], ...] = ()
     wrong: tuple[str, ...] = ()
+    pages: tuple[int, ...] = ()
+    tolerance: float | None = None  # As a share of the figure.
 
     @property
     def is_answerable(self) -> bool:

@@ -1,14 +1,16 @@
 """Public sets, in the shapes in which their authors publish them."""
 
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pincite.pipeline.documents.spans import Span, trim
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_bytes
-from pincite.pipeline.teaching.labelled.cases import Case, LabelledSet
+from pincite.pipeline.teaching.labelled.cases import Case, LabelledSet, tolerance_for
 
 _CUAD_QUESTION = re.compile(r'related to "(.+?)" that should be reviewed.*?Details:\s*(.*)', re.DOTALL)
 
@@ -27,7 +29,43 @@ def read_published(data: Any, path: Path) -> LabelledSet:
         return _hotpot(data)
     elif "context" in first and ("input" in first or "choice_A" in first):
         return _longbench(data)
-    raise PinciteError(f"{path} is none of CUAD, SQuAD, ContractNLI, LegalBench-RAG, HotpotQA and LongBench")
+    elif "financebench_id" in first:
+        return _financebench(data, path)
+    elif "evidence_pages" in first:
+        return _mmlongbench(data, path)
+    known = "CUAD, SQuAD, ContractNLI, LegalBench-RAG, HotpotQA, LongBench, FinanceBench and MMLongBench-Doc"
+    raise PinciteError(f"{path} is none of {known}")
+
+
+def _folder_near(path: Path, name: str, whose: str) -> Path:
+    folder = next((each for each in (path.parent / name, path.parent.parent / name) if each.is_dir()), None)
+    if folder is None:
+        raise PinciteError(f"{path} needs {whose} {name} folder, beside it or beside its own folder")
+    return folder
+
+
+def _financebench(entries: Sequence[Any], path: Path) -> LabelledSet:
+    labelled, pdfs = LabelledSet(), _folder_near(path, "pdfs", "FinanceBench's")
+    for entry in entries:
+        name, answer = Path(f"{entry['doc_name']}.pdf").name, str(entry["answer"])
+        labelled.documents[name] = pdfs / name
+        pages = tuple(dict.fromkeys(each["evidence_page_num"] + 1 for each in entry["evidence"]))  # It counts from 0.
+        case = Case(entry["financebench_id"], entry["question"], (name,), group=entry.get("question_type") or "")
+        labelled.cases.append(replace(case, answers=(answer,), pages=pages, tolerance=tolerance_for(answer)))
+    return labelled
+
+
+def _mmlongbench(entries: Sequence[Any], path: Path) -> LabelledSet:
+    labelled, pdfs = LabelledSet(), _folder_near(path, "documents", "MMLongBench-Doc's")
+    for number, entry in enumerate(entries, 1):
+        name, answer = Path(entry["doc_id"]).name, str(entry["answer"])
+        labelled.documents[name] = pdfs / name
+        case = Case(number, entry["question"], (name,), group=entry.get("doc_type") or "")
+        if answer != "Not answerable":
+            exactly = 0.0 if entry.get("answer_format") == "Int" and tolerance_for(answer) else tolerance_for(answer)
+            case = replace(case, answers=(answer,), pages=tuple(json.loads(entry["evidence_pages"])), tolerance=exactly)
+        labelled.cases.append(case)
+    return labelled
 
 
 def _squad(articles: Sequence[Any]) -> LabelledSet:
@@ -67,9 +105,7 @@ def _contract_nli(data: Any) -> LabelledSet:
 
 def _legalbench_rag(tests: Sequence[Any], path: Path) -> LabelledSet:
     labelled, names = LabelledSet(), dict[str, str]()
-    corpus = next((each for each in (path.parent / "corpus", path.parent.parent / "corpus") if each.is_dir()), None)
-    if corpus is None:
-        raise PinciteError(f"{path} needs LegalBench-RAG's corpus folder, beside it or beside its own folder")
+    corpus = _folder_near(path, "corpus", "LegalBench-RAG's")
     for number, test in enumerate(tests, 1):
         for file in (snippet["file_path"] for snippet in test["snippets"]):
             if file not in names:

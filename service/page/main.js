@@ -8,6 +8,7 @@ import { attempt, complain, dismiss } from "./core/notices.js";
 import { may, onUpdate, state } from "./core/state.js";
 import { addFiles, isOver, isTroubled, resumeUploads } from "./core/uploads.js";
 import { count } from "./core/words.js";
+import { Compare } from "./drafts/screen.js";
 import { empty, quietButton, select } from "./parts/basics.js";
 import { SignIn, Who } from "./parts/session.js";
 import { Playbooks } from "./playbooks/screen.js";
@@ -22,6 +23,7 @@ const SCREENS = {
   review: { label: "Review", Screen: Review },
   calendar: { label: "Calendar", Screen: Calendar },
   summary: { label: "Summary", Screen: Summary },
+  compare: { label: "Compare", Screen: Compare },
   playbooks: { label: "Playbooks", Screen: Playbooks, role: "reviewer" },
   admin: { label: "Admin", Screen: Admin, role: "admin" },
 };

@@ -77,8 +77,10 @@ export async function* events(url, options) {
   }
 }
 
-export async function download(url, name) {
-  const href = URL.createObjectURL(await (await send(url)).blob());
+export const download = async (url, name) => saveFile(await (await send(url)).blob(), name);
+
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

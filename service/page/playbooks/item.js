@@ -41,6 +41,8 @@ export function cleaned({ typedFields, ...item }) {
     choices: type === "choice" ? filled(item.choices) : [],
     like: labelsOf(item).length > 1 ? null : item.like,
     fields: typedFields ? Object.fromEntries(filled(typedFields).map(fieldFrom)) : item.fields,
+    fallback: item.fallback?.trim() || null,
+    comment: item.comment?.trim() || null,
     rule: {
       ...rule,
       at_least: bound(rule.at_least),
@@ -72,6 +74,9 @@ export function ItemForm({ item, onChange, onMove, onRemove }) {
     item.type === "choice" && lines("Choices", item.choices, set("choices")),
     lines("Terms that its cell gives, as “notice: How much notice is due?”", fieldLines(item), set("typedFields")),
     ruleForm(item, set("rule")),
+    h("fieldset", {}, h("legend", {}, "In a mark-up: the other side reads these"),
+      field("Fallback wording to propose", h("textarea", { value: item.fallback ?? "", rows: 3, onInput: (event) => set("fallback")(event.target.value) })),
+      line("Comment to send with it", item.comment, set("comment"))),
     labels.map(examples),
     lines("Clauses that look alike but are not it", item.counter_examples, set("counter_examples")),
     h("div", { class: "actions" }, quietButton("Move up", () => onMove(-1)), quietButton("Move down", () => onMove(1)), quietButton("Remove this item", onRemove)));

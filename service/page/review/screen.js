@@ -3,6 +3,7 @@ import { download, withQuery } from "../core/api.js";
 import { attempt, inform } from "../core/notices.js";
 import { may, state } from "../core/state.js";
 import { count, sentence } from "../core/words.js";
+import { saveMarkup } from "../drafts/markup.js";
 import { button, empty, gap, quietButton, select, waitingFor } from "../parts/basics.js";
 import { ourNames, OurSide } from "../parts/party.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
@@ -16,7 +17,7 @@ import { ACTIONS, Panel } from "./panel.js";
 import { useTable } from "./table.js";
 
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
-const FORMATS = [["xlsx", "Excel"], ["csv", "CSV"], ["jsonl", "JSON lines"], ["pdf", "Highlighted PDF"]];
+const FORMATS = [["xlsx", "Excel"], ["csv", "CSV"], ["jsonl", "JSON lines"], ["pdf", "Highlighted PDF"], ["markup", "Mark-up to send"]];
 
 export function Review() {
   const name = state.address.playbook ?? "commercial";
@@ -89,6 +90,7 @@ function Toolbar({ table, filter, viewed }) {
   const { name, party } = table;
   const [format, setFormat] = useState("xlsx");
   const save = () => attempt("The review was not exported", () => {
+    if (format === "markup") return saveMarkup(table.url, viewed, party);
     if (format !== "pdf") return download(withQuery(`${table.url}/export`, { format, party }), `review-${name}.${format}`);
     if (!viewed) throw new Error("choose a cell of the PDF that you want highlighted");
     return download(withQuery(`${table.url}/highlights/${encodeURIComponent(viewed)}`, { party }), `${viewed.replace(/\.\w+$/, "")}.highlighted.pdf`);

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from pincite.service.cli import adapt, doctor, documents, evals, questions, review, serve
+from pincite.service.cli import adapt, doctor, documents, drafts, evals, questions, review, serve
 
 _QUIET_LIBRARIES = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -47,6 +47,6 @@ def main() -> None:
     """
 
 
-for group in (documents, questions, review, evals, adapt, serve, doctor):
+for group in (documents, questions, review, drafts, evals, adapt, serve, doctor):
     for command in group.COMMANDS:
         main.add_command(command)

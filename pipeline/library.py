@@ -2,7 +2,7 @@
 
 import builtins
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -24,7 +24,7 @@ from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.playbook import Playbook
-from pincite.pipeline.review.calendar import Calendar, day_from
+from pincite.pipeline.review.calendar import Calendar
 from pincite.pipeline.review.decision_input import DecisionInput
 from pincite.pipeline.review.decisions import Decision, Verdict
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, family_holding
@@ -32,8 +32,9 @@ from pincite.pipeline.review.summary import Summary
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.review.workflows import Contracts, run_calendar, run_review, run_summary
 from pincite.pipeline.settings import Settings
+from pincite.pipeline.storage.corrections import correct
 from pincite.pipeline.storage.indexer import Added, as_one
-from pincite.pipeline.storage.records import Record
+from pincite.pipeline.storage.records import DocumentStatus, Record
 from pincite.pipeline.storage.scopes import as_list, named
 from pincite.pipeline.storage.store import FILE_NAME, Store
 
@@ -98,6 +99,24 @@ class Library:
     def list(self) -> builtins.list[Record]:
         with self._session.lock:
             return self._session.store.records()
+
+    def set(
+        self,
+        name: str,
+        *,
+        title: str | None = None,
+        parties: Iterable[str] = (),
+        date: date | str | None = None,
+        status: DocumentStatus | None = None,
+        amends: str | None = None,
+        reset: bool = False,
+    ) -> Record:
+        """Correct what a document is. That overrules what was read, and stays when it is indexed again.
+
+        An empty `amends` says that it amends nothing, and `reset` drops earlier corrections.
+        """
+        with self.in_store(write=True) as store:
+            return correct(store, name, title, parties, date, status, amends, reset)
 
     @property
     def embedder(self) -> str | None:
@@ -230,20 +249,24 @@ class Library:
         ray: str | None = None,
         replace: bool = False,
         redo: bool = False,
+        drafts: bool = False,
+        as_of: date | str | None = None,
+        matter: str | None = None,
     ) -> Review:
         """Review the library, or `paths`, which are read but not stored.
 
-        `output` is an XLSX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
+        `output` is an XLSX, DOCX, CSV or JSONL file, and `highlights` a folder for highlighted copies of the PDFs.
         `markup` is a folder for the files that go to the other side, with our comments and tracked changes.
         `party` names our side. After a `first_pass` alone, the cells that the scorer filled stay unconfirmed.
         Stored cells stay, whichever reader or version made them, unless `redo` is given.
+        A draft gives findings only with `drafts`, or if it is named. `matter` is the name for the report's title.
         """
         from pincite.pipeline.drafts.markup_folder import MarkupFolder
 
         return run_review(
             self._session,
             Playbook.load(playbook),
-            Contracts(documents, folder, tags, separately, paths, password),
+            Contracts(documents, folder, tags, separately, paths, password, drafts),
             items=items,
             party=party,
             first_pass=first_pass,
@@ -252,6 +275,8 @@ class Library:
             highlights=highlights,
             copies=MarkupFolder(Path(markup)) if markup else None,
             redo=redo,
+            as_of=day_of(as_of),
+            matter=matter,
             replace=replace,
         )
 
@@ -286,13 +311,16 @@ class Library:
         folder: str | None = None,
         tags: Iterable[str] = (),
         replace: bool = False,
+        drafts: bool = False,
     ) -> Calendar:
         """For each contract, the end of the term that runs on `as_of`, or today, and the last day to give notice.
 
         It is made from the playbook's cells on the term, with their decisions. `output` is an ICS, XLSX or CSV file.
         """
-        contracts = Contracts(documents, folder, tags)
-        return run_calendar(self._session, day_from(as_of), Playbook.load(playbook), contracts, output, replace)
+        contracts = Contracts(documents, folder, tags, drafts=drafts)
+        return run_calendar(
+            self._session, day_of(as_of) or date.today(), Playbook.load(playbook), contracts, output, replace
+        )
 
     def summarize(
         self,
@@ -317,6 +345,7 @@ class Library:
         by: str,
         value: str | None = None,
         passages: Sequence[Span | str] = (),
+        fields: Mapping[str, str] | None = None,
         note: str = "",
         over: int | None = None,
         separately: bool = False,
@@ -324,10 +353,11 @@ class Library:
         """Record a decision on a cell of a review, and return the cell as it then stands.
 
         `over` is the id of the decision that the reviewer saw there, or 0. It is needed to overrule a colleague.
+        `fields` correct the cell's terms by their names, and an empty one is taken out.
         """
         playbook = Playbook.load(playbook)
         decision_input = DecisionInput(
-            verdict, by, value, [passages] if isinstance(passages, str) else passages, note, over
+            verdict, by, value, [passages] if isinstance(passages, str) else passages, note, over, fields or {}
         )
         with self.in_store(write=True):
             rows = [family_holding(document, self._session.engine, separately)]

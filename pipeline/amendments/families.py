@@ -30,6 +30,8 @@ _ORDINALS = ORDINALS[:10]
 
 
 def is_amendment(record: Record) -> bool:
+    if record.details.is_later_paper is not None:
+        return record.details.is_later_paper
     title = record.details.title or ""
     return bool(_AMENDING.search(title or record.name) or _SAYS_IT_AMENDS.search(record.details.opening[:1000]))
 
@@ -42,14 +44,30 @@ class BaseDocuments(NamedTuple):
 
 
 def amendments_in(scope: Sequence[Record]) -> dict[Record, BaseDocuments]:
-    """Each amendment, with the documents that it may amend."""
-    return {record: _bases_of(record, scope) for record in scope if is_amendment(record)}
+    """Each amendment, with the documents that it may amend. A draft or a superseded version amends nothing."""
+    later = [record for record in scope if is_amendment(record) and not record.details.is_set_aside]
+    by_name = {record.name: record for record in scope}
+    return {record: _named_base(record, by_name) or _bases_of(record, scope) for record in later}
+
+
+def _named_base(amendment: Record, by_name: Mapping[str, Record]) -> BaseDocuments | None:
+    """As a person or the reader named it. An amendment of an amendment belongs to the first contract."""
+    chain = [amendment]
+    while (base := by_name.get(chain[-1].details.amends or "")) and base not in chain:
+        chain.append(base)
+    first = chain[-1]
+    if first == amendment or (first.details.is_set_aside and not amendment.details.by_person):
+        return None
+    if not is_amendment(first):
+        return BaseDocuments([first], sure=True)
+    return _bases_of(first, list(by_name.values()))
 
 
 def _bases_of(amendment: Record, scope: Sequence[Record]) -> BaseDocuments:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
+    candidates = [r for r in candidates if not r.details.is_set_aside]
     if not party_names(amendment) and _COMPANY.search(opening):  # A letter names its parties with no "between".
         said = set(words(opening))
         candidates = [r for r in candidates if not party_names(r) or any(map(said.issuperset, party_names(r)))]

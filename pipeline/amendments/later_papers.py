@@ -72,6 +72,8 @@ def _later(paper: _Top, contract: _Top) -> LaterPaper | None:
     if paper.day and contract.day and paper.day < contract.day:
         return None
     own, base = paper.record.details, contract.record.details
+    if own.is_set_aside or base.is_set_aside or own.amends or (own.by_person and own.by_person.is_later_paper is False):
+        return None
     is_namesake = words(own.title or "") == words(base.title or "")
     is_dated_later = bool(paper.day and contract.day and paper.day > contract.day)
     is_short = own.characters <= min(_SHORT, base.characters - 1)

@@ -43,6 +43,19 @@ class Asker:
         self, instructions: str, requests: Sequence[str], form: type[Form], allowance: int | None = None
     ) -> list[Form]:
         """The requests go to the reader together."""
+        forms = []
+        for reply in self.try_each(instructions, requests, form, allowance):
+            if isinstance(reply, UnreadableReply):
+                raise reply
+            forms.append(reply)
+        return forms
+
+    def try_each(
+        self, instructions: str, requests: Sequence[str], form: type[Form], allowance: int | None = None
+    ) -> list[Form | UnreadableReply]:
+        """As `ask_each`, but a reply that cannot be read costs none of the others."""
+        if not requests:
+            return []
         prompts = [Prompt(instructions, request, schema=schema_of(form)) for request in requests]
         allowance, progress = allowance or self.models.allowance, self.ledger.progress
         with self._explained():
@@ -85,12 +98,12 @@ class Asker:
             raise ServerError(f"the server at {self.models.settings.server} failed: {failure}") from failure
 
 
-def _parsed(reading: Reading, form: type[Form], allowance: int) -> Form:
+def _parsed(reading: Reading, form: type[Form], allowance: int) -> Form | UnreadableReply:
     # Where a server applies no schema, models put a code fence round the object.
     text = reading.text[reading.text.find("{") : reading.text.rfind("}") + 1]
     try:
         return form.model_validate_json(text)
     except ValidationError:
         if not reading.finished:
-            raise UnreadableReply(f"the reader's reply ran past {allowance:,} tokens; raise answer_tokens") from None
-        raise UnreadableReply(f"the reader's reply does not have the form asked for: {reading.text[:80]!r}") from None
+            return UnreadableReply(f"the reader's reply ran past {allowance:,} tokens; raise answer_tokens")
+        return UnreadableReply(f"the reader's reply does not have the form asked for: {reading.text[:80]!r}")

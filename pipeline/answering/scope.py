@@ -60,7 +60,8 @@ class Scope:
     def caption(self, record: Record) -> str:
         """A later paper's date is left to its own words, since the date that it recites is easily taken for it."""
         day = None if self.is_later(record) else record.details.date
-        about = ", ".join(filter(None, (record.details.title, day and f"dated {day}")))
+        status = f"{record.details.status}, not in force" if record.details.is_set_aside else None
+        about = ", ".join(filter(None, (record.details.title, day and f"dated {day}", status)))
         return f"{record.name}: {about}" if about else record.name
 
     def left_out(self, read: Sequence[Record]) -> list[str]:

@@ -58,7 +58,8 @@ class Batch:
         for run, (scope, alike) in enumerate(groupby(self._asked.items(), lambda each: self._kind(each[1]))):
             groups[run if in_order else scope] += [each for each in alike if each[0] not in done]
         for rows in filter(None, groups.values()):
-            yield from as_tasks(self._scopes[self._kind(rows[0][1])], rows)
+            kind = self._kind(rows[0][1])
+            yield from as_tasks(self._scopes[kind], rows, are_items=kind[1])
 
     def _kind(self, row: Row) -> tuple[_Names, bool]:
         return row.names, bool(self.options.item_for(row))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from importlib.metadata import version
+from itertools import groupby
 from typing import TYPE_CHECKING, get_args
 
 from pincite.pipeline.amendments.families import family_of
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 Answers = Iterator[tuple[int, Answer]]  # By position in the job.
 _Guard = Callable[[Sequence[Record]], AbstractContextManager[None]]
 _TOGETHER = 16  # Questions in one task. In window mode they share one reading.
+_ITEMS_TOGETHER = 60  # A capable reader answers a task's items in a few requests.
 
 
 @dataclass(frozen=True)
@@ -60,17 +63,24 @@ class Task:
     rows: tuple[tuple[int, Row], ...]
 
 
-def as_tasks(scope: Sequence[Record], rows: Sequence[tuple[int, Row]]) -> Iterator[Task]:
-    return (Task(tuple(scope), tuple(rows[first : first + _TOGETHER])) for first in range(0, len(rows), _TOGETHER))
+def as_tasks(scope: Sequence[Record], rows: Sequence[tuple[int, Row]], are_items: bool = False) -> Iterator[Task]:
+    size = _ITEMS_TOGETHER if are_items else _TOGETHER
+    return (Task(tuple(scope), tuple(rows[first : first + size])) for first in range(0, len(rows), size))
+
+
+def only_previews(models: Models) -> bool:
+    """Whether a first pass leaves every cell to the reader. It uses no model then, and calls no server."""
+    return bool(models.settings.server) or models.has_capable_reader
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
-def scope_digest(records: Iterable[Record]) -> str:
+def scope_digest(records: Sequence[Record]) -> str:
     return digest(
-        *((r.name, r.origin.sha256, r.origin.extractor, r.details.ocr, r.details.characters) for r in records)
+        *((r.name, r.origin.sha256, r.origin.extractor, r.details.ocr, r.details.characters) for r in records),
+        *((r.name, r.details.status) for r in records if r.details.is_set_aside),
     )
 
 
@@ -79,13 +89,14 @@ def fingerprint(row: Row, scope: str, options: JobOptions, models: Models) -> st
     item, playbook = options.item_for(row), options.playbook
     asked = item and item.model_dump_json(exclude={"rule", *TO_SEND})
     by_item = asked and playbook and (asked, playbook.digest, options.first_pass)
+    is_preview = item and options.first_pass and len(row.names) == 1 and only_previews(models)
     return digest(
         row.model_dump(mode="json") | {"as_of": str(row.as_of or options.as_of)},
         scope,
         options.mode,
         options.retrieve_only,
         playbook and (by_item,),
-        models.identity,
+        version("pincite") if is_preview else models.identity,
     )
 
 
@@ -134,8 +145,17 @@ class Engine:
         if not settings.server or options.retrieve_only:
             return (answer for task in tasks for answer in self.work(task, options))
         if options.mode != "window":  # There a task's questions are sent together anyway, after their document.
-            tasks = (replace(task, rows=(row,)) for task in tasks for row in task.rows)
+            tasks = (each for task in tasks for each in self._apart(task, options))
         return overlapped((self._work(task, options, self._unchanged) for task in tasks), settings.server_concurrency)
+
+    def _apart(self, task: Task, options: JobOptions) -> list[Task]:
+        return [task] if self._is_one_reading(task, options) else [replace(task, rows=(row,)) for row in task.rows]
+
+    def _is_one_reading(self, task: Task, options: JobOptions) -> bool:
+        """Whether its rows are items on one contract, for a capable reader or for its preview."""
+        if options.retrieve_only or not all(_is_a_cell(row, task, options) for _, row in task.rows):
+            return False
+        return only_previews(self.models) if options.first_pass else self.models.has_capable_reader
 
     def work(self, task: Task, options: JobOptions) -> Answers:
         """In the order of the rows."""
@@ -164,6 +184,9 @@ class Engine:
 
     def _work(self, task: Task, options: JobOptions, guard: _Guard) -> Answers:
         """A row that fails becomes an `error` answer, unless every other row would fail likewise."""
+        if self._is_one_reading(task, options):
+            yield from self._read_together(task, options, guard)
+            return
         answerer = self.answerer(list(task.scope), options.mode)
         together = options.mode == "window"
         for position, row in task.rows:
@@ -177,20 +200,40 @@ class Engine:
             except ModelUnavailable:
                 raise
             except Exception as error:  # One bad row must not end a long job.
-                reason = str(error) if isinstance(error, PinciteError) else f"{type(error).__name__}: {error}"
-                answer = Answer(question=row.question, reason=reason)
+                answer = _failure(row, error)
             yield position, replace(answer, id=row.id)
+
+    def _read_together(self, task: Task, options: JobOptions, guard: _Guard) -> Answers:
+        for as_of, run in groupby(task.rows, lambda each: each[1].as_of or options.as_of):
+            positions, rows = zip(*run, strict=True)
+            try:
+                with guard(task.scope):
+                    answers = [*map(_as_asked, rows, self._cells(rows, task.scope, replace(options, as_of=as_of)))]
+            except ModelUnavailable:
+                raise
+            except Exception as error:  # One bad contract must not end a long job.
+                answers = [_failure(row, error) for row in rows]
+            for position, row, answer in zip(positions, rows, answers, strict=True):
+                yield position, replace(self.with_revisions(answer), id=row.id)
+
+    def _cells(self, rows: Sequence[Row], family: Sequence[Record], options: JobOptions) -> list[Answer]:
+        from pincite.pipeline.playbooks.contract_reader import ContractReader
+        from pincite.pipeline.playbooks.scan import Scan
+
+        assert options.playbook
+        items = [options.playbook.item(row.title) for row in rows]
+        if options.first_pass:
+            return [*map(Scan(options.playbook, [*map(self.store.document, family)]).preview, items)]
+        scope = Scope(self.store, self.searcher, family)
+        return ContractReader(options.playbook, scope, self.models, options.as_of).answers(items)
 
     def _answer(self, row: Row, task: Task, options: JobOptions, answerer: Answerer) -> Answer:
         item, playbook = options.item_for(row), options.playbook
-        if item and playbook and (len(row.names) == 1 or len(task.scope) == 1):
+        if item and playbook and _is_a_cell(row, task, options):
             reader = self._item_reader(playbook, task.scope, options.mode)
-            answer = reader.retrieve(item) if options.retrieve_only else reader.answer(item, options.first_pass)
-            said = answer.answer or ""
-            own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
-            own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)
-            # Its `question` stays the item's, which is what was answered.
-            return replace(answer, answer=own or answer.answer)
+            return _as_asked(
+                row, reader.retrieve(item) if options.retrieve_only else reader.answer(item, options.first_pass)
+            )
         if not row.question and not item:
             raise PinciteError(f'the row has no question, and no playbook has the item "{row.title}"')
         asked = item.asked if item and not row.question else row.asked
@@ -210,3 +253,20 @@ class Engine:
             reader = ItemReader(playbook, family, self.store, self.models, self.answerer(list(family), mode))
             self._reading = (playbook, family, mode), reader
         return self._reading[1]
+
+
+def _is_a_cell(row: Row, task: Task, options: JobOptions) -> bool:
+    return bool(options.item_for(row)) and (len(row.names) == 1 or len(task.scope) == 1)
+
+
+def _as_asked(row: Row, answer: Answer) -> Answer:
+    """In the row's own choices. Its `question` stays the item's, which is what was answered."""
+    said = answer.answer or ""
+    own = row.asked.choice_for(said == "Yes") if row.question and said in ("Yes", "No") else None
+    own = own or next((each for each in row.choices or () if each.casefold() == said.casefold()), None)
+    return replace(answer, answer=own or answer.answer)
+
+
+def _failure(row: Row, error: Exception) -> Answer:
+    reason = str(error) if isinstance(error, PinciteError) else f"{type(error).__name__}: {error}"
+    return Answer(question=row.question, reason=reason)

@@ -151,9 +151,9 @@ class Models:
 
     @cached_property
     def identity(self) -> str:
-        """All of this machine's setup that bears on an answer. Stored answers are reused only under the same."""
+        """All of this machine's setup that bears on an answer. A served reader counts by its model, not its address."""
         apart = {"server_seconds", "server_window", "server_concurrency", "cache_gib", "profile", "without"}
-        settings = self.settings.model_dump(mode="json", exclude=apart)
+        settings = self.settings.model_dump(mode="json", exclude=apart) | {"server": bool(self.settings.server)}
         names = {role: self.name(role) for role in get_args(Role)}
         edited = [
             max((f.stat().st_mtime for f in Path(n).rglob("*") if f.is_file()), default=0) for n in names.values()

@@ -1,4 +1,4 @@
-"""Answer a playbook's items on one contract and its amendments."""
+"""Answer a playbook's items on one contract and its amendments, with the scorers, the checker and a small reader."""
 
 import math
 import time
@@ -18,10 +18,13 @@ from pincite.pipeline.models import Models
 from pincite.pipeline.playbooks.fields import read_terms
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.playbooks.scan import NOT_FOUND_BY_THE_SCAN
 from pincite.pipeline.playbooks.scorers import Scorers, Thresholds
 from pincite.pipeline.playbooks.scoring import Scorable, Scores
 from pincite.pipeline.playbooks.second_pass import Candidate, confirm
-from pincite.pipeline.playbooks.value_extraction import read_value
+from pincite.pipeline.playbooks.term_facts import EXPIRES, role_of, with_end_worked_out
+from pincite.pipeline.playbooks.value_extraction import facts_of_the_term, read_value
+from pincite.pipeline.playbooks.values import AS_WORDED
 from pincite.pipeline.retrieval.search import to_depth
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.store import Store
@@ -87,6 +90,15 @@ class ItemReader:
         terms = read_terms(item, wanted, self._base.document, inquiry)
         answer = self._answerer.small.conclude(finding, inquiry, self._family, _as_retrieved(inquiry.ranked), started)
         answer = replace(answer, terms=terms, unconfirmed=first_pass and (candidate.needs_reading or has_terms))
+        if finding.status == "not_found":
+            answer = replace(answer, reason=NOT_FOUND_BY_THE_SCAN)
+        if (
+            role_of(item) == EXPIRES
+            and finding.reason == AS_WORDED
+            and (facts := facts_of_the_term(finding.evidence[0]))
+        ):
+            cited = dict.fromkeys([*(each for fact in facts for each in fact.citations), *answer.citations])
+            answer = with_end_worked_out(replace(answer, terms=facts, citations=tuple(cited)[:3]), {})
         if read:
             answer = replace(answer, usage=answer.usage + read.usage, scaling=answer.scaling or read.scaling)
         if scorer.examples != item.examples_digest:

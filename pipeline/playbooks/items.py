@@ -28,7 +28,10 @@ def title_key(title: str) -> str:
 
 
 class Rule(BaseModel):
-    """`only_if` says whose clause it must be to count against us: that of the party in the field `who`."""
+    """`only_if` says whose clause it must be to count against us: that of the party in the field `who`.
+
+    With `required`, it says whom the clause must protect. `says` words the flag, with "{who}" for that party.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -40,6 +43,7 @@ class Rule(BaseModel):
     none_of: tuple[Text, ...] = ()
     only_if: Literal["us", "them"] | None = None
     severity: Severity = "medium"
+    says: Text | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -57,8 +61,8 @@ class Rule(BaseModel):
     def _can_be_met(self) -> Self:
         if self.required and self.forbidden:
             raise ValueError("it cannot be both required and forbidden")
-        if self.only_if and not self.forbidden:
-            raise ValueError("only_if goes with forbidden")
+        if self.only_if and not (self.forbidden or self.required):
+            raise ValueError("only_if goes with forbidden or required")
         return self
 
 

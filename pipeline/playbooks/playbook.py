@@ -125,6 +125,12 @@ class Playbook:
 
 
 @cache
+def commercial() -> Playbook:
+    """The shipped one, whatever files lie in the working folder."""
+    return Playbook.load(SHIPPED_FOLDER / "commercial.yaml")
+
+
+@cache
 def _shipped_scorers() -> "Scorers":
     from pincite.pipeline.playbooks.scorers import load
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.parties import Party, parties_of
+from pincite.pipeline.storage.records import Details
 from pincite.retrievers.terms import words
 
 Side = Literal["us", "them", "both"]
@@ -19,9 +20,9 @@ class Sides:
     theirs: tuple[Party, ...]
 
     @classmethod
-    def of(cls, document: Document, names: Sequence[str]) -> "Sides | None":
+    def of(cls, parties: Sequence[Party], names: Sequence[str]) -> "Sides | None":
         """A name is a party's, a part of it, or its role. None where that does not set one side apart."""
-        parties, given = parties_of(document), [each for name in names if (each := _telling(name))]
+        given = [each for name in names if (each := _telling(name))]
         ours = tuple(
             party for party in parties if any(each <= _telling(f"{party.name} {party.role}") for each in given)
         )
@@ -29,7 +30,7 @@ class Sides:
         return cls(ours, theirs) if ours and (theirs or len(ours) == 1) else None
 
     def side_of(self, who: str) -> Side | None:
-        if who == BOTH:
+        if who.casefold() == BOTH.casefold():
             return "both"
         us, them = (bool(named_in(who, parties)) for parties in (self.ours, self.theirs))
         if us and them:
@@ -37,6 +38,15 @@ class Sides:
         if us:
             return "us"
         return "them" if them else None
+
+
+def parties_in(document: Document, details: Details) -> list[Party]:
+    """As a person or the reader has corrected them. A name keeps the role that was read for one like it."""
+    known = [*(Party(*each) for each in details.roles.items()), *parties_of(document)]
+    return [
+        Party(name, details.roles.get(name) or next((each.role for each in named_in(name, known) if each.role), None))
+        for name in details.parties
+    ]
 
 
 def named_in(text: str, parties: Sequence[Party]) -> list[Party]:

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from pincite.pipeline.core.evidence import Evidence, Finding
+from pincite.pipeline.core.answer import Term
+from pincite.pipeline.core.evidence import Evidence, Finding, cite
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.core.wording import edges, is_circular, locate, mistakes_an_end, with_units
 from pincite.pipeline.documents.structure.contents import contents_in
 from pincite.pipeline.documents.structure.front_matter import Fact
 from pincite.pipeline.documents.structure.passages import Passage
 from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.term_facts import EFFECTIVE, FROM, LENGTH, SIGNED, START, day_in
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, typed
-from pincite.pipeline.quantities import Incompatible, find_quantities, plain_figures
+from pincite.pipeline.quantities import find_quantities, plain_figures
 from pincite.pipeline.quantities.discrepancies import find_discrepancies
 from pincite.pipeline.quantities.numbers import DATE
 from pincite.pipeline.retrieval.opening_facts import facts_asked_for, stated_at_the_top
@@ -55,7 +56,7 @@ _RUNS_FROM = re.compile(
 
 
 def read_value(item: Item, found: Finding, checker: Checker) -> Finding:
-    """Words of a cited passage, or a sum on them. Where no value stands out, the answer is the whole best passage."""
+    """Words of a cited passage. Where no value stands out, the answer is the whole best passage."""
     question, document = Question(item.question), found.evidence[0].document
     asked, facts = facts_asked_for(question, document)
     holding = [Evidence(document, document.passage_at(fact.start)) for fact in facts]
@@ -73,8 +74,7 @@ def read_value(item: Item, found: Finding, checker: Checker) -> Finding:
         return found.unsettled("No passage plainly dates the agreement.")
     if clash := _clash_in(item, found.evidence[0], None):
         return found.unsettled(f'Its words and figures disagree: "{clash}".')
-    ends = item.type == "date" and False in edges(item.question)
-    return (_end_of_term(found) if ends else None) or replace(found, answer=found.evidence[0].words, reason=AS_WORDED)
+    return replace(found, answer=found.evidence[0].words, reason=AS_WORDED)
 
 
 def _without_contents(evidence: Sequence[Evidence], facts: Sequence[Fact]) -> tuple[Evidence, ...]:
@@ -99,34 +99,34 @@ def _clash_in(item: Item, evidence: Evidence, value: str | None) -> str | None:
     return next((each.said for each in find_discrepancies(said) if each.start < end and start < each.end), None)
 
 
-def _end_of_term(found: Finding) -> Finding | None:
+def facts_of_the_term(clause: Evidence) -> tuple[Term, ...]:
     """The start and the length of a term, where each is stated just once."""
-    clause, document = found.evidence[0], found.evidence[0].document
+    document = clause.document
     stated = [each.quantity for each in find_quantities(clause.words)]
     lengths = [each for each in stated if each.dimension == "time"]
     if len(lengths) != 1 or lengths[0].unit not in ("month", "year") or _UNFIXED_TERM.search(clause.words):
-        return None
+        return ()
     source, named = clause, _RUNS_FROM.search(clause.words)
     if named and not DATE.search(clause.words) and (definition := document.definitions.get(named[1])):
         source = Evidence(document, document.passage_at(definition.start))
     since = _COUNTED_FROM.search(clause.words)
     its_start = since and source is not clause and named and named[1] in since[1]
     if since and not (its_start or DATE.search(since[1]) or _THE_START.search(since[1])):
-        return None
+        return ()
+    if True not in edges(clause.words):
+        return ()
+    length = Term(LENGTH, str(lengths[0]), cite([clause]))
     starts = [each.quantity for each in find_quantities(source.words) if each.quantity.unit == "date"]
-    if len(starts) != 1 or len(DATE.findall(source.words)) != 1 or True not in edges(clause.words):
-        return None
-    if source is not clause and _UNFIXED_TERM.search(source.words):
-        return None
-    if source is clause and not mistakes_an_end(DATE.findall(clause.words)[0], "end", clause.words):
-        return None
-    with suppress(Incompatible):
-        end = starts[0].plus(lengths[0])
-        working = f"{starts[0]} + {lengths[0]} = {end}. If the first day counts, the term ends a day earlier."
-        return replace(
-            found, evidence=tuple(dict.fromkeys([clause, source, *found.evidence]))[:3], answer=str(end), reason=working
-        )
-    return None
+    is_plain = len(starts) == len(DATE.findall(source.words)) == 1 and (
+        mistakes_an_end(DATE.findall(clause.words)[0], "end", clause.words)
+        if source is clause
+        else not _UNFIXED_TERM.search(source.words)
+    )
+    if not is_plain:
+        return (length, Term(FROM, EFFECTIVE, length.citations)) if named and named[1] == EFFECTIVE else ()
+    dated = document.front_matter.date
+    origin = SIGNED if dated and day_in(dated.text) == day_in(str(starts[0])) else EFFECTIVE
+    return length, Term(FROM, origin, length.citations), Term(START, str(starts[0]), cite([source]))
 
 
 def _candidates(item: Item, cited: Sequence[Evidence]) -> list[Evidence]:

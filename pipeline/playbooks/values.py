@@ -15,7 +15,7 @@ SAMPLES = {"date": "31 March 2027", "duration": "30 days", "money": "USD 50,000"
 AS_WORDED = "The clause was found, but no single value could be read from it, so its own words are given."
 _LAW_OF = re.compile(
     r"(?i:(?:the )?(?:(?:internal|substantive|domestic|local|applicable|governing|federal) )*laws? (?:of|in) (?:the )?"
-    r"(?:(?:state|commonwealth|province) of )?|(?:the )?(?:state|commonwealth|province) of )(\w.*)"
+    r"(?:(?:state|commonwealth|province) of )?|(?:the )?(?:state|commonwealth|province) of )([A-Z].*)"
     r"|(?i:the )?+(?!(?i:applicable|governing|in|of|by|at|under|any|no|such)\b)"
     r"((?:[A-Z]\w+ (?=[A-Z]))??\w+) (?i:(?:state )?laws?)"
 )

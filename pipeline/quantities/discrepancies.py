@@ -1,6 +1,7 @@
 """A number that is given twice, in words and in figures that disagree: "sixty (90) days"."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from pincite.pipeline.quantities.numbers import DIGITS, ENGLISH, SCALES, parse_number
@@ -22,6 +23,10 @@ class Discrepancy(NamedTuple):
     said: str
     start: int
     end: int
+
+    @property
+    def readings(self) -> set[Decimal]:
+        return set(filter(None, map(parse_number, re.findall(rf"(?i){ENGLISH}|{DIGITS}", self.said))))
 
 
 def find_discrepancies(text: str) -> list[Discrepancy]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pincite.pipeline.documents.generic_words import KINDS
 from pincite.pipeline.quantities.numbers import MONTH
@@ -29,6 +29,7 @@ _EXCLUDES = re.compile(r"(?i)\b(?:besides|other\s+than|except(?:\s+for)?|apart\s
 _TOPICS = ("amendment", "licence", "license", "policy", "undertaking")  # Kinds of document, and of clause.
 _ARTICLE = re.compile(r"(?i)(?:\b(?:the|this|that|our|my)\s+)?[\"“'‘]?$")
 _FILE_NAME = re.compile(r"(?i)[\w./-]+\.(?:pdf|docx|txt|md|html?)\b")
+_VERSION = re.compile(r"(?i)(?<![a-z0-9])(?:v|ver\.?[ _-]?|version[ _-]?)0*(\d{1,3}(?:\.\d{1,2})?)(?![a-z0-9])")
 _CHINESE_NAME = re.compile(r"[\u3400-\u9fff]{2,}")
 _CHINESE_GENERIC = re.compile("股份|有限|责任|公司|集团|合同|协议")
 
@@ -50,6 +51,39 @@ class Route:
 
 
 def route(text: str, catalogue: Catalogue) -> Route:
+    """A version, such as "v3", picks among the documents that the rest of the question names."""
+    in_file_names = [match.span() for match in _FILE_NAME.finditer(text)]
+    named = [m for m in _VERSION.finditer(text) if not any(start <= m.start() < end for start, end in in_file_names)]
+    versions = {record: _version_of(record) for record in catalogue.scope} if named else {}
+    if not (named := [match for match in named if match[1] in versions.values()]):
+        return _by_all_names(text, catalogue)
+    rest = text
+    for match in reversed(named):
+        rest = _without(rest, *match.span(), "version", True)
+    found = _by_all_names(rest, catalogue)
+    meant = [record for group in found.groups for record in group] or catalogue.scope
+    series = set(map(_series_of, meant))
+    groups = [
+        [record for record in catalogue.scope if versions[record] == number and _series_of(record) in series]
+        for number in dict.fromkeys(match[1] for match in named)
+    ]
+    if not all(groups):  # Then it is a version of something else, such as the software that is licensed.
+        return _by_all_names(text, catalogue)
+    return replace(found, groups=groups, open=False)
+
+
+def _version_of(record: Record) -> str | None:
+    match = _VERSION.search(f"{record.name.rpartition('.')[0]} {record.details.title or ''}")
+    return match[1] if match else None
+
+
+def _series_of(record: Record) -> tuple[str, ...]:
+    """The same for each version of one document: its name up to the version, or else its title."""
+    match = _VERSION.search(record.name)
+    return tuple(words(record.name[: match.start()] if match else record.details.title or record.name))
+
+
+def _by_all_names(text: str, catalogue: Catalogue) -> Route:
     found = Route(text, text)
     _by_file_name(found, catalogue)
     text = found.question

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -11,9 +11,11 @@ from pincite.pipeline.documents.document import Citation, Document, find_quote
 from pincite.pipeline.documents.spans import Span, trim
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import Item
+from pincite.pipeline.playbooks.term_facts import EXPIRES, role_of, with_end_worked_out
 from pincite.pipeline.playbooks.values import AS_WORDED, DIMENSIONS, SAMPLES, typed
 from pincite.pipeline.quantities import find_quantities
 from pincite.pipeline.review.decisions import Decision, StaleDecision, Verdict
+from pincite.pipeline.review.field_corrections import corrected_terms
 from pincite.retrievers.terms import words
 
 _LONGEST_QUOTE = 20_000
@@ -24,7 +26,7 @@ _MINUS = re.compile(r"(?:^[-−–]\s*|[-−–]|\b(?:minus|negative)\s+)[^\w\s]
 class DecisionInput:
     """A decision as a reviewer gives it. A passage is a span, or words to look for.
 
-    `over` is the id of the decision that they saw on the cell, or 0 if they saw none.
+    `over` is the id of the decision that they saw on the cell, or 0 if they saw none. `fields` correct its terms.
     """
 
     verdict: Verdict
@@ -33,14 +35,15 @@ class DecisionInput:
     passages: Sequence[Span | str] = ()
     note: str = ""
     over: int | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.verdict not in get_args(Verdict):
             raise PinciteError(f"a verdict is one of {', '.join(get_args(Verdict))}")
         if not self.by.strip():
             raise PinciteError("a decision needs the reviewer's name")
-        if self.verdict in ("accept", "reject", "undo") and (self.value or self.passages):
-            raise PinciteError(f'"{self.verdict}" takes no value or passage; use "correct" or "missed"')
+        if self.verdict in ("accept", "reject", "undo") and (self.value or self.passages or self.fields):
+            raise PinciteError(f'"{self.verdict}" takes no value, field or passage; use "correct" or "missed"')
 
     def refuse_unseen(self, standing: Decision | None) -> None:
         """Without `over`, a reviewer may only change their own decision or accept a colleague's."""
@@ -56,11 +59,26 @@ class DecisionInput:
         if standing is None:
             raise PinciteError("this cell has no decision to undo")
         blank = replace(standing, answer=None, citations=(), as_worded=False, stale=False, to_confirm=False, id=0)
+        blank = replace(blank, terms=None, sentence="")
         return replace(blank, verdict="undo", by=self.by, at=_now(), note=self.note, over=standing.id)
 
     def on(self, item: Item, found: Answer, documents: Mapping[str, Document]) -> Decision:
         """`found` is what the cell holds now, and `documents` are its row's, the contract first."""
-        answer, citations = self._outcome(item, found, tuple(_cited(each, documents) for each in self.passages))
+        marked = tuple(_cited(each, documents) for each in self.passages)
+        answer, citations = self._outcome(item, found, marked)
+        as_worded = found.reason == AS_WORDED and answer == found.answer and not self.value
+        # Terms go with the clause. A reviewer's own wording of it, or of the term's end, takes their place.
+        is_reworded = answer != found.answer and (
+            answer != "Yes" if item.type == "clause" else role_of(item) == EXPIRES
+        )
+        is_same_clause = bool(answer) and overlap(found.citations, citations) and not is_reworded
+        terms = corrected_terms(item, found, found.terms if is_same_clause else (), self.fields, marked or citations)
+        if answer and self.fields and role_of(item) == EXPIRES:
+            counted = with_end_worked_out(
+                Answer(status="answered", answer=answer, citations=citations, terms=terms), {}
+            )
+            answer, as_worded = counted.answer, counted.reason == AS_WORDED or (as_worded and answer == counted.answer)
+        is_as_read = is_same_clause and answer == found.answer and not self.fields
         return Decision(
             document=next(iter(documents)),
             item=item.title,
@@ -72,7 +90,9 @@ class DecisionInput:
             at=_now(),
             versions={name: document.version for name, document in documents.items()},
             note=self.note,
-            as_worded=found.reason == AS_WORDED and answer == found.answer and not self.value,
+            as_worded=as_worded,
+            terms=terms if terms or found.terms or is_reworded else None,
+            sentence=found.statements[0].text if is_as_read and found.statements else "",
             type=item.type,
         )
 
@@ -85,8 +105,8 @@ class DecisionInput:
             return None, ()
         if self.verdict == "missed" and not marked:
             raise PinciteError('"missed" needs the passage')
-        if self.verdict == "correct" and not (self.value or marked):
-            raise PinciteError('"correct" needs a value, a passage or both')
+        if self.verdict == "correct" and not (self.value or marked or self.fields):
+            raise PinciteError('"correct" needs a value, a field or a passage')
         if item.type == "clause" and marked and found.answer == "No" and not self.value:
             return "Yes", marked
         kept = found.citations if self.verdict != "missed" or found.status == "answered" else ()
@@ -99,12 +119,18 @@ class DecisionInput:
             return found.answer, citations
         if item.type == "clause":
             return "Yes", citations
+        if self.fields and role_of(item) == EXPIRES:
+            return " ".join(citations[0].quote.split()), citations
         if len(item.labels) > 1 or not marked:
             raise PinciteError('the cell has no answer yet; use "correct" or "missed" with the value')
         quoted, held = " ".join(marked[0].quote.split()), item.value_of(found)
         if item.type in DIMENSIONS and held and held != typed(item.type, quoted):
             raise PinciteError(f"that passage does not plainly say {held.text}; give the value too")
         return quoted, citations
+
+
+def overlap(some: Sequence[Citation], others: Sequence[Citation]) -> bool:
+    return any(a.document == b.document and a.start < b.end and b.start < a.end for a in some for b in others)
 
 
 def _now() -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from pincite.pipeline.core.answer import Answer, Status
+from pincite.pipeline.core.answer import Answer, Statement, Status, Term
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import Item, title_key
@@ -28,7 +28,8 @@ class Decision:
 
     `over` is the id of the decision that stood when this one was made, and which an `undo` takes back.
     `versions` are those of the row's documents then. It is `stale` once they or the item have changed, and also
-    `to_confirm` if only the question has. Stored as JSON: a new field needs a default.
+    `to_confirm` if only the question has. `terms` and `sentence` are the cell's then; `terms` is None if it had none
+    yet. Stored as JSON: a new field needs a default.
     """
 
     document: str
@@ -49,6 +50,8 @@ class Decision:
     over: int | None = None
     undone: bool = False
     to_confirm: bool = False
+    terms: tuple[Term, ...] | None = None
+    sentence: str = ""
 
     @property
     def in_force(self) -> bool:
@@ -68,7 +71,9 @@ class Decision:
     def as_answer(self) -> Answer:
         status: Status = "answered" if self.answer else "not_found"
         reason = AS_WORDED if self.as_worded else ""
-        return Answer(status=status, answer=self.answer, reason=reason, citations=self.citations)
+        answer = Answer(status=status, answer=self.answer, reason=reason, citations=self.citations)
+        statements = (Statement(self.sentence, self.citations),) if self.sentence else ()
+        return replace(answer, terms=self.terms or (), statements=statements)
 
     def as_it_stands(self, documents: Mapping[str, Document], item: Item | None = None) -> "Decision":
         """Judged against the row's present documents. A new extractor may move a quote without changing the file."""
@@ -79,7 +84,11 @@ class Decision:
         if not all(moved):
             return replace(self, stale=True)
         reworded = item is not None and not self.asks(item)
-        return replace(self, citations=tuple(filter(None, moved)), stale=reworded, to_confirm=reworded)
+        terms = self.terms and tuple(
+            replace(term, citations=tuple(filter(None, (documents[c.document].cite_again(c) for c in term.citations))))
+            for term in self.terms
+        )
+        return replace(self, citations=tuple(filter(None, moved)), terms=terms, stale=reworded, to_confirm=reworded)
 
     def asks(self, item: Item) -> bool:
         return title_key(item.question) == title_key(self.question)

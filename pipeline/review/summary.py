@@ -1,15 +1,14 @@
 """One contract on a page: its key terms and what a playbook flags, each line with its pincite."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
 from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.playbooks.items import Item, Rule, Severity
 from pincite.pipeline.playbooks.playbook import Playbook
-from pincite.pipeline.review.table import Cell, Review, best_sentence, clipped
+from pincite.pipeline.review.table import Cell, Review, best_sentence
 
 KEY_TERMS = "key-terms"  # The shipped playbook that a summary is made from.
-_OF_A_FLAG = 130  # Characters, so that the summary keeps to about a page.
 _SECTIONS = {
     "Parties": ("Parties", "Date"),
     "Purpose": ("Purpose",),
@@ -25,22 +24,24 @@ _HEADINGS = {title: heading for heading, titles in _SECTIONS.items() for title i
 
 @dataclass(frozen=True)
 class Line:
-    """`remark` is a flag, or why the line is to be checked."""
+    """`remark` is a flag, or why the line is to be checked. It is `settled` if nothing is left to check."""
 
     item: str
     text: str
     citations: tuple[Citation, ...] = ()
     remark: str = ""
+    settled: bool = True
 
 
 @dataclass(frozen=True)
 class Section:
-    """`not_found` and `not_run` name its items that have no line."""
+    """`not_found` and `not_run` name its items that have no line. It is `scanned` if only the scan missed some."""
 
     heading: str
     lines: tuple[Line, ...]
     not_found: tuple[str, ...] = ()
     not_run: tuple[str, ...] = ()
+    scanned: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,32 +71,33 @@ def summary_of(key_terms: Review, ruled: Review | None) -> Summary:
     sections = [_section(heading, cells) for heading, cells in grouped.items() if cells]
     if ruled:
         sections.append(_flags(ruled))
-    return Summary(row.document, row.amendments, row.title, tuple(sections), row.warnings)
+    status = {"draft": ("This is a draft.",), "superseded": ("This version is superseded.",)}.get(row.status or "", ())
+    return Summary(row.document, row.amendments, row.title, tuple(sections), (*status, *row.warnings))
 
 
 def _section(heading: str, cells: list[tuple[Item, Cell | None]]) -> Section:
     return Section(
         heading,
-        tuple(_line(cell) for _, cell in cells if cell and cell.status != "not_found"),
+        tuple(_line(cell) for _, cell in cells if cell and cell.status not in ("not_found", "error")),
         tuple(item.title for item, cell in cells if cell and cell.status == "not_found"),
-        tuple(item.title for item, cell in cells if cell is None),
+        tuple(item.title for item, cell in cells if cell is None or cell.status == "error"),
+        any(cell.scanned for _, cell in cells if cell and cell.status == "not_found"),
     )
 
 
 def _flags(ruled: Review) -> Section:
-    flagged = [(cell.flag, cell) for cell in ruled.cells if cell.flag]
+    flagged = [(cell.flag, cell) for cell in ruled.cells if cell.flag and cell.status != "error"]
     flagged.sort(key=lambda each: (each[0].level != "breach", get_args(Severity).index(each[0].severity)))
-    not_run = (item.title for item, cell in zip(ruled.items, ruled.rows[0].cells, strict=True) if cell is None)
-    lines = tuple(replace(_line(cell), text=clipped(cell.line, _OF_A_FLAG)) for _, cell in flagged)
+    cells = zip(ruled.items, ruled.rows[0].cells, strict=True)
+    not_run = (item.title for item, cell in cells if cell is None or cell.status == "error")
+    lines = tuple(_line(cell) for _, cell in flagged)
     return Section(f"Flags: {ruled.playbook}", lines, not_run=tuple(not_run))
 
 
 def _line(cell: Cell) -> Line:
     of_terms = (each for term in cell.terms for each in term.citations)
-    stated = dict.fromkeys([*best_sentence(cell.live_citations), *of_terms])
+    stated = dict.fromkeys([*(cell.live_citations if cell.sentence else best_sentence(cell.live_citations)), *of_terms])
     remarks = [cell.flag.text] if cell.flag and cell.status in ("answered", "not_found") else []
     if cell.unconfirmed:
         remarks.append("Unconfirmed")
-    if cell.status == "error":
-        remarks.append(cell.reason)
-    return Line(cell.item, cell.line, tuple(stated), "; ".join(remarks))
+    return Line(cell.item, cell.sentence or cell.line, tuple(stated), "; ".join(remarks), cell.is_settled)

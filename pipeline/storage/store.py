@@ -149,7 +149,10 @@ class Store:
         source_map = document.source_map
         with self.transaction(write=True):
             old = self.named(origin.name)
-            self._discard(origin.name, with_results=bool(old and old.origin.sha256 != origin.sha256))
+            is_changed = bool(old and old.origin.sha256 != origin.sha256)
+            self._discard(origin.name, with_results=is_changed)
+            if old and old.details.extracted:
+                details = details.corrected(None if is_changed else old.details.by_reader, old.details.by_person)
             first = self.chunks_ever() + 1
             row = (*astuple(origin), details.model_dump_json(), first, len(chunks))
             key = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
@@ -165,18 +168,30 @@ class Store:
     def move(self, record: Record, name: str, source: str) -> None:
         """Give a document another name and path. All that quotes it follows."""
         with self.transaction(write=True):
-            # Under a new id, since records are cached by theirs. The old row first gives up its name.
-            self._db.execute("UPDATE documents SET name = '' WHERE id = ?", (record.id,))
-            key = self._db.execute(
-                "INSERT INTO documents SELECT NULL, ?, ?, sha256, format, extractor, details, first_chunk, chunk_count"
-                " FROM documents WHERE id = ?",
-                (name, source, record.id),
-            ).lastrowid
-            for table in ("contents", "chunks"):
-                self._db.execute(f"UPDATE {table} SET document = ? WHERE document = ?", (key, record.id))
-            self._db.execute("DELETE FROM documents WHERE id = ?", (record.id,))
+            self._renew(record, name, source, record.details)
             if name != record.name:
                 self._rename_in_quotes(record.name, name)
+                for each in self.records():
+                    if each.details.amends == record.name:
+                        self.set_details(each, each.details.with_base_named(name))
+
+    def set_details(self, record: Record, details: Details) -> None:
+        """Nothing is changed if the document has been replaced or removed meanwhile."""
+        with self.transaction(write=True):
+            if self.named(record.name) == record:
+                self._renew(record, record.name, record.origin.source, details)
+
+    def _renew(self, record: Record, name: str, source: str, details: Details) -> None:
+        """Under a new id, since records are cached by theirs. The old row first gives up its name."""
+        self._db.execute("UPDATE documents SET name = '' WHERE id = ?", (record.id,))
+        key = self._db.execute(
+            "INSERT INTO documents SELECT NULL, ?, ?, sha256, format, extractor, ?, first_chunk, chunk_count"
+            " FROM documents WHERE id = ?",
+            (name, source, details.model_dump_json(), record.id),
+        ).lastrowid
+        for table in ("contents", "chunks"):
+            self._db.execute(f"UPDATE {table} SET document = ? WHERE document = ?", (key, record.id))
+        self._db.execute("DELETE FROM documents WHERE id = ?", (record.id,))
 
     def _rename_in_quotes(self, old: str, new: str) -> None:
         def renamed(fields: dict[str, Any]) -> dict[str, Any]:

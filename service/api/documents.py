@@ -4,12 +4,13 @@ import re
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response, UploadFile
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pincite.pipeline import Citation, Library, Progress, Record
 from pincite.pipeline.documents.formats.images import as_pdf
 from pincite.pipeline.documents.formats.pdf.pictures import PageShape, page_picture, page_shapes
 from pincite.pipeline.errors import NotInLibrary
+from pincite.pipeline.storage.records import DocumentStatus
 from pincite.pipeline.storage.scopes import named
 from pincite.service.api.context import (
     Administered,
@@ -23,7 +24,7 @@ from pincite.service.api.context import (
     result_for,
     result_of,
 )
-from pincite.service.matters.job_requests import Text
+from pincite.service.matters.job_requests import Strict, Text
 from pincite.service.matters.matter import Indexing
 from pincite.service.matters.uploads import Upload, Uploaded
 
@@ -43,6 +44,8 @@ class Described(BaseModel):
     title: str | None
     parties: list[str]
     date: str | None
+    status: DocumentStatus | None
+    amends: str | None
     tags: list[str]
     unread_pages: list[int]
     notes: list[str]
@@ -50,6 +53,17 @@ class Described(BaseModel):
     @classmethod
     def of(cls, record: Record) -> "Described":
         return cls(**record.as_dict(), version=record.origin.version)
+
+
+class Correction(Strict):
+    """What is left out stays. An empty `amends` says that it amends nothing, and `reset` drops earlier corrections."""
+
+    title: Text | None = None
+    parties: list[Text] = Field([], max_length=50)
+    date: Text | None = None
+    status: DocumentStatus | None = None
+    amends: Text | None = None
+    reset: bool = False
 
 
 class ClausePlace(BaseModel):
@@ -123,6 +137,12 @@ async def indexing(matter: Readable) -> list[Indexing]:
 def describe(matter: Readable, name: DocumentName) -> Described:
     with matter.library().in_engine() as engine:
         return Described.of(named(engine.store, name))
+
+
+@router.patch("/documents/{name:path}")
+def correct_details(matter: Reviewable, name: DocumentName, body: Correction) -> Described:
+    """A correction overrules what was read, and stays when the document is indexed again."""
+    return Described.of(matter.library().set(name, **body.model_dump()))
 
 
 @router.delete("/documents/{name:path}")

@@ -14,7 +14,7 @@ from pincite.pipeline.review.exports import summary as summary_files
 from pincite.pipeline.review.reviewer import family_holding
 from pincite.pipeline.review.summary import KEY_TERMS, items_with_rules, summary_of
 from pincite.service.api.context import DocumentName, Readable, TheBackend, result_of
-from pincite.service.api.reviews import FILE, Party, attachment
+from pincite.service.api.reviews import FILE, Drafts, Party, attachment
 from pincite.service.matters.job_requests import Name, ReviewRequest
 from pincite.service.matters.matter import Matter
 from pincite.service.matters.review_table import ReviewTable
@@ -37,9 +37,11 @@ class SummaryReply(BaseModel):
 
 
 @router.get("/calendar")
-def get_calendar(matter: Readable, as_of: date | None = None, playbook: Name = "commercial") -> CalendarReply:
+def get_calendar(
+    matter: Readable, as_of: date | None = None, playbook: Name = "commercial", drafts: Drafts = False
+) -> CalendarReply:
     """For each contract, the end of its present term and the last day to give notice. `as_of` is today by default."""
-    return _calendar(matter, matter.library("tables"), as_of, playbook)
+    return _calendar(matter, matter.library("tables"), as_of, playbook, drafts)
 
 
 @router.get("/calendar/export", **FILE)
@@ -49,9 +51,10 @@ async def export_calendar(
     as_of: date | None = None,
     playbook: Name = "commercial",
     kind: Annotated[Literal["ics", "xlsx", "csv"], Query(alias="format")] = "ics",
+    drafts: Drafts = False,
 ) -> Response:
     def write(library: Library) -> Response:
-        calendar = _calendar(matter, library, as_of, playbook).calendar
+        calendar = _calendar(matter, library, as_of, playbook, drafts).calendar
         return attachment(calendar_files.rendered(calendar, f".{kind}"), "calendar", kind)
 
     return await result_of(backend.submit(backend.exporting, matter, write))
@@ -79,11 +82,11 @@ async def export_summary(
     return await result_of(backend.submit(backend.exporting, matter, write))
 
 
-def _calendar(matter: Matter, library: Library, as_of: date | None, name: str) -> CalendarReply:
+def _calendar(matter: Matter, library: Library, as_of: date | None, name: str, drafts: bool) -> CalendarReply:
     playbook = matter.playbook(name)
-    with library.in_engine():
-        review, _ = ReviewTable(library, playbook, items=[item.title for item in calendar_items(playbook)]).page()
-        calendar = calendar_of(review, as_of or date.today(), library.document)
+    titles = [item.title for item in calendar_items(playbook)]
+    review, _ = ReviewTable(library, playbook, items=titles, drafts=drafts).page()
+    calendar = calendar_of(review, as_of or date.today())
     return CalendarReply(calendar=calendar, pending=_pending(name, review))
 
 

@@ -17,8 +17,9 @@ from pincite.service.matters.job_requests import Strict, Text
 from pincite.service.matters.review_table import ReviewTable
 
 router = APIRouter(tags=["review"])
-Format = Annotated[Literal["xlsx", "csv", "jsonl"], Query(alias="format")]
+Format = Annotated[Literal["xlsx", "docx", "csv", "jsonl"], Query(alias="format")]
 Party = Annotated[tuple[Text, ...], Query(max_length=20, description="Our side. A flag then means: against us.")]
+Drafts = Annotated[bool, Query(description="Whether drafts and superseded versions count too.")]
 Documents = Annotated[list[Text] | None, Query(max_length=500, description="Only the rows of these.")]
 MEDIA = {
     "ics": "text/calendar",
@@ -57,6 +58,7 @@ class DecisionInput(Strict):
     """A passage is given by its offsets or its words. `by` counts only with the service's first key.
 
     `over` is the id of the decision that the reviewer saw on the cell, or null. It is needed to overrule a colleague.
+    `fields` correct the cell's terms by their names, and an empty one is taken out.
     """
 
     playbook: Text
@@ -65,6 +67,7 @@ class DecisionInput(Strict):
     verdict: Verdict
     value: Text | None = None
     passages: list[Passage | Text] = Field([], max_length=20)
+    fields: dict[Text, Text] = Field({}, max_length=20)
     note: Text = ""
     by: Text = "reviewer"
     seen: Seen | None = None
@@ -83,10 +86,18 @@ def review_table(
 
 @router.get("/reviews/{playbook}/export", **FILE)
 async def export_review(
-    matter: Readable, backend: TheBackend, playbook: str, kind: Format = "xlsx", party: Party = ()
+    matter: Readable,
+    backend: TheBackend,
+    playbook: str,
+    kind: Format = "xlsx",
+    party: Party = (),
+    drafts: Drafts = False,
 ) -> Response:
+    """`docx` is the red-flag report."""
+
     def write(library: Library) -> Response:
-        return exported(ReviewTable(library, matter.playbook(playbook), party=party), kind)
+        table = ReviewTable(library, matter.playbook(playbook), party=party, drafts=drafts, matter=matter.name)
+        return exported(table, kind)
 
     return await result_of(backend.submit(backend.exporting, matter, write))
 
@@ -141,6 +152,7 @@ def decide(matter: Reviewable, grant: Caller, body: DecisionInput) -> Cell:
             by=by,
             value=body.value,
             passages=passages,
+            fields=body.fields,
             note=body.note,
             over=over,
         )

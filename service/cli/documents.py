@@ -1,4 +1,4 @@
-"""The commands that manage a library's documents: add, list, remove, text and rebuild."""
+"""The commands that manage a library's documents: add, list, set, remove, text and rebuild."""
 
 import sys
 from collections import Counter
@@ -65,6 +65,26 @@ def list_documents(library: Path, as_json: bool) -> None:
         terminal.line("The library is empty. Fill it with `pincite add PATH`.")
 
 
+@click.command("set")
+@click.argument("name")
+@click.option("--title", help="Its title.")
+@click.option("--party", "parties", multiple=True, metavar="NAME", help="A party. Give it once for each.")
+@click.option("--date", metavar="DATE", help="Its own date, such as 2027-03-31.")
+@click.option("--status", type=click.Choice(["draft", "signed", "superseded"], case_sensitive=False))
+@click.option("--amends", metavar="NAME", help='The document that it changes, or "" for none.')
+@click.option("--reset", is_flag=True, help="Drop earlier corrections.")
+@options.library
+@options.as_json
+def set_details(name: str, library: Path, as_json: bool, **given: Any) -> None:
+    """Correct what a document is. Drafts and superseded versions stay out of findings and the calendar."""
+    opened, terminal = open_library(library)
+    record = opened.set(name, **given)
+    if as_json:
+        print_json(record.as_dict())
+    else:
+        terminal.documents([record])
+
+
 @click.command()
 @click.argument("name")
 @options.force
@@ -110,4 +130,4 @@ def _report(results: "list[Added]", terminal: "Terminal") -> None:
             terminal.note(f"{result.path}: {failed}{'; '.join(result.notes)}")
 
 
-COMMANDS = (add, list_documents, remove, text, rebuild)
+COMMANDS = (add, list_documents, set_details, remove, text, rebuild)

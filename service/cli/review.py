@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from pincite.pipeline.review.decisions import Decision, Verdict
 
 
+_drafts = click.option("--drafts", is_flag=True, help="Count drafts and superseded versions too.")
+
+
 @click.command()
 @click.argument("playbook")
 @click.argument("paths", nargs=-1, type=options.PATHS)
-@click.option("--output", "-o", type=options.OUTPUT, help="The table: .xlsx, .csv or .jsonl.")
+@click.option("--output", "-o", type=options.OUTPUT, help="The table (.xlsx, .csv, .jsonl) or the report (.docx).")
 @click.option(
     "--highlights",
     type=click.Path(path_type=Path, file_okay=False),
@@ -28,6 +31,9 @@ if TYPE_CHECKING:
 @click.option("--markup", type=options.FOLDER, help="A folder for mark-ups to send: comments and tracked changes.")
 @click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
 @click.option("--redo", is_flag=True, help="Work stored cells out again. Decisions stay.")
+@click.option("--as-of", metavar="DATE", help="The day on which later papers must be in force.  [default: today]")
+@click.option("--matter", metavar="NAME", help="For the report's title.  [default: the library's folder]")
+@_drafts
 @options.party
 @options.first_pass
 @options.replace
@@ -48,7 +54,8 @@ def review(
     """
     if not (output or given["markup"]):
         raise click.UsageError("Missing option '--output' / '-o'.")
-    own = "highlights markup items party first_pass separately documents folder tags password ray replace redo".split()
+    own = """highlights markup items party first_pass separately documents folder tags password ray replace redo drafts
+        as_of matter""".split()
     opened, terminal = open_library(None if paths else library, **{k: v for k, v in given.items() if k not in own})
     counts = opened.review(playbook, *paths, output=output, **{key: given[key] for key in own}).counts
     if as_json:
@@ -62,6 +69,7 @@ def review(
 @click.option("--as-of", metavar="DATE", help="The day to count from, such as 2027-03-31.  [default: today]")
 @click.option("--output", "-o", type=options.OUTPUT, help="The calendar: .ics, .xlsx or .csv.")
 @click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="Whose cells and decisions to go by.")
+@_drafts
 @options.replace
 @options.scope
 @options.library
@@ -69,7 +77,7 @@ def review(
 @options.as_json
 def calendar(as_of: str | None, output: Path | None, library: Path, as_json: bool, **given: Any) -> None:
     """List when each contract's present term ends, and the last day to give notice."""
-    own = {key: given.pop(key) for key in ("playbook", "documents", "folder", "tags", "replace")}
+    own = {key: given.pop(key) for key in ("playbook", "documents", "folder", "tags", "replace", "drafts")}
     opened, terminal = open_library(library, **given)
     made = opened.calendar(as_of, output=output, **own)
     if as_json:
@@ -111,6 +119,7 @@ def summarize(name: str, output: Path | None, library: Path, as_json: bool, **gi
 @click.argument("item")
 @click.argument("verdict", type=click.Choice(["accept", "correct", "reject", "missed", "undo"], case_sensitive=False))
 @click.option("--value", help='The right answer. For a clause, "Yes:" and its terms.')
+@click.option("--field", "fields", multiple=True, metavar="NAME=TEXT", help="A term, such as who=Buyer. Repeatable.")
 @click.option("--quote", "quotes", multiple=True, help="The words of the passage that shows it. Repeatable.")
 @click.option("--note", default="", help="A remark to keep with the decision.")
 @click.option("--by", help="Who decides.  [default: your login name]")
@@ -125,6 +134,7 @@ def decide(
     item: str,
     verdict: "Verdict",
     value: str | None,
+    fields: tuple[str, ...],
     quotes: tuple[str, ...],
     note: str,
     by: str | None,
@@ -138,11 +148,13 @@ def decide(
 
     \b
     accept   the cell is right
-    correct  it needs another --value, another --quote, or both
+    correct  it needs another --value, --field or --quote
     reject   the contract has no such clause
     missed   the passage in --quote was overlooked
     undo     bring back what stood before the last decision
     """
+    if stray := next((each for each in fields if "=" not in each), None):
+        raise click.BadParameter(f'"{stray}" needs a name and its text, as in who=Buyer', param_hint="--field")
     opened, terminal = open_library(library, **settings)
     by = by or getpass.getuser()
     cell = opened.decide(
@@ -153,6 +165,7 @@ def decide(
         by=by,
         value=value,
         passages=quotes,
+        fields={name: text for name, _, text in (each.partition("=") for each in fields)},
         note=note,
         over=over,
         separately=separately,
@@ -162,6 +175,10 @@ def decide(
     else:
         shown = "Not run" if cell.status == "error" and verdict == "undo" else cell.shown
         terminal.line(f"{cell.item}: {shown.rstrip('.')}.")
+        for term in cell.terms:
+            terminal.line(f"  {term.name}: {term.text}")
+        if cell.flag:
+            terminal.line(cell.flag.text, "yellow")
         for line in (cell.decided or "Undecided").splitlines():
             terminal.line(line)
         terminal.quotes(cell.citations)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from pincite.pipeline import Library, Playbook, Review
 from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.review import particulars
 from pincite.pipeline.review.item_history import ItemHistory
 from pincite.pipeline.review.reviewer import Family, Reviewer, families
 from pincite.pipeline.storage.scopes import scope_of
@@ -20,22 +21,29 @@ class ReviewTable:
     documents: Sequence[str] = ()
     items: Sequence[str] = ()
     party: Sequence[str] = ()
+    drafts: bool = False
+    matter: str = ""
 
     def page(self, offset: int = 0, limit: int | None = None) -> tuple[Review, int]:
         with self.library.in_engine() as engine:
             rows = self._rows(engine)
-            return self._reviewer(engine, rows[offset:][:limit]).review(self.party), len(rows)
+            review = self._reviewer(engine, rows[offset:][:limit]).review(self.party, self.drafts)
+            return replace(review, matter=self.matter), len(rows)
 
     def steps(self, first_pass: bool = False, redo: bool = False) -> Steps:
         """The whole table is filled before any of it is confirmed. A cell counts once this job is done with it."""
         with self.library.in_store(write=True) as store:
             ItemHistory.of(self.playbook, store).remember(store)
         with self.library.in_engine() as engine:
+            rows = self._rows(engine)
+        width = len(self.items or self.playbook.items)
+        records = [] if first_pass else list(dict.fromkeys(record for row in rows for record in row))
+        yield from ((0, len(rows) * width) for _ in particulars.confirm(engine, records, redo))
+        with self.library.in_engine() as engine:
             done = dict.fromkeys((family[0].name for family in self._rows(engine)), 0)
         for name in done if redo else ():
             with self.library.in_engine(write=True) as engine:
                 self._reviewer(engine, replace(self, documents=[name])._rows(engine)).redo()
-        width = len(self.items or self.playbook.items)
         for last in (False, True):
             for name in done:
                 for count in self._row_steps(name, first_pass, last):
@@ -53,9 +61,9 @@ class ReviewTable:
                 if (rows := replace(self, documents=[name])._rows(engine)) == reviewed:
                     return
                 reviewer, reviewed = self._reviewer(engine, rows), rows
-            tasks, options = reviewer.last_pass(first_pass) if last else reviewer.first_pass()
+            tasks, options = reviewer.last_pass(first_pass) if last else reviewer.first_pass(first_pass)
             for index, answer in engine.work_through(tasks, options):
-                reviewer.take(index, answer)
+                reviewer.take(index, answer, options)
                 yield sum(first_pass or not each.answer.unconfirmed for each in reviewer.found.values())
 
     def _rows(self, engine: Engine) -> list[Family]:

@@ -110,7 +110,7 @@ items:
     type: clause
     fields:
       who: Which party must offer its best terms?
-    rule: {forbidden: true, only_if: us}
+    rule: {forbidden: true, only_if: us, says: "A most-favoured clause binds {who}"}
     examples:
       - If Supplier offers any other customer a lower price or more favorable terms for comparable products, Supplier shall extend the same price and terms to Buyer.
       - The fees charged hereunder shall be no less favorable than the fees charged to any other similarly situated third party.
@@ -123,7 +123,7 @@ items:
     fields:
       who: Which party may not compete?
       period: For how long may the party not compete?
-    rule: {forbidden: true, only_if: us}
+    rule: {forbidden: true, only_if: us, says: "A non-compete binds {who}"}
     examples:
       - During the Term and for two (2) years thereafter, Distributor shall not, directly or indirectly, manufacture, sell, promote or distribute any products that compete with the Products.
       - Consultant will not own, manage, operate, be employed by or have any interest in any Competing Business within the Territory.
@@ -439,7 +439,9 @@ items:
   - title: Uncapped Liability
     question: Is any liability left without a limit?
     type: clause
-    rule: forbidden
+    fields:
+      who: Which party's liability is left without a limit?
+    rule: {forbidden: true, only_if: us, says: "Liability is uncapped for {who}"}
     examples:
       - The foregoing limitations of liability shall not apply to a party's indemnification obligations, breach of confidentiality, gross negligence or willful misconduct.
       - EXCEPT FOR BREACHES OF CONFIDENTIALITY AND THE INDEMNIFICATION OBLIGATIONS UNDER SECTION 9, NEITHER PARTY SHALL BE LIABLE FOR ANY INDIRECT OR CONSEQUENTIAL DAMAGES.

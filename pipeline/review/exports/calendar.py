@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 
+from pincite.pipeline.playbooks.counting_days import spelled
 from pincite.pipeline.review.calendar import Calendar, Deadline
-from pincite.pipeline.review.deadlines import spelled
 from pincite.pipeline.review.exports.writing import csv_file, pincites, printable
 from pincite.pipeline.review.table import clipped
 
@@ -89,6 +89,7 @@ def _icalendar(calendar: Calendar) -> bytes:
             event.add("dtstamp", now)
             event.add("last-modified", now)
             event.add("dtstart", day)
+            event.add(*(("duration", timedelta(1)) if day == date.max else ("dtend", day + timedelta(1))))
             event.add("transp", "TRANSPARENT")
             event.add("summary", summary)
             event.add("description", _description(deadline, calendar.as_of))
@@ -99,6 +100,8 @@ def _icalendar(calendar: Calendar) -> bytes:
                 alarm.add("trigger", _REMINDER)
                 event.add_component(alarm)
             file.add_component(event)
+    if not file.subcomponents:  # RFC 5545 wants at least one component, and this one shows no event.
+        file.add_component(icalendar.Timezone.from_tzid("UTC"))
     return bytes(file.to_ical())
 
 

@@ -1,10 +1,10 @@
 """A summary as Markdown or as a Word file."""
 
-import io
 from collections.abc import Callable
 
 from pincite.pipeline.review.exports.writing import in_markdown, pincites, printable
 from pincite.pipeline.review.summary import Line, Section, Summary
+from pincite.pipeline.review.table import NOT_FOUND_BY_THE_SCAN
 
 FORMATS = (".docx", ".md")
 CAUTION = "Made by a program, which makes mistakes. Check each line against the clause that it cites."
@@ -50,44 +50,30 @@ def _remark(line: Line) -> str:
 
 
 def _gaps(section: Section) -> list[str]:
-    named = (("Not found", section.not_found), ("Not reviewed yet", section.not_run))
+    named = (
+        (NOT_FOUND_BY_THE_SCAN if section.scanned else "Not found", section.not_found),
+        ("Not reviewed yet", section.not_run),
+    )
     gaps = [f"{label}: {'; '.join(titles)}." for label, titles in named if titles]
     return gaps if gaps or section.lines else ["None."]
 
 
 def _docx(summary: Summary) -> bytes:
-    import docx
-    from docx.shared import Cm, Pt, RGBColor
+    from docx.shared import Pt
 
-    file = docx.Document()
-    grey = RGBColor(0x55, 0x55, 0x55)
-    red = RGBColor(0xA6, 0x1C, 0x1C)
-    title = printable(summary.title or summary.document)
-    page = file.sections[0]
-    style = file.styles["Normal"]
-    file.core_properties.author = "Pincite"
-    file.core_properties.title = title[:255]
-    file.core_properties.comments = ""
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(1.9)
-    style.font.name, style.font.size = "Calibri", Pt(9.5)
-    style.paragraph_format.space_after = Pt(2)
-    style.paragraph_format.line_spacing = 1
-    file.styles["Heading 1"].paragraph_format.space_before = Pt(0)
-    file.styles["Heading 2"].font.size = Pt(11)
-    file.styles["Heading 2"].paragraph_format.space_before = Pt(6)
-    file.add_heading(title, 1)
+    from pincite.pipeline.review.exports.word import GREY, RED, new_file, saved, write
+
+    file = new_file(summary.title or summary.document, Pt(9.5), CAUTION)
     for text in _opening(summary):
-        file.add_paragraph(printable(text))
+        write(file.add_paragraph(), text)
     for section in summary.sections:
-        file.add_heading(printable(section.heading), 2)
+        file.add_heading(printable(section.heading), 2).paragraph_format.space_before = Pt(6)
         for line in section.lines:
             paragraph = file.add_paragraph()
-            paragraph.add_run(printable(f"{line.item}. ")).bold = True
-            paragraph.add_run(printable(f"{line.text} "))
-            paragraph.add_run(printable(f"{_pincite(line, summary)} ")).font.color.rgb = grey
-            paragraph.add_run(printable(_remark(line))).font.color.rgb = red
+            write(paragraph, f"{line.item}. ").bold = True
+            write(paragraph, f"{line.text} ")
+            write(paragraph, f"{_pincite(line, summary)} ", GREY)
+            write(paragraph, _remark(line), RED)
         for gap in _gaps(section):
-            file.add_paragraph().add_run(printable(gap)).italic = True
-    page.footer.paragraphs[0].add_run(CAUTION).font.color.rgb = grey
-    file.save(content := io.BytesIO())
-    return content.getvalue()
+            write(file.add_paragraph(), gap).italic = True
+    return saved(file)

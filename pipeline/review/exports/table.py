@@ -1,4 +1,4 @@
-"""A review as CSV or JSON lines, one cell to a line, or as a workbook."""
+"""A review as CSV or JSON lines, one cell to a line, or as a workbook or a report."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -8,13 +8,14 @@ from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.errors import PinciteError, UnreadableFile
 from pincite.pipeline.files import Outputs, make_private_folder
 from pincite.pipeline.review.exports.writing import csv_file
+from pincite.pipeline.review.overview import require_no_errors
 from pincite.pipeline.review.table import Cell, Review, ReviewRow
 from pincite.pipeline.storage.store import Store
 
-FORMATS = (".xlsx", ".csv", ".jsonl")
+FORMATS = (".xlsx", ".docx", ".csv", ".jsonl")
 NOT_RUN = "not_run"
 _HEADER = """document amendments item value status flag quote clause page source reason warnings decision
-    terms unconfirmed title parties date made_by""".split()
+    terms unconfirmed title parties date made_by document_status""".split()
 
 
 def check_highlights(folder: Path, names: Iterable[str], outputs: Outputs) -> None:
@@ -30,12 +31,17 @@ def rendered(review: Review, suffix: str) -> bytes:
         from pincite.pipeline.review.exports.workbook import workbook
 
         return workbook(review)
+    if suffix == ".docx":
+        from pincite.pipeline.review.exports.report import report
+
+        require_no_errors(review)
+        return report(review)
     if suffix == ".csv":
         return csv_file(_HEADER, (_line(row, title, cell) for row, title, cell in _places(review)))
     cells = (
         (cell.as_dict() if cell else {"document": row.document, "item": title, "status": NOT_RUN})
         | {"amendments": row.amendments, "title": row.title, "parties": row.parties, "date": row.date}
-        | {"warnings": _warnings(row, cell)}
+        | {"document_status": row.status, "warnings": _warnings(row, cell)}
         for row, title, cell in _places(review)
     )
     return "".join(json.dumps(cell, ensure_ascii=False) + "\n" for cell in cells).encode()
@@ -91,6 +97,7 @@ def _line(row: ReviewRow, item: str, cell: Cell | None) -> dict[str, str]:
         "title": row.title or "",
         "parties": "; ".join(row.parties),
         "date": row.date or "",
+        "document_status": row.status or "",
     }
     if cell is None:
         return line

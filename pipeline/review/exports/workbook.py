@@ -1,17 +1,18 @@
-"""A review as an XLSX workbook: what needs attention, the table, the evidence behind each cell, and a key."""
+"""A review as an XLSX workbook: what needs attention, an overview, the table, the evidence, and a key."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
-from typing import Any, NamedTuple, get_args
+from typing import Any
 
 from openpyxl import Workbook
 
-from pincite.pipeline.playbooks.items import Item, Rule, Severity
+from pincite.pipeline.playbooks.items import Item, Rule
 from pincite.pipeline.playbooks.values import typed
 from pincite.pipeline.review.exports.sheets import Sheet, link, new_book, saved, sortable, tint
 from pincite.pipeline.review.exports.writing import pincites
-from pincite.pipeline.review.table import STATUS_WORDS, Cell, Review, ReviewRow, clipped
+from pincite.pipeline.review.overview import TO_CHECK, concerns, overview, reason_to_show
+from pincite.pipeline.review.table import STATUS_WORDS, Cell, Review, ReviewRow
 
 _KEY = {
     "breach": "Breaks the item's rule.",
@@ -38,18 +39,12 @@ _WIDE, _NARROW, _PINCITE = 42, 24, 14
 _Places = Mapping[tuple[str, str], str]  # By document and item: where a cell's evidence begins.
 
 
-class _Concern(NamedTuple):
-    rank: tuple[int, int]
-    priority: str
-    row: ReviewRow
-    item: str
-    why: str
-    cell: Cell | None = None
-
-
 def workbook(review: Review) -> bytes:
     book = new_book(review.playbook)
     attention = Sheet(book, "Attention", list(_ATTENTION.items()))
+    summary = Sheet(book, "Overview", [("Overview", 16), (review.playbook, 120)])
+    for entry in overview(review):
+        summary.add(entry)
     columns = [column for item in review.items for column in ((item.title, _width(item)), ("Pincite", _PINCITE))]
     table = Sheet(book, "Review", [*_CONTRACT.items(), ("Standing", 12), *columns], kept=1)
     table.print_in_pairs()
@@ -67,7 +62,8 @@ def _width(item: Item) -> int:
 
 
 def _contract(row: ReviewRow) -> list[object]:
-    files = "\n+ ".join((row.document, *row.amendments))
+    status = f" ({row.status})" if row.status in ("draft", "superseded") else ""
+    files = "\n+ ".join((row.document + status, *row.amendments))
     day = typed("date", row.date or "")
     dated = sortable(date.fromisoformat(day.text)) if day else row.date or ""
     return [f"{row.title}\n{files}" if row.title else files, "\n".join(row.parties), dated]
@@ -76,7 +72,9 @@ def _contract(row: ReviewRow) -> list[object]:
 def _add_row(table: Sheet, row: ReviewRow, places: _Places) -> None:
     values = [value for cell in row.cells for value in (_in_the_table(cell), _short_pincite(cell))]
     written = table.add([*_contract(row), row.standing, *values])
-    if row.standing != "Clean":
+    if row.set_aside:
+        tint(written[3], "faint")
+    elif row.standing != "Clean":
         tint(written[3], "breach" if any(cell and cell.is_breach for cell in row.cells) else "check")
     for cell, term, pincite in zip(row.cells, written[4::2], written[5::2], strict=True):
         _dress(term, cell)
@@ -124,34 +122,14 @@ def _dress(place: Any, cell: Cell | None) -> None:
         place.number_format = f'"{cell.value.unit}" #,##0.00'
 
 
-def _concerns(review: Review) -> Iterator[_Concern]:
-    """Broken rules rank first, then rules that could not be checked, then all else that is unsettled."""
-    severities = get_args(Severity)
-    for row in review.rows:
-        yield from (_Concern((1, 0), "Check", row, "", warning) for warning in row.warnings)
-        if waiting := sum(cell is None or (cell.unconfirmed and not cell.flag) for cell in row.cells):
-            yield _Concern((1, 0), "Check", row, "", f"{waiting} of its items have not been run, or not confirmed.")
-        for cell in filter(None, row.cells):
-            severity = severities.index(cell.flag.severity) if cell.flag else 0
-            if cell.flag and cell.is_breach:
-                yield _Concern((0, severity), cell.flag.severity.title(), row, cell.item, cell.flag.text, cell)
-            elif cell.flag or not (cell.is_settled or cell.unconfirmed):
-                yield _Concern((1 if cell.flag else 2, severity), "Check", row, cell.item, _why(cell), cell)
-
-
-def _why(cell: Cell) -> str:
-    if cell.decision and cell.decision.stale:
-        return cell.decided
-    flag = cell.flag.text if cell.flag else ""
-    return flag if cell.status in ("answered", "not_found") else ". ".join(filter(None, (flag, cell.reason)))
-
-
 def _add_concerns(sheet: Sheet, review: Review, places: _Places) -> None:
-    for concern in sorted(_concerns(review), key=lambda each: each.rank):
-        cell = concern.cell
+    for concern in concerns(review):
+        cell, why = concern.cell, concern.why
+        if cell and cell.status not in ("answered", "not_found"):
+            why = f"{why}. {reason_to_show(cell)}"
         said = [_marked(cell) if cell else "", _short_pincite(cell, _ATTENTION["Pincite"])]
-        written = sheet.add([concern.priority, *_contract(concern.row), concern.item, concern.why, *said])
-        tint(written[0], "check" if concern.priority == "Check" else "breach")
+        written = sheet.add([concern.priority, *_contract(concern.row), cell.item if cell else "", why, *said])
+        tint(written[0], "check" if concern.priority == TO_CHECK else "breach")
         if cell and cell.citations:
             link(written[-1], places[cell.document, cell.item])
     if sheet.rows == 1:
@@ -162,17 +140,17 @@ def _add_evidence(sheet: Sheet, cell: Cell) -> str:
     """A line for each quote, each whole by itself so that it survives sorting and filtering. Returns its place."""
     place = f"Evidence!A{sheet.rows + 1}"
     value = _typed(cell) if cell.answer else ""
-    status = "Unconfirmed" if cell.unconfirmed else STATUS_WORDS[cell.status]
+    status = "Unconfirmed" if cell.unconfirmed else STATUS_WORDS[cell.status] if cell.answer else cell.shown
     quoted = dict.fromkeys([*cell.citations, *(each for term in cell.terms for each in term.citations)])
     for cited in quoted or (None,):
         quote = [" ".join(cited.quote.split()), cited.clause or "", cited.page or ""] if cited else ["", "", ""]
         source = f"{cited.document}, {cited.pincite}" if cited else ""
         terms = (
-            f"{term.name}: {clipped(term.text)} ({'; '.join(pincites(term.citations, cell.document))})"
+            f"{term.name}: {term.text} ({'; '.join(pincites(term.citations, cell.document))})"
             for term in cell.terms
             if cited in term.citations
         )
-        remarks = ["Superseded." if cited and cited.superseded else "", *terms, cell.reason, *cell.warnings]
+        remarks = ["Superseded." if cited and cited.superseded else "", *terms, reason_to_show(cell), *cell.warnings]
         about = [cell.document, cell.item, value, status, cell.flag.text if cell.flag else ""]
         made = cell.decided, str(cell.made_by or "")
         written = sheet.add([*about, *quote, source, "\n".join(filter(None, remarks)), *made])
@@ -197,6 +175,6 @@ def _add_key(book: Workbook, review: Review) -> None:
 
 
 def _in_words(rule: Rule) -> str:
-    parts = rule.model_dump(exclude_defaults=True).items()
+    parts = rule.model_dump(exclude_defaults=True, exclude={"says"}).items()
     said = ((key.replace("_", " "), "; ".join(value) if isinstance(value, tuple) else value) for key, value in parts)
     return ", ".join(key if value is True else f"{key} {value}" for key, value in said)

@@ -1,11 +1,12 @@
 import json
 import random
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook
 
-from pincite.pipeline import Library, Models, ModelUnavailable, PinciteError
+from pincite.pipeline import Library, Models, ModelUnavailable, PinciteError, Settings
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.batches.rows import Row, read_rows
 from tests.samples import agreement
@@ -132,3 +133,16 @@ def test_a_run_that_cannot_start_leaves_the_earlier_answers(library, asked, monk
     with pytest.raises(ModelUnavailable):
         library.batch("q.jsonl", "out.jsonl")
     assert written() == earlier
+
+
+def test_a_served_reader_is_known_by_its_model_and_not_its_address():
+    def identity(server, model):
+        models = Models(Settings(profile="cpu", server=server))
+        vars(models)["_served"] = SimpleNamespace(name=model, longest=8_192)
+        return models.identity
+
+    assert (
+        identity("http://127.0.0.1:1", "a")
+        == identity("http://127.0.0.1:2/v1", "a")
+        != identity("http://127.0.0.1:1", "b")
+    )

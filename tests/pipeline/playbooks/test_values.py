@@ -6,7 +6,8 @@ from pincite.pipeline import Answer, Citation, Playbook
 from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.playbooks.flags import flag_for
 from pincite.pipeline.playbooks.items import Item
-from pincite.pipeline.playbooks.value_extraction import read_value
+from pincite.pipeline.playbooks.term_facts import with_end_worked_out
+from pincite.pipeline.playbooks.value_extraction import facts_of_the_term, read_value
 from pincite.pipeline.playbooks.values import typed
 from pincite.pipeline.review.decision_input import DecisionInput
 from pincite.pipeline.teaching.training_data import from_decisions
@@ -46,8 +47,8 @@ def test_not_every_question_on_law_asks_which():
 @pytest.mark.parametrize(
     ("rest", "value"),
     [
-        ("for two years", "2022-03-01"),
-        ("for two years from that date", "2022-03-01"),
+        ("for two years", "2022-02-28"),
+        ("for two years from that date", "2022-02-28"),
         ("until terminated, with a minimum term of two years", None),
         ("until two years after Final Acceptance", None),
         ("for one year and thereafter from year to year", None),
@@ -55,10 +56,15 @@ def test_not_every_question_on_law_asks_which():
 )
 def test_an_end_is_worked_out_only_for_a_fixed_term(rest, value):
     text = f"The term commences on 1 March 2020 and continues {rest}."
-    assert read_by_code(COMMERCIAL.item("Expiration Date"), text) == value
+    doc = document(text)
+    facts = facts_of_the_term(Evidence(doc, doc.passages[0]))
+    end = COMMERCIAL.item("Expiration Date").value_of(with_end_worked_out(Answer(status="answered", terms=facts), {}))
+    assert (end and end.text) == value
 
 
-@pytest.mark.parametrize("said", ["Change in law", "Compliance with laws in Germany", "Applicable law"])
+@pytest.mark.parametrize(
+    "said", ["Change in law", "Compliance with laws in Germany", "Applicable law", "the law in force at the Site"]
+)
 def test_other_words_on_law_stay_whole(said):
     assert typed("text", said).text == said
 

@@ -1,4 +1,5 @@
 import csv
+import re
 from datetime import date
 from pathlib import Path
 
@@ -18,20 +19,22 @@ RENEWAL = (
     " non-renewal at least {} prior to the end of the then-current term."
 )
 YEARLY = "successive one (1) year periods"
-AMENDMENT = (
-    "Amendment No. 1 to Supply Agreement\n\nThis Amendment is made on 9 June 2025 between Harrow Ltd and Quill Inc."
-    " and amends the Supply Agreement dated 1 May 2024.\n\n1. "
-)
 
 
 def contract(start="1 May 2024", length="two (2) years", renewal=YEARLY, notice="sixty (60) days"):
     return OPENING.format(start) + TERM.format(length) + (RENEWAL.format(renewal, notice) if renewal else "")
 
 
-def deadline(library, text, as_of, amendment=None):
-    library.add_bytes("a.txt", text.encode())
-    if amendment:
-        library.add_bytes("first.txt", (AMENDMENT + amendment).encode())
+def add(library, text, name="a.txt"):
+    """A scripted checker is told the periods."""
+    if hasattr(checker := library.models.checker, "says"):
+        patterns = {"For how long": r"renew for \D*?(\w+ \(\d+\) \w+)", "How much notice": r"at least (.*?) prior"}
+        checker.says |= {asked: match[1] for asked, each in patterns.items() if (match := re.search(each, text))}
+    library.add_bytes(name, text.encode())
+
+
+def deadline(library, text, as_of):
+    add(library, text)
     (only,) = library.calendar(as_of).deadlines
     return only
 
@@ -52,8 +55,6 @@ def days(found):
             "2025-05-02",
             ("renews", "2025-05-30", "2025-05-20"),
         ),
-        (contract(renewal="two (2) additional one (1) year terms"), "2027-06-01", ("expires", "2028-04-30", None)),
-        (contract(renewal="two (2) additional one (1) year terms"), "2031-01-01", ("ended", "2028-04-30", None)),
         (contract(renewal=None), "2025-01-01", ("expires", "2026-04-30", None)),
         (
             OPENING.format("1 May 2024")
@@ -64,9 +65,10 @@ def days(found):
     ],
 )
 def test_a_term_is_rolled_forward(quick, text, as_of, expected):
-    quick.models.checker.says = {"How long is the initial term": text.partition("a period of ")[2].partition(".")[0]}
+    quick.models.checker.says = {"When does": "December 31, 2027"}
     found = deadline(quick, text, as_of)
-    assert (days(found), found.doubts) == (expected, ())
+    assert days(found) == expected
+    assert all("renew without end" in each for each in found.doubts)
     assert all(text[each.start : each.end] == each.quote for each in found.citations)
 
 
@@ -85,7 +87,7 @@ def test_a_missed_day_comes_with_the_next_and_the_counting_is_said(quick):
             contract(renewal=None)
             + "Buyer shall have the option to renew this Agreement for an additional two year term.",
             ("expires", "2026-04-30", None),
-            "not taken to renew by itself",
+            "does not renew by itself",
         ),
     ],
 )
@@ -99,12 +101,12 @@ def test_what_is_open_is_flagged(quick, text, expected, doubt):
     ("text", "reason"),
     [
         (contract("May __, 2024"), "whose day is not stated"),
-        (contract(length="twelve (12) months after the Launch"), "runs from “the Launch"),
+        (contract(length="twelve (12) months after the Launch"), "No end of its term could be counted"),
         (contract(length="two (3) years"), "words and figures"),
         (
             OPENING.format("1 May 2024") + "This Agreement shall commence on the Effective Date and shall continue in"
             " effect until terminated on three (3) months' notice.",
-            "no fixed end",
+            "No end of its term could be counted",
         ),
         ("Minutes\n\nThe board met, and spoke of flour.", "No clause on its term"),
     ],
@@ -114,20 +116,28 @@ def test_a_contract_without_dates_is_listed_with_the_reason(quick, text, reason)
     assert (days(found), reason in found.reason) == (("undated", None, None), True)
 
 
-@pytest.mark.parametrize(
-    ("change", "expected"),
-    [
-        ("The term of the Agreement is hereby extended until December 31, 2028.", ("2028-12-31", "2028-11-01")),
-        ("The term in Section 2 is hereby extended by three (3) years.", ("2029-04-30", "2029-03-01")),
-        ('In Section 2, "sixty (60) days" is replaced with "ninety (90) days".', ("2026-04-30", "2026-01-30")),
-        ("The notice in Section 2 is changed from sixty (60) days to ninety (90) days.", ("2026-04-30", "2026-01-30")),
-        ('In Section 2, "two (2) years" is replaced with "five (5) years".', ("2029-04-30", "2029-03-01")),
-    ],
-)
-def test_amendments_count(quick, change, expected):
-    found = deadline(quick, contract(), "2025-07-01", change)
-    assert days(found) == ("renews", *expected)
-    assert "first.txt" in {each.document for each in found.citations}
+def test_a_reviewer_says_how_often_it_renews(quick):
+    assert "renew without end" in deadline(quick, contract(), "2027-06-01").doubts[0]
+    quick.decide("commercial", "a.txt", "Renewal Term", "correct", by="Ann", fields={"times": "two"})
+    found = [quick.calendar(day).deadlines[0] for day in ("2027-06-01", "2031-01-01")]
+    assert [(days(each), each.doubts) for each in found] == [
+        ((s, "2028-04-30", None), ()) for s in ("expires", "ended")
+    ]
+
+
+def test_a_start_that_a_reviewer_gives_dates_a_contract(quick):
+    assert deadline(quick, contract("May __, 2024"), "2025-01-01").item == "Expiration Date"
+    quick.decide("commercial", "a.txt", "Effective Date", "correct", by="Ann", value="9 May 2024", passages="as of")
+    assert quick.calendar("2025-01-01").deadlines[0].ends == date(2026, 5, 8)
+
+
+def test_an_empty_calendar_is_valid(quick):
+    add(quick, contract())
+    quick.set("a.txt", status="draft")
+    assert quick.calendar(output="out.ics").set_aside == ("a.txt",)
+    assert [each.name for each in icalendar.Calendar.from_ical(Path("out.ics").read_bytes()).subcomponents] == [
+        "VTIMEZONE"
+    ]
 
 
 def test_corrected_cells_win_and_events_keep_their_ids(quick):
@@ -135,7 +145,7 @@ def test_corrected_cells_win_and_events_keep_their_ids(quick):
         quick.calendar(as_of, output="out.ics")
         return {str(each["uid"]): each for each in icalendar.Calendar.from_ical(Path("out.ics").read_bytes()).events}
 
-    quick.add_bytes("a.txt", contract().encode())
+    add(quick, contract())
     quick.add_bytes("notes; END:VEVENT, a.txt", b"Minutes\n\nThe board met.")
     before = events("2025-01-01")
     quick.decide(
@@ -146,11 +156,12 @@ def test_corrected_cells_win_and_events_keep_their_ids(quick):
     after = events("2026-08-01")
     assert [each.start for each in before.values()] == [date(2026, 4, 30), date(2026, 3, 1), date(2025, 1, 1)]
     assert [after[key].start for key in before] == [date(2027, 6, 30), date(2027, 5, 31), date(2026, 8, 1)]
+    assert all((each["dtend"].dt - each.start).days == 1 for each in after.values())
     assert all(after[key]["sequence"] >= before[key]["sequence"] for key in before)
 
 
 def test_the_sheets_have_real_dates_and_no_formulas(quick):
-    quick.add_bytes("=cmd().txt", contract().encode())
+    add(quick, contract(), "=cmd().txt")
     for name in ("out.xlsx", "out.csv"):
         quick.calendar(date(2025, 1, 1), output=name)
     book, (row,) = load_workbook("out.xlsx"), csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines(True))
@@ -173,5 +184,5 @@ def test_what_cannot_work_is_refused(quick, given, message):
 
 
 def test_the_real_checker_reads_a_term(library):
-    found = deadline(library, contract(), "2027-01-01")
-    assert (days(found), found.doubts) == (("renews", "2027-04-30", "2027-03-01"), ())
+    found = deadline(library, contract(), "2026-01-01")
+    assert (days(found), found.doubts) == (("renews", "2026-04-30", "2026-03-01"), ())

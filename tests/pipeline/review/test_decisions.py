@@ -173,4 +173,4 @@ def test_the_highlighted_pdf_names_a_missing_clause_and_who_corrected_a_value(tm
     (page,) = PdfReader(io.BytesIO(highlighted(original, "a.pdf", [law, cover]))).pages
     corrected, missing = (each.get_object()["/Contents"] for each in page.annotations)
     assert corrected.startswith("Law: Utah\nCorrected by Ann")
-    assert "Cover: Not found (Required, but not found)\nRejected by Bo" in missing
+    assert "Cover: Not found (Cover is missing)\nRejected by Bo" in missing

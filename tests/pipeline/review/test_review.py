@@ -30,7 +30,7 @@ def test_a_commercial_review_of_the_sample(contract):
     assert shown == {
         "Parties": "Harrowgate Mills Ltd; Quillon Bakeries Inc.",
         "Agreement Date": "2025-03-03",
-        "Expiration Date": "2028-04-01",
+        "Expiration Date": "2028-03-31",
         LAW: "Nevada",
         "Insurance": "Yes",
     }
@@ -50,7 +50,7 @@ def test_the_checker_picks_the_right_one_of_two_periods(library, shelve):
         "2 years",
         "120",
         "day",
-        "Above 90 days",
+        "Notice Period to Terminate Renewal is 120 days, more than 90 days",
     )
 
 
@@ -160,7 +160,7 @@ def test_exports_keep_text_as_text(library, shelve, tmp_path):
     assert (table.freeze_panes, table.auto_filter.ref) == ("B2", "A1:J2")
     contract, _, _, standing, dated, _, insurance, _, cap, _ = (cell.value for cell in table[2])
     assert (contract, standing) == ("Supply Agreement\n=cmd().txt", "1 flagged, 1 to check")
-    assert (dated, insurance[:16], cap) == (datetime(2024, 5, 5), "Unconfirmed. “3.", "Not found")
+    assert (dated, insurance[:16], cap) == (datetime(2024, 5, 5), "Unconfirmed. “3.", "Not found by the scan")
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
     assert table["I2"].fill.start_color.rgb != table["G2"].fill.start_color.rgb
     assert "liability insurance" in book["Evidence"][table["H2"].hyperlink.location.replace("Evidence!A", "F")].value

@@ -16,6 +16,7 @@ OPENING = (
     " (“Buyer”).\n\n1. Governing Law. This Agreement is governed by the laws of the State of Nevada.\n\n2. "
 )
 ENDING = "Termination for convenience"
+OPEN_TO = "Termination without cause is open to"
 CLAUSE = "Termination. {} may terminate this Agreement at any time without cause upon {} prior written notice."
 BUYER_MAY = CLAUSE.format("Buyer", "ninety (90) days")
 ASSIGNMENT = (
@@ -69,12 +70,12 @@ def test_a_reading_confirms_doubts_or_drops_a_candidate(
 @pytest.mark.parametrize(
     ("who", "party", "flag", "standing"),
     [
-        ("Buyer", "Harrow", "Against us", "1 flagged"),
-        ("Buyer", "supplier", "Against us", "1 flagged"),
-        ("Buyer", "Quill, Inc.", None, "Clean"),
-        ("Either party", "Quill", "Against us", "1 flagged"),
-        (None, "Quill", "Present, and may be against us", "1 to check"),
-        ("Buyer", "Zenith", "Forbidden, but present", "1 flagged, 1 to check"),
+        ("Buyer", "Harrow", f"{OPEN_TO} the other side", "1 flagged"),
+        ("Buyer", "supplier", f"{OPEN_TO} the other side", "1 flagged"),
+        ("Buyer", "Quill, Inc.", None, "Nothing flagged by the scan"),
+        ("Either party", "Quill", f"{OPEN_TO} both parties", "1 flagged"),
+        (None, "Quill", f"{OPEN_TO} a party; check whether that is the other side", "1 to check"),
+        ("Buyer", "Zenith", f"{OPEN_TO} Buyer", "1 flagged, 1 to check"),
     ],
 )
 def test_with_a_party_a_flag_means_against_us(quick, checker, who, party, flag, standing):
@@ -92,9 +93,13 @@ def test_with_a_party_a_flag_means_against_us(quick, checker, who, party, flag, 
     ],
 )
 def test_a_carve_out_is_quoted(quick, joint, carve_out):
-    line = cell_of(quick, ASSIGNMENT.partition(",")[0] + joint + carve_out, "Assignment restricted").line
-    assert line.startswith("Who: Both parties; “")
-    assert line.endswith(f"Carve-out: “{carve_out}”")
+    cell = cell_of(quick, ASSIGNMENT.partition(",")[0] + joint + carve_out, "Assignment restricted")
+    assert cell.line.startswith("Who: Both parties; “")
+    assert (cell.field("carve-out"), cell.line.endswith(f"{carve_out}”"), cell.line.count(carve_out)) == (
+        carve_out,
+        True,
+        1,
+    )
 
 
 def test_a_reviewer_can_reword_the_terms(quick):
@@ -172,7 +177,7 @@ def test_a_summary_cites_each_line_and_names_what_was_not_found(quick, monkeypat
     sections = {section.heading: section for section in summary.sections}
     assert all(line.citations for section in summary.sections[:-1] for line in section.lines)
     assert "Cap on liability" in sections["Liability"].not_found
-    assert [line.remark for line in summary.sections[-1].lines] == ["Required, but not found"]
+    assert [line.remark for line in summary.sections[-1].lines] == ["Cap on Liability was not found by the scan"]
     markdown = Path("out.md").read_text("utf-8")
     assert ("- **Governing law.** Nevada (§1, line 5)" in markdown, "<b>" in markdown) == (True, False)
     assert "Governing law. Nevada (§1, line 5) " in [each.text for each in docx.Document("out.docx").paragraphs]
@@ -180,4 +185,8 @@ def test_a_summary_cites_each_line_and_names_what_was_not_found(quick, monkeypat
 
 def test_the_real_models_read_the_terms(library):
     cell = cell_of(library, BUYER_MAY, party="Harrow")
-    assert (cell.field("who"), cell.field("notice"), cell.flag.text) == ("Buyer", "ninety (90) days", "Against us")
+    assert (cell.field("who"), cell.field("notice"), cell.flag.text) == (
+        "Buyer",
+        "ninety (90) days",
+        f"{OPEN_TO} the other side",
+    )

@@ -22,7 +22,7 @@ LAW = {"id": 1, "item": "Governing Law", "document": "a.txt"}
 @pytest.fixture
 def scripted(monkeypatch):
     models = light_models()
-    models.checker.says = {"Which party": "Buyer"}
+    models.checker.says = {"Which party": "Buyer", "When does": "December 31, 2027"}
     monkeypatch.setattr(Answerer, "answer", lambda *_: Answer(status="not_found"))
     monkeypatch.setattr(Answerer, "answer_from", lambda *_: Answer(status="needs_review"))
     return models
@@ -58,7 +58,19 @@ def test_a_table_is_filled_then_confirmed_and_flags_our_side(api):
     job = run_job(api, kind="review", playbook="due-diligence", first_pass=True)
     assert (job["done"], cell()["unconfirmed"]) == (12, True)
     run_job(api, kind="review", playbook="due-diligence")
-    assert (cell(party="Harrow")["flag"]["text"], cell(party="Quill")["flag"]) == ("Against us", None)
+    assert cell(party="Harrow")["flag"]["text"] == "Termination without cause is open to the other side"
+    assert cell(party="Quill")["flag"] is None
+    place = {"playbook": "due-diligence", "document": "a.txt", "item": cell()["item"]}
+    api.post("/decisions", json=place | {"verdict": "correct", "fields": {"who": "Supplier"}})
+    assert cell(party="Harrow")["flag"] is None
+    assert api.get("/reviews/due-diligence/export?format=docx").content.startswith(b"PK")
+
+
+def test_a_documents_details_can_be_corrected(api):
+    described = api.patch("/documents/a.txt", json={"status": "draft", "title": "Flour deal"}).json()
+    assert (described["status"], described["title"]) == ("draft", "Flour deal")
+    assert [len(api.get(f"/calendar?drafts={each}").json()["calendar"]["deadlines"]) for each in "01"] == [0, 1]
+    assert api.patch("/documents/a.txt", json={"date": "soon"}).is_client_error
 
 
 def test_a_batch_has_typed_values(api):

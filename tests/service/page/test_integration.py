@@ -86,7 +86,7 @@ def test_libreoffice_opens_the_exported_workbook_with_a_correction_as_text(visit
     subprocess.run([soffice, profile, "--headless", "--convert-to", every_sheet, "review.xlsx"], check=True)
     with Path("review-Review.csv").open(encoding="utf-8") as file:
         (row,) = csv.DictReader(file)
-    assert (row["Law"], row["Insurance"]) == ("=1+1", "Not found")
+    assert (row["Law"], row["Insurance"]) == ("=1+1", "Not found by the scan")
     assert any("laws of Nevada" in sheet.read_text("utf-8") for sheet in Path().glob("review-*.csv"))
 
 

@@ -38,7 +38,7 @@ def test_cells_give_their_terms_and_a_flag_follows_our_side(visit, api):
     expect(ending := open_cell(page, item)).to_contain_text("Unconfirmed")
     run_job(api, **order)
     expect(page.locator(".term").first).to_contain_text("Supplier")
-    for side, flags in (("Tern", ["Against us"]), ("Ibis", [])):
+    for side, flags in (("Tern", ["Termination without cause is open to the other side"]), ("Ibis", [])):
         page.get_by_label("Our side").fill(side)
         page.keyboard.press("Enter")
         expect(page.locator("#cell .tag")).to_have_text(flags)

@@ -94,7 +94,7 @@ class MarkedCopy:
             paragraph.append(without_revisions(properties))
         usual = max(atoms, key=lambda atom: atom.end - atom.start).run
         paragraph.append(added := self._reviser.inserted(words, usual))
-        self._reviser.comment(added, added, comment)
+        self._reviser.comment(added, added, comment, goes_with_them=True)
         previous = self._last_added.get(last, last)
         following = next(previous.itersiblings(_PARAGRAPH, qn("w:tbl"), qn("w:sdt")), None)
         previous.addnext(paragraph)
@@ -103,6 +103,7 @@ class MarkedCopy:
             self._reviser.mark_paragraph(paragraph, "ins")
         else:  # The mark that ends a cell or the file cannot be removed, so the new one is the mark before it.
             self._reviser.mark_paragraph(previous, "ins")
+            self._reviser.mark_restyled(paragraph, previous)
         return True
 
     def _edits(self, rewording: Rewording) -> list[tuple[Range, str]] | None:

@@ -89,14 +89,24 @@ class Reviser:
             properties.insert_element_before(of_mark := element("rPr"), "w:sectPr", "w:pPrChange")
         of_mark.insert(len(of_mark.findall(qn("w:ins"))), self._revision(revision))
 
-    def comment(self, first: Element, last: Element, text: str) -> None:
-        """On all from one child of a paragraph to another."""
+    def mark_restyled(self, paragraph: Any, was_like: Any) -> None:
+        """Rejecting gives it the other paragraph's style and numbering."""
+        earlier = without_revisions(was_like.get_or_add_pPr())
+        earlier[:] = [child for child in earlier if child.tag != qn("w:rPr")]
+        paragraph.get_or_add_pPr().append(change := self._revision("pPrChange"))
+        change.append(earlier)
+
+    def comment(self, first: Element, last: Element, text: str, goes_with_them: bool = False) -> None:
+        """On all from one child of a paragraph to another. On inserted words, it may be rejected with them."""
         initials = "".join(word[0] for word in self.author.split())[:4]
         number = str(self._file.comments.add_comment(printable(text), self.author, initials).comment_id)
         first.addprevious(element("commentRangeStart", id=number))
         reference = element("r")
         reference.append(element("commentReference", id=number))
         last.addnext(reference)
+        if goes_with_them:
+            last.addnext(inserted := self._revision("ins"))
+            inserted.append(reference)
         last.addnext(element("commentRangeEnd", id=number))
 
     def _revision(self, tag: str) -> Element:

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from pincite.pipeline.answering import prompts
 from pincite.pipeline.answering.asking import Asker, UnreadableReply
+from pincite.pipeline.answering.material import Material
 from pincite.pipeline.answering.schema import Check
 from pincite.pipeline.answering.verify import Objection
-from pincite.pipeline.errors import DoesNotFit
 
 Form = TypeVar("Form", bound=BaseModel)
 
@@ -54,11 +54,10 @@ def ask_checked(
 
 def _ask_all(asker: Asker, instructions: str, texts: dict[int, str], form: type[Form]) -> dict[int, Form | Objection]:
     """One request that is too long, or one reply that is junk, costs only its own result."""
-    try:
-        return dict(zip(texts, asker.ask_each(instructions, list(texts.values()), form) if texts else (), strict=True))
-    except (UnreadableReply, DoesNotFit) as failure:
-        if len(texts) == 1:
-            return dict.fromkeys(texts, Objection(f"{str(failure)[0].upper()}{str(failure)[1:]}."))
-    listed = list(texts.items())
-    halves = dict(listed[: len(listed) // 2]), dict(listed[len(listed) // 2 :])
-    return _ask_all(asker, instructions, halves[0], form) | _ask_all(asker, instructions, halves[1], form)
+    fitting = {index: text for index, text in texts.items() if asker.fits(instructions, Material({}), text)}
+    replies = zip(fitting, asker.try_each(instructions, list(fitting.values()), form), strict=True)
+    too_long = Objection("The clause is longer than the reader may be given.")
+    return dict.fromkeys(texts, too_long) | {
+        index: Objection(f"{str(reply)[:1].upper()}{str(reply)[1:]}.") if isinstance(reply, UnreadableReply) else reply
+        for index, reply in replies
+    }

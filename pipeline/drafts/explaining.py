@@ -15,7 +15,7 @@ from pincite.pipeline.drafts import prompts
 from pincite.pipeline.drafts.checked import Request, ask_checked
 from pincite.pipeline.drafts.comparison import Change, Comparison
 from pincite.pipeline.drafts.prompts import Explanation
-from pincite.pipeline.errors import ModelUnavailable, ServerError
+from pincite.pipeline.errors import DoesNotFit, ModelUnavailable, ServerError
 from pincite.pipeline.models import Models
 
 _QUESTION = "What does this change do?"
@@ -42,7 +42,7 @@ def explained(comparison: Comparison, models: Models, party: Sequence[str]) -> C
     try:
         asker = Asker(models, Ledger(models.progress))
         outcomes = ask_checked(asker, prompts.EXPLAINING, prompts.CHECKING_A_SENTENCE, Explanation, requests)
-    except (ServerError, ModelUnavailable) as failure:
+    except (DoesNotFit, ModelUnavailable, ServerError) as failure:
         return _warned(comparison, f"The changes have no summaries, because {failure}.")
     changes = (_with(change, outcome, bool(ours)) for change, outcome in zip(comparison.changes, outcomes, strict=True))
     return replace(comparison, changes=tuple(changes))

@@ -12,9 +12,8 @@ from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.formats import FORMATS
 from pincite.pipeline.documents.formats.extraction import ReadOptions
-from pincite.pipeline.documents.structure.clauses import enclosing
-from pincite.pipeline.documents.structure.markers import marker_at
 from pincite.pipeline.drafts.fitting import fitted
+from pincite.pipeline.drafts.placing import place_for_a_clause
 from pincite.pipeline.drafts.proposals import Proposal, as_worded, proposals_in
 from pincite.pipeline.drafts.word.marking import MarkedCopy
 from pincite.pipeline.drafts.word.rejecting import Revision, rejected, revisions_in
@@ -93,7 +92,7 @@ def _marked(
     done, unplaced = [], []
     for proposal in proposals:
         if not proposal.cited:
-            after, like = _end_of_terms(document)
+            after, like = place_for_a_clause(document)
             is_tracked, remark = bool(proposal.insertion), proposal.remark(bool(proposal.insertion))
             is_placed = (
                 copy.add_paragraph(after, like, proposal.insertion, remark)
@@ -126,35 +125,6 @@ def _require_reversible(copy: bytes, original: bytes, ours: Revision) -> None:
     read = FORMATS["docx"].read
     if read(rejected(copy, revisions_in(copy) - {ours}), ReadOptions()).text != read(original, ReadOptions()).text:
         raise UnreadableFile("rejecting them in a copy would not have restored its text")
-
-
-def _end_of_terms(document: Document) -> tuple[Range, Range]:
-    """The clause after which a new one goes, and a paragraph to format it like. There it renumbers no other."""
-    parts = document.source_map.parts
-    body = parts[1].start if len(parts) > 1 else len(document.text)
-    for clause in reversed(document.clauses):
-        markers = (marker_at(document.text, each.start) for each in enclosing(document.clauses, clause.start))
-        styles = [marker.style if marker else "" for marker in markers]
-        if clause.start < body and styles[-1:] == ["decimal"] and "attachment" not in styles:
-            paragraphs = list(_paragraphs(document, clause.start, clause.end))
-            # A heading gives no pattern for a clause's words, and signatures may follow with nothing to mark them.
-            prose = [span for span in paragraphs if _is_prose(document, span)] or paragraphs
-            return prose[-1], next((span for span in prose if document.text[span[0]] != "("), prose[0])
-    paragraphs = list(_paragraphs(document, 0, body))
-    last = ([span for span in paragraphs if _is_prose(document, span)] or paragraphs)[-1]
-    return last, last
-
-
-def _paragraphs(document: Document, start: int, end: int) -> Iterator[Range]:
-    for paragraph in document.text[start:end].split("\n\n"):
-        if paragraph.strip():
-            yield start, start + len(paragraph.rstrip())
-        start += len(paragraph) + 2
-
-
-def _is_prose(document: Document, span: Range) -> bool:
-    words = document.words(*span)
-    return len(words.split()) > 5 and words.rstrip('"”)]').endswith((".", ";", "。")) and " | " not in words
 
 
 def _table(document: Document, proposals: Sequence[Proposal]) -> bytes:

@@ -102,8 +102,12 @@ def _is_in_margin(piece: Piece | None, other: Side) -> bool:
     """A PDF keeps one printing of what Word holds as a header or a footer, with the number of its page."""
     if piece is None or not other.margins:
         return False
-    words = re.sub(r"[\W\d]+", "", piece.key.lower())
-    return bool(words) and any(words in re.sub(r"[\W\d]+", "", margin.lower()) for margin in other.margins)
+    words, margins = _but_for_pages(piece.key), [_but_for_pages(spelling(plain(each))) for each in other.margins]
+    return bool(words) and any(words == each or (" " in words and f" {words} " in f" {each} ") for each in margins)
+
+
+def _but_for_pages(key: str) -> str:
+    return " ".join(re.findall(r"\w+", re.sub(r"page \d+(?: of \d+)?", "", key.lower())))
 
 
 def _is_print(old: str, new: str, printed: bool, same_format: bool) -> bool:

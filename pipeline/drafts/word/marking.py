@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import docx
 from docx.oxml.ns import qn
@@ -89,21 +89,24 @@ class MarkedCopy:
             return False
         last = self._runs.touching(*ending)[-1].paragraph
         atoms = self._runs.touching(*model)
-        paragraph = element("p")
+        paragraph: Any = element("p")
         if (properties := atoms[0].paragraph.find(qn("w:pPr"))) is not None:
             paragraph.append(without_revisions(properties))
         usual = max(atoms, key=lambda atom: atom.end - atom.start).run
         paragraph.append(added := self._reviser.inserted(words, usual))
         self._reviser.comment(added, added, comment, goes_with_them=True)
         previous = self._last_added.get(last, last)
-        following = next(previous.itersiblings(_PARAGRAPH, qn("w:tbl"), qn("w:sdt")), None)
         previous.addnext(paragraph)
         self._last_added[last] = paragraph
-        if following is not None and following.tag == _PARAGRAPH:
+        if _has_a_tracked_mark(previous):
             self._reviser.mark_paragraph(paragraph, "ins")
-        else:  # The mark that ends a cell or the file cannot be removed, so the new one is the mark before it.
-            self._reviser.mark_paragraph(previous, "ins")
-            self._reviser.mark_restyled(paragraph, previous)
+            return True
+        # As if Enter were pressed at its end. With the new paragraph's own mark tracked instead, LibreOffice
+        # gives the next clause its numbering on rejection, and no program can reject the last mark of a cell.
+        for section_break in previous.findall(f"{qn('w:pPr')}/{qn('w:sectPr')}"):
+            paragraph.get_or_add_pPr().append(section_break)
+        self._reviser.mark_paragraph(previous, "ins")
+        self._reviser.mark_restyled(paragraph, last)
         return True
 
     def _edits(self, rewording: Rewording) -> list[tuple[Range, str]] | None:
@@ -167,6 +170,11 @@ def _field_mark(holder: Element) -> str | None:
 def _outermost(run: Element) -> Element:
     """The paragraph's own child that holds the run."""
     return next(each for each in (run, *run.iterancestors()) if parent_of(each).tag == _PARAGRAPH)
+
+
+def _has_a_tracked_mark(paragraph: Element) -> bool:
+    revisions = (*_INSERTED, _DELETED, qn("w:moveFrom"))
+    return any(each.tag in revisions for each in paragraph.iterfind(f"{qn('w:pPr')}/{qn('w:rPr')}/*"))
 
 
 def _is_emptied(paragraph: Element) -> bool:

@@ -11,6 +11,7 @@ from docx.oxml.ns import nsdecls, qn
 from pincite.pipeline.documents.formats import libreoffice
 from pincite.pipeline.drafts.comparing import compare
 from pincite.pipeline.drafts.exports import rendered
+from pincite.pipeline.drafts.placing import place_for_a_clause
 from pincite.pipeline.drafts.word.marking import MarkedCopy, Rewording
 from pincite.pipeline.drafts.word.rejecting import rejected, revisions_in
 from tests.pipeline.drafts.drafts import CONTRACT, draft, run
@@ -117,3 +118,23 @@ def test_libreoffice_sees_the_same_changes():
     saved_again = libreoffice.convert(copy, "MS Word 2007 XML", "docx")
     assert read("docx", rejected(saved_again)).text == read("docx", original).text
     assert "60 days" in read("docx", saved_again).text
+
+
+def test_new_clauses_follow_the_last_term_and_can_be_rejected():
+    definitions = ["3. Definitions", '3.1 "Goods" means flour of any kind.', '3.2 "Fees" means the listed prices.']
+    terms = [
+        "1. Supply",
+        "1.1 The Supplier shall deliver the Goods.",
+        "2. Law",
+        "2.1 English law governs this agreement.",
+    ]
+    file = docx.Document()
+    for paragraph in [*terms, *definitions, "Schedule 1", "1. The prices are those of the catalogue."]:
+        file.add_paragraph(paragraph, "Heading 1" if len(paragraph) < 15 else None)
+    file.save(content := io.BytesIO())
+    document = draft(content.getvalue(), "docx").document
+    copy = MarkedCopy(content.getvalue(), document.text, "Us")
+    for words in ("One more.", "Two more."):
+        assert copy.add_paragraph(*place_for_a_clause(document), words, "Please.")
+    assert read("docx", copy.saved()).text == document.text.replace("3. Def", "One more.\n\nTwo more.\n\n3. Def")
+    assert read("docx", rejected(copy.saved())).text == document.text

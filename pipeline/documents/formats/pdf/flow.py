@@ -114,7 +114,9 @@ def _with_joints(regions: list[Region], grids: Mapping[Run, Grid]) -> Iterator[t
                 continue
             placed = _Placed(run, index, margin, pitch, run in cells, run in in_rows)
             joint = _joint(previous, placed) if previous and not run.heading else PARAGRAPH
-            if waiting and (not previous or ("\n" in joint and _CLOSED.search(previous.run.text))):
+            if waiting and (
+                not previous or ("\n" in joint and _CLOSED.search(previous.run.text) and not placed.in_row)
+            ):
                 yield from asides()
                 joint = PARAGRAPH
             yield from ((" " if place else PARAGRAPH, line) for place, line in enumerate(run.heading))

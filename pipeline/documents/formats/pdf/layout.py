@@ -7,6 +7,7 @@ from math import inf
 from statistics import median
 
 from pincite.pipeline.documents.formats.pdf.lines import Run, find_lines
+from pincite.pipeline.documents.structure.markers import MARKER
 
 _MIN_COLUMN_LINES = 4
 _TALLEST_ROW = 40  # Lines.
@@ -73,7 +74,7 @@ def _columns(runs: list[Run], gutter: float) -> list[list[Run]]:
     """The blocks of prose beside a gutter, in reading order. None if they are a table's cells."""
     left = [run for run in runs if run.right <= gutter]
     right = [run for run in runs if run.right > gutter]
-    if not (_is_prose(left) and _is_prose(right)):
+    if not (_is_prose(left) and _is_prose(right)) or _opens_a_row(left, min(right, key=lambda run: run.middle)):
         return []
     as_drawn = sorted(runs, key=lambda run: run.drawn)
     blocks = [list(block) for _, block in groupby(as_drawn, lambda run: run.right <= gutter)]
@@ -85,6 +86,14 @@ def _columns(runs: list[Run], gutter: float) -> list[list[Run]]:
     # Drawn straight across the gutter, columns still show sentences that run on down both sides.
     runs_on = all(sum(run.text[0].islower() for run in side) > 0.4 * len(side) for side in (left, right))
     return [left, right] if runs_on and len(blocks) > min(len(left), len(right)) else []
+
+
+def _opens_a_row(left: list[Run], first: Run) -> bool:
+    """Whether a row's label and another cell stand level with the first line on the right."""
+    lines = find_lines(left)
+    level = [line for line in lines if len(line) > 1 and line[0].level_with(first) and line[0].far_from(line[1])]
+    labelled = any(line[0].text[0].isalpha() and not MARKER.fullmatch(line[0].text) for line in level)
+    return labelled and 3 * sum(run.right < level[0][1].left for run in left) <= len(lines)
 
 
 def _is_prose(runs: list[Run]) -> bool:

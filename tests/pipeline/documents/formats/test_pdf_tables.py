@@ -15,6 +15,7 @@ RULINGS = {
     "inner lines": [("INNERGRID", (0, 0), (-1, -1), 0.5, "black")],
     "level lines": [("LINEBELOW", (0, 0), (-1, -1), 0.5, "black")],
     "plumb lines": [("BOX", (0, 0), (-1, -1), 0.5, "black"), ("LINEAFTER", (0, 0), (-1, -1), 0.5, "black")],
+    "banded": [("BOX", (0, 0), (-1, -1), 0.5, "black"), *(("GRID", (0, n), (-1, n), 0.5, "black") for n in (1, -1))],
     "none": [],
 }
 FEES = [
@@ -26,7 +27,7 @@ FEES = [
 ]
 COVER = [["Plan", "Phone", "Visits"], ["Bronze", "", "No"], ["Silver", "Weekdays", ""], ["Gold", "Always", "Yes"]]
 DUTIES = [
-    ["Event", "Duty", "Credit"],
+    ["Event", "Duty that the Landlord has towards the Tenant", "Credit"],
     [
         "Leak",
         "The Landlord sends a plumber on the day of the call and makes good all damage to the ceiling below",
@@ -76,7 +77,7 @@ def test_cells_that_wrap_stay_in_their_row(ruling, align):
 @pytest.mark.parametrize(("ruling", "repeat"), [("grid", 0), ("grid", 1), ("level lines", 0), ("none", 0)])
 def test_a_row_goes_on_over_a_page_break(ruling, repeat):
     own = table(DUTIES, ruling, wrap=True, splitInRow=1, splitByRow=0, repeatRows=repeat)
-    doc = printed("1. Repairs are as follows.", Spacer(1, 555), own, "2. Rent is due monthly.")
+    doc = printed("1. Repairs are as follows.", Spacer(1, 525), own, "2. Rent is due monthly.")
     assert rows_of(doc) == DUTIES
     row = doc.cite(*doc.tables[0].rows[0])
     assert (row.pincite, [box.page for box in row.boxes]) == ("§1, pp. 1-2", [1, 2])
@@ -86,6 +87,12 @@ def test_a_row_goes_on_over_a_page_break(ruling, repeat):
 def test_a_table_goes_on_over_a_page_break_between_rows(ruling):
     doc = printed("1. The fees are these.", Spacer(1, 555), table(FEES, ruling))
     assert (rows_of(doc), cited(doc, "Gold").page) == (FEES, 2)
+
+
+@pytest.mark.parametrize("ruling", ["grid", "none"])
+def test_a_header_may_end_the_page_before_its_rows(ruling):
+    doc = printed("1. Repairs are as follows.", Spacer(1, 555), table(DUTIES, ruling, wrap=True))
+    assert (rows_of(doc), cited(doc, "Leak").page) == (DUTIES, 2)
 
 
 def test_merged_cells_are_given_to_each_row_and_name():

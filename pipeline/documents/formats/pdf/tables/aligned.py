@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pincite.pipeline.documents.formats.pdf.lines import Run
 from pincite.pipeline.documents.formats.pdf.tables.cells import Grid, Row, has_a_year, is_amount, is_numbered, text_of
 from pincite.pipeline.documents.formats.pdf.tables.columns import Columns
-from pincite.pipeline.documents.formats.pdf.tables.headers import TIGHT, header_length, header_rows, lone_names
+from pincite.pipeline.documents.formats.pdf.tables.headers import (
+    TIGHT,
+    WRAPPED,
+    header_length,
+    header_rows,
+    lone_names,
+    own_names,
+)
 from pincite.pipeline.documents.formats.pdf.tables.printed import Line
 from pincite.pipeline.documents.formats.pdf.tables.rows import Rows, is_drawn_down
 
@@ -57,20 +64,21 @@ def _end(lines: Sequence[Line], first: int) -> int:
                 last = at
             elif _ends_it(piece, columns, prose):
                 break
-            elif _is_prose(piece, columns):
-                if piece.text.endswith("."):
-                    break
-                prose = True
+            else:
+                prose = prose or _is_prose(piece, columns) or (len(piece.words) > 9 and line.pitch > WRAPPED)
             continue
         pieces, resumes = list(columns.cut(line.pieces)), prose or line.opens_a_page or _turns(lines[last + 1 : at])
         places = [columns.under(each.left, each.right) for each in pieces[1:]]
-        astray = any(len(under) > 1 for under in places) or (prose and not all(places))
+        astray = any(len(under) > 1 for under in places) or (
+            prose and (not all(places) or len(pieces) < len(lines[last].pieces))
+        )
+        set_apart = resumes or at > last + 1 or line.pitch > 2
         if resumes and not columns.under(pieces[0].left, pieces[0].right):
             break
         if line.has_figures:
             if astray and (resumes or at > last + 1):
                 break
-        elif astray or columns.spanned_by(pieces[0]) or _names_columns(line, columns, resumes, at > last + 1):
+        elif astray or columns.spanned_by(pieces[0]) or _names_columns(line, columns, prose, set_apart):
             break
         columns.add(pieces)
         last, prose = at, False
@@ -97,23 +105,25 @@ def _ends_it(piece: Run, columns: Columns, after_prose: bool) -> bool:
     """One line across the columns may label the rows below it. Two are a paragraph."""
     if piece.left > columns[0].right:
         return after_prose
-    return is_numbered(piece.text) or (after_prose and _is_prose(piece, columns))
+    is_a_sentence = piece.text.endswith(".") and (_is_prose(piece, columns) or piece.text.startswith("("))
+    return is_numbered(piece.text) or is_a_sentence or (after_prose and _is_prose(piece, columns))
 
 
 def _is_prose(piece: Run, columns: Columns) -> bool:
     return piece.left < columns[0].right and piece.right > columns[1].left
 
 
-def _names_columns(line: Line, columns: Columns, resumes: bool, after_a_label: bool) -> bool:
+def _names_columns(line: Line, columns: Columns, after_prose: bool, set_apart: bool) -> bool:
     """Whether a line without figures, below rows of them, is the header of another table."""
     names = [piece for piece in line.pieces if piece.left > columns[0].right]
     over_figures = [piece for piece in names if columns[columns.place_of(piece)].has_amounts]
+    underlined = line.rule_under(line.pieces[-1]) is not None
     if not any(piece.text[0].isupper() or has_a_year(piece.text) for piece in over_figures):
-        return resumes and not line.opens_a_page and line.pitch > TIGHT and line.rule_under(line.pieces[-1]) is not None
-    if resumes or len(names) == len(line.pieces):
+        return after_prose and underlined
+    if after_prose or len(names) == len(line.pieces):
         return True
-    signs = after_a_label or line.pitch > 2, line.rule_under(names[-1]) is not None, has_a_year(names[-1].text)
-    return sum(signs) > 1
+    whole = 2 * len(names) >= len(columns) - 1
+    return whole and sum((set_apart, underlined, has_a_year(names[-1].text))) > 1
 
 
 def _start(lines: Sequence[Line], first: int, earliest: int, columns: Columns) -> int:
@@ -123,9 +133,14 @@ def _start(lines: Sequence[Line], first: int, earliest: int, columns: Columns) -
         line, below, piece = lines[at], lines[at + 1], lines[at].pieces[-1]
         if below.pitch > (_FARTHEST if start == first else _FARTHEST_ABOVE) or start - at > _MOST_BETWEEN:
             break
-        if below.opens_a_page and (start > at + 1 or len(line.pieces) < max(len(below.pieces), 2)):
+        earlier_page = piece.page < lines[first].pieces[0].page
+        if earlier_page and (labels or 1 < len(line.pieces) < len(columns) - 1):
             break
-        if len(line.pieces) > 1:
+        if below.opens_a_page and len(below.pieces) == 1:
+            break
+        if earlier_page and len(line.pieces) == 1:
+            labels += not _is_over_figures(piece, columns)
+        elif len(line.pieces) > 1:
             if line.has_figures or piece.right < columns[1].left - 6 * piece.height or _is_a_sentence(line, columns):
                 break
             start, labels = at, 0
@@ -156,8 +171,9 @@ def _is_over_figures(piece: Run, columns: Columns) -> bool:
 
 def _is_stacked(piece: Run, below: Line, columns: Columns) -> bool:
     """As is the upper line of a name, or a name over several."""
+    drawn_within = below.pieces[0].drawn < piece.drawn < below.pieces[-1].drawn
     return not below.has_figures and any(
-        other.left > columns[0].right and other.left < piece.right and piece.left < other.right
+        drawn_within or (other.left > columns[0].right and other.left < piece.right and piece.left < other.right)
         for other in below.pieces
     )
 
@@ -181,7 +197,7 @@ def _grid(lines: Sequence[Line], after: Sequence[Line]) -> tuple[Grid, int] | No
         return None
     columns.add(line.pieces[0] for line in body if len(line.pieces) == 1 and _is_a_label(line.pieces[0], columns))
     columns.add(lone_names(header, columns))
-    columns.close_up(filled, [piece for line in header if len(line.pieces) > 1 for piece in line.pieces])
+    columns.close_up(filled, own_names(header))
     if len(columns) < 2:
         return None
     rows = Rows(body, columns)

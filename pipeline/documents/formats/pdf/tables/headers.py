@@ -6,11 +6,15 @@ from itertools import takewhile
 
 from pincite.pipeline.documents.formats.pdf.lines import Run
 from pincite.pipeline.documents.formats.pdf.rulings import SLACK
-from pincite.pipeline.documents.formats.pdf.tables.cells import Row, has_a_year, reads_on
+from pincite.pipeline.documents.formats.pdf.tables.cells import Row, has_a_year, is_amount, reads_on
 from pincite.pipeline.documents.formats.pdf.tables.columns import Columns
 from pincite.pipeline.documents.formats.pdf.tables.printed import Line
+from pincite.pipeline.documents.formats.pdf.tables.rows import is_drawn_down
 
 TIGHT = 1.35  # The pitch of lines within one cell.
+WRAPPED = 1.6  # The same, at its widest.
+_TALLEST = 14  # Lines.
+_LONGEST_NAME = 14  # Words on one line.
 _WIDEST_SPAN = 2  # Columns to either side of those that a name touches.
 _UNITS = re.compile(r"(?i)\(?.{0,20}\bin (?:thousand|million|billion)s\b.*")
 
@@ -21,18 +25,26 @@ def header_length(lines: Sequence[Line], columns: Columns) -> int:
     first = next((place for place, line in enumerate(rows) if line.has_figures), len(rows))
     of_figures = 0 < 0.6 * (len(rows) - first) <= sum(line.has_figures for line in rows)
     gutter = (columns[0].right + columns[1].left) / 2
-    length, several = 0, False
+    length, several, drawn_down = 0, False, is_drawn_down(lines)
     label: Run | None = None  # The latest line of the first column's name.
-    for place, line in enumerate(takewhile(lambda line: not line.has_figures, lines)):
+    for place, line in enumerate(takewhile(_could_name, lines[:_TALLEST])):
         own = line.pieces[0]
         labelled = own.left < columns[0].right
         wraps = label is not None and line.pitch < TIGHT and (reads_on(label, own) or label.drawn + 1 == own.drawn)
+        # Files draw a cell whole before the next one.
+        latest = max((each.pieces[-1].drawn for each in lines[:length]), default=0)
+        within = several and not drawn_down and line.pitch < WRAPPED and 0 < latest - own.drawn < 3 * len(columns)
+        within = within and own.page == lines[0].pieces[0].page
+        if within:
+            label, length = own if labelled else label, place + 1
+            continue
         if labelled and len(line.pieces) == 1 and not (label and wraps and reads_on(label, own)):
             continue
         if several and labelled and not wraps:
             names = own.text.startswith("(") or all(has_a_year(piece.text) for piece in line.pieces[1:])
             underlined = _is_underlined(lines[place:-1], 8 if of_figures else 1)
-            goes_on = not line.is_ruled_off(gutter) and (underlined or (of_figures and label is None))
+            near = of_figures or line.pitch < WRAPPED
+            goes_on = not line.is_ruled_off(gutter) and ((underlined and near) or (of_figures and label is None))
             if not (goes_on or (of_figures and names)):
                 break
         elif several and label and not of_figures and line.pitch > TIGHT:
@@ -40,6 +52,13 @@ def header_length(lines: Sequence[Line], columns: Columns) -> int:
         label = own if labelled else label
         length, several = place + 1, several or len(line.pieces) > 1
     return length
+
+
+def _could_name(line: Line) -> bool:
+    if len(line.pieces) > 1 and any(len(piece.words) > _LONGEST_NAME for piece in line.pieces[1:]):
+        return False
+    lone = line.pieces[0].text if len(line.pieces) == 1 else ""
+    return not line.has_figures and not (is_amount(lone) and not lone.startswith("("))  # Or a note's mark.
 
 
 def _is_underlined(lines: Sequence[Line], within: int) -> bool:
@@ -50,6 +69,12 @@ def _is_underlined(lines: Sequence[Line], within: int) -> bool:
         if line.rule_under(line.pieces[-1]):
             return True
     return False
+
+
+def own_names(header: Sequence[Line]) -> list[Run]:
+    """Without a title over several columns, which stands alone on its line and is drawn before or after the rest."""
+    drawn = [piece.drawn for line in header if len(line.pieces) > 1 for piece in line.pieces]
+    return [piece for line in header for piece in line.pieces if not drawn or min(drawn) <= piece.drawn <= max(drawn)]
 
 
 def lone_names(header: Sequence[Line], columns: Columns) -> list[Run]:

@@ -3,12 +3,15 @@
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 
 from pincite.pipeline.documents.formats.pdf.lines import Run, find_lines, is_justified
 from pincite.pipeline.documents.formats.pdf.rulings import Rule, Ruling
-from pincite.pipeline.documents.formats.pdf.tables.cells import has_figures, pieces_of
+from pincite.pipeline.documents.formats.pdf.tables.cells import NARROW_GAP, has_figures, is_amount, pieces_of
+from pincite.pipeline.documents.structure.markers import MARKER
 
+_NEAR = 5  # Lines.
 _OVER_A_PAGE = 1.3  # The pitch that a page's first line is taken to have.
 
 
@@ -43,6 +46,7 @@ def printed_lines(regions: Iterable[list[Run]], rulings: Sequence[Ruling], taken
     last: Run | None = None
     for runs in regions:
         lines = find_lines(runs)
+        all_pieces = [_pieces(lines, place) for place in range(len(lines))]
         for place, line in enumerate(lines):
             if not taken.isdisjoint(line) or line[0].heading:
                 last = None
@@ -52,7 +56,28 @@ def printed_lines(regions: Iterable[list[Run]], rulings: Sequence[Ruling], taken
             pitch = _OVER_A_PAGE if opens_a_page else inf
             if last and place:
                 pitch = (main.middle - last.middle) / max(main.height, last.height)
-            pieces, last = pieces_of(line), main
-            if len(pieces) > 1 and is_justified(lines, place):
-                pieces = [main.having([word for piece in pieces for word in piece.words])]
+            pieces, last = all_pieces[place], main
+            near = all_pieces[max(place - _NEAR, 0) : place + _NEAR + 1]
+            if starts := [piece.left for each in near for piece in each[1:]]:
+                pieces = [part for piece in pieces for part in _cut(piece, starts)]
             yield Line(line, pieces, has_figures(pieces), pitch, opens_a_page, rulings[main.page - 1].level)
+
+
+def _pieces(lines: list[list[Run]], place: int) -> list[Run]:
+    pieces = pieces_of(lines[place])
+    if 2 * sum(is_amount(piece.text) for piece in pieces[1:]) < len(pieces) - 1 and is_justified(lines, place):
+        return [pieces[-1].having([word for piece in pieces for word in piece.words])]
+    return pieces
+
+
+def _cut(piece: Run, starts: list[float]) -> list[Run]:
+    """At a narrow gap where lines nearby start a cell, as a full cell leaves little room before the next."""
+    gaps = [b.left - a.right for a, b in pairwise(piece.words)]
+    cuts = [place for place, gap in enumerate(gaps, 1) if gap > NARROW_GAP * piece.height]
+    openers = (piece.words[place] for place in cuts)
+    if not all(word.text[0].isalpha() and any(abs(word.left - start) < 0.3 for start in starts) for word in openers):
+        return [piece]
+    # On a typewriter every space is that wide.
+    if not cuts or len(cuts) == len(gaps) or MARKER.fullmatch(piece.words[0].text):
+        return [piece]
+    return [piece.having(piece.words[a:b]) for a, b in pairwise([0, *cuts, len(piece.words)])]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from math import inf
 from operator import itemgetter
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from pincite.pipeline.documents.formats.pdf.lines import Run, find_lines
 from pincite.pipeline.documents.formats.pdf.rulings import SLACK, Rule, Ruling
 from pincite.pipeline.documents.formats.pdf.tables.cells import (
+    NARROW_GAP,
     Cell,
     Grid,
     Row,
@@ -50,13 +52,14 @@ def find_ruled(pages: Sequence[list[Run]], rulings: Sequence[Ruling]) -> list[Gr
     for runs, ruling in zip(pages, rulings, strict=True):
         before, last = last, None
         for frame in _frames(runs, ruling):
+            ends_the_page = all(run.middle < frame.bottom for run in runs)
             if before and _has_the_same_columns(before, frame) and all(run.middle > frame.top for run in runs):
                 _continue(grids[-1], before, frame)
-            elif _is_a_table(frame):
+            elif (len(frame.rows) > 1 or ends_the_page) and _is_a_table(frame):  # One row may only be shaded.
                 grids.append(Grid(frame.rows, frame.runs))
             else:
                 continue
-            before, last = None, frame if all(run.middle < frame.bottom for run in runs) else None
+            before, last = None, frame if ends_the_page else None
     return grids
 
 
@@ -110,6 +113,9 @@ def _frame(
     if sum(first - 1 <= run.drawn <= last + 1 for run in beside) - len(inside) >= (len(depths) - 1) / 2:
         return None  # The lines frame only some of the table's columns.
     owners = _owners(level, plumb, edges, depths)
+    for number, own in enumerate(owners):
+        if len(set(own)) < len(own):
+            _part(own, number, [run for run in inside if depths[number] < run.middle <= depths[number + 1]], edges)
     held: defaultdict[tuple[int, int], list[Run]] = defaultdict(list)
     for run in inside:
         own = owners[bisect(depths, run.middle) - 1]
@@ -154,6 +160,25 @@ def _owners(
     return owners
 
 
+def _part(owners: list[tuple[int, int]], number: int, runs: list[Run], edges: list[float]) -> None:
+    """Some styles leave out the lines between a row's cells. They are merged only if the words show it."""
+    for owner, group in groupby(range(len(owners)), list(owners).__getitem__):
+        columns = list(group)
+        if len(columns) == 1 or owner[0] != number:
+            continue
+        start, end = edges[columns[0]], edges[columns[-1] + 1]
+        own = [run for run in runs if start < run.left < end]
+        filled = {bisect(edges, word.left) for run in own for word in run.words}
+        is_a_name = number < 2 and len(filled) == 1 and not is_amount(own[0].text)
+        if not is_a_name and not any(_crosses(run, edges[column]) for run in own for column in columns[1:]):
+            owners[columns[0] : columns[-1] + 1] = [(number, column) for column in columns]
+
+
+def _crosses(run: Run, edge: float) -> bool:
+    gaps = ((a.right, b.left) for a, b in pairwise(run.words) if b.left - a.right > NARROW_GAP * run.height)
+    return run.left < edge < run.right and not any(left <= edge <= right for left, right in gaps)
+
+
 def _row(number: int, owners: list[tuple[int, int]], cells: dict[tuple[int, int], Cell]) -> Row:
     """A cell that is merged down is repeated, unless the row has nothing of its own."""
     row = [list(cells.get(owner, ())) if owner[1] == column else [] for column, owner in enumerate(owners)]
@@ -167,10 +192,12 @@ def _row(number: int, owners: list[tuple[int, int]], cells: dict[tuple[int, int]
 def _holds_several(row: Row, edges: list[float]) -> bool:
     """Whether the space between two level lines holds several rows, each with its label."""
     label, *others = row
-    starts = [b for a, b in pairwise(label) if not reads_on(a, b) and not is_full(a, b, edges[1] - _PADDING)]
-    beside = [(start, piece) for start in starts for cell in others for piece in cell[1:] if piece.level_with(start)]
-    first_drawn = min((cell[0].drawn for cell in others if cell), default=0)
-    return any(is_amount(piece.text) or start.drawn > first_drawn for start, piece in beside)
+    first_drawn = min((cell[0].drawn for cell in others if cell), default=inf)
+    starts = [(a, b) for a, b in pairwise(label) if not reads_on(a, b)]
+    if any(b.drawn > first_drawn for _, b in starts):  # Files draw a cell whole before the next one.
+        return True
+    figures = [piece for cell in others for piece in cell[1:] if is_amount(piece.text)]
+    return any(piece.level_with(b) for a, b in starts if not is_full(a, b, edges[1] - _PADDING) for piece in figures)
 
 
 def _is_a_table(frame: _Frame) -> bool:

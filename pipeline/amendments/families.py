@@ -68,9 +68,7 @@ def _bases_of(amendment: Record, scope: Sequence[Record]) -> BaseDocuments:
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
     candidates = [r for r in candidates if not r.details.is_set_aside]
-    if not party_names(amendment) and _COMPANY.search(opening):  # A letter names its parties with no "between".
-        said = set(words(opening))
-        candidates = [r for r in candidates if not party_names(r) or any(map(said.issuperset, party_names(r)))]
+    candidates = [r for r in candidates if not _is_to_others(amendment, r) and not _is_to_others(r, amendment)]
     recited = {sole_quantity(match[1]) for match in _RECITED_DATE.finditer(opening)} - {None}
     dates = {each.value for each in recited if each} - {dated(amendment)}
     titled = [record for record in candidates if is_recited(record.details.title or "", opening)]
@@ -80,6 +78,14 @@ def _bases_of(amendment: Record, scope: Sequence[Record]) -> BaseDocuments:
     if matching := [record for record in fitting or related if dated(record) in dates]:
         return BaseDocuments(matching, len(matching) == 1)
     return BaseDocuments(fitting or related, len(fitting) == 1 and not (dates and dated(fitting[0])))
+
+
+def _is_to_others(letter: Record, other: Record) -> bool:
+    """A letter names its parties with no "between". Whether it names companies, but none of the other's parties."""
+    opening = f"{letter.details.title or ''}\n{letter.details.opening}"
+    if party_names(letter) or not party_names(other) or not _COMPANY.search(opening):
+        return False
+    return not any(map(set(words(opening)).issuperset, party_names(other)))
 
 
 def is_recited(title: str, opening: str) -> bool:

@@ -19,6 +19,7 @@ from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.models import Models
 from pincite.pipeline.retrieval.search import to_depth
+from pincite.pipeline.storage.records import Record
 
 
 class CapableAnswerer:
@@ -53,6 +54,15 @@ class CapableAnswerer:
         is_many = characters(records) > GIVEN_WHOLE and len(self._scope.families(records)) > FEW_CONTRACTS
         return is_many and self._mode in ("auto", "staged")
 
+    def _passed_over(self, finding: Finding, focus: Sequence[Record], ledger: Ledger) -> list[str]:
+        """An answer on many contracts says how many it left unread, unless it is about named ones."""
+        scope, read = self._scope, {span.document for span in ledger.shown}
+        among = scope.records if finding.table else focus
+        contracts = [family for family in scope.families(among) if family[0].details.instrument]
+        unread = [head.name for head, *_ in contracts if head.name not in read]
+        is_told = finding.answer and unread and (finding.table or len(contracts) > FEW_CONTRACTS)
+        return [f"Of {len(contracts):,} contracts, {len(unread):,} were not read: {some(unread)}"] if is_told else []
+
     def _conclude(
         self, finding: Finding, question: Question, gatherer: Gatherer, ledger: Ledger, started: float
     ) -> Answer:
@@ -62,7 +72,8 @@ class CapableAnswerer:
         elif finding.status == "not_found":
             read = "All of the scope" if len(focus) == len(self._scope.records) else some([r.name for r in focus])
             finding = replace(finding, reason=f"{read} was read, and nothing in it answers this.")
-        finding = replace(finding, warnings=(*finding.warnings, *self._scope.left_out(focus)))
+        warnings = (*finding.warnings, *self._passed_over(finding, focus, ledger), *self._scope.left_out(focus))
+        finding = replace(finding, warnings=warnings)
         answer = conclude(finding, question, ledger, focus, self._models, finding.evidence or gatherer.nearest)
         retrieved = to_depth([hit.span for hit in gatherer.retrieved])
         return replace(answer, retrieved=retrieved, seconds=round(time.perf_counter() - started, 2))

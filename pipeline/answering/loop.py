@@ -177,11 +177,13 @@ class Loop:
             self._note("sweep", f"Slice {number} of {len(slices)}", draft := _draft(reply, each))
             claims += (claim for claim in draft.claims if claim.evidence)
         cited = [each for claim in claims for each in claim.evidence]
+        if not cited and any(reply.status != "not_found" for reply in replies):
+            return Finding("needs_review", reason="The reader found something in a slice, but cited no sentence.")
         if not cited and not self._unread:
             return Finding("not_found")
         for evidence in (self.gatherer.with_context(self.gatherer.around(cited)), cited):
             turn = self._turn(evidence, claims)
-            if self._fits(turn := replace(turn, remarks=(*turn.remarks, prompts.ALL_READ))):
+            if self._fits(turn := replace(turn, remarks=(*turn.remarks, prompts.NOTED_IN_SLICES))):
                 return turn
         return Finding("needs_review", tuple(cited), reason="More bears on this than the reader can hold at once.")
 

@@ -5,6 +5,7 @@ from pincite.pipeline.answering.asking import Asker
 from pincite.pipeline.answering.material import as_data
 from pincite.pipeline.answering.schema import Plan
 from pincite.pipeline.answering.scope import Scope
+from pincite.pipeline.answering.tabulation import faults_of
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.storage.records import Record
 
@@ -23,6 +24,10 @@ def plan_for(question: Question, scope: Scope, asker: Asker) -> Plan:
             break
         listed = listed[: len(listed) // 2]
     plan = asker.ask(prompts.PLANNING, request, Plan)
+    if plan.columns and (fault := faults_of(plan)):
+        asker.ledger.note("objection", question.text, None, remark=f"The plan cannot be carried out: {fault}.")
+        again = prompts.repair(plan.model_dump_json(exclude={"notes"}), f"Code cannot carry this out: {fault}.")
+        plan = asker.ask(prompts.PLANNING, f"{request}\n{again}", Plan)
     plan = plan.model_copy(update={"searches": plan.searches[:_SEARCHES]})
     said = "; ".join(column.question for column in plan.columns) or "; ".join(plan.searches)
     asked = "What is each contract read for?" if plan.columns else "What is searched for?"

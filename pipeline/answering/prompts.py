@@ -46,7 +46,7 @@ result: list, count, sum, average, highest, lowest, rank or group.
 result_column: the column to sum, average, rank, group by or show in the list; else ""."""
 
 NO_MORE = 'Nothing more can be shown, so do not reply "more".'
-ALL_READ = "The documents were read whole, in slices. These are the sentences that were noted."
+NOTED_IN_SLICES = "It was too long to show at once, and was read in slices. These are the sentences that were noted."
 VALUE_FORMS = {
     "yes/no": 'Answer "Yes" or "No".',
     "number": "Answer with one number alone.",

@@ -98,6 +98,13 @@ def faults_of(plan: Plan) -> str:
     )
     if unknown := [name for name in needed if name not in columns]:
         return f'it has no column "{unknown[0]}"'
+    if len(columns) < len(plan.columns):
+        return "two columns have one name"
+    for condition in (each for each in plan.conditions if each.test in _TESTS):
+        if (kind := columns[condition.column].type) == "text":
+            return f'"{condition.column}" is text, which code cannot compare; ask a yes/no question instead'
+        if kind != "yes/no" and not any(f.quantity.dimension == _DIMENSIONS[kind] for f in figures_in(condition.value)):
+            return f'"{condition.value}" is no {kind} value with its unit'
     if plan.result not in ("list", "count", "group") and columns[plan.result_column].type not in _DIMENSIONS:
         return f'"{plan.result_column}" holds no figures'
     if plan.result in ("sum", "average") and columns[plan.result_column].type == "date":
@@ -144,8 +151,6 @@ def _meets(cell: Finding, column: Column, condition: Condition) -> bool:
         return (verdict == ["yes"]) == (test in ("yes", "stated"))
     if test not in _TESTS:
         return test in ("yes", "stated")
-    if column.type == "text":
-        raise Unsettled(f'Code does not compare "{said}" with "{condition.value}".')
     return Value.of(said, column.type).meets(test, Value.of(condition.value, column.type))
 
 

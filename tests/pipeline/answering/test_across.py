@@ -88,6 +88,13 @@ def test_a_plan_that_code_cannot_follow_needs_review(leases):
     library, reader = leases
     reader.plans(columns=[RENT], result="sum", result_column="price")
     assert library.ask("Total?").status == "needs_review" and not reader.requests()
+    assert 'no column "price"' in reader.requests(prompts.PLANNING)[1]
+
+
+def test_a_plan_that_leaves_contracts_out_says_so(leases):
+    library, reader = leases
+    reader.plans(documents=["ash.txt", "box.txt"], columns=[RENT], result="sum", result_column="rent")
+    assert library.ask("Total?").warnings == ("Of 5 contracts, 3 were not read: elm.txt, fir.txt, oak.txt",)
 
 
 def test_named_contracts_are_compared_in_one_reading(leases):

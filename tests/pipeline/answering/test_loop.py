@@ -98,6 +98,12 @@ def test_a_scope_past_the_window_is_read_in_slices(room):
     assert answer.coverage.shown_characters > 0.99 * answer.coverage.characters
 
 
+def test_a_slice_that_finds_something_but_cites_nothing_is_not_silence(room):
+    library, reader = room({"msa.txt": padded(SERVICES)}, prompt_budget=3_000)
+    reader.replies(lambda request: answered("Quill", 9999) if "This is slice 2" in request else NOT_FOUND)
+    assert library.ask("Who minds it?").status == "needs_review"
+
+
 def test_a_scope_too_large_to_read_is_never_called_silent(room):
     library, _ = room({"msa.txt": padded(SERVICES, 600)}, prompt_budget=2_000)
     answer = library.ask("Is there an audit right?")

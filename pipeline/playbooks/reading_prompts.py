@@ -21,7 +21,7 @@ _ENTRIES = f"""Answer each item below on the contract as amended. Look through a
 may be worded quite unlike the item, or stand under another heading. Give one entry for each item:
 item: its number.
 sentences: the sentences that provide it, the most direct first, and three at most.
-says: one plain sentence for a client on what they provide, with the parties by their roles, and any figure or \
+says: one short, plain sentence for a client on what they provide, with the parties by their roles, and any figure or \
 exception. Use only figures that those sentences have. "" if there are none.
 verdict: "found"; "absent" if nothing provides it, or the contract rules it out; "unclear" if a clause arguably does.
 value: as the item asks, or else "". Also "" if it is blanked out, or the text gives no single value.
@@ -46,8 +46,10 @@ _VALUES = {
 _VALUES_OF_THE_TERM = {
     SIGNED: "the date that it bears, or else that of its last signature",
     EFFECTIVE: "the full date on which it takes effect or its term starts, which may be the date that it bears",
-    EXPIRES: 'the last day, only if the text states that date. Never count it yourself: give "" and the fields',
-    RENEWS: 'the length of one renewal or extension, like "1 year", automatic or not',
+    EXPIRES: 'the last day, only if the text states that date. Never count it yourself: give "" and the fields.'
+    ' A term with no fixed end is "found" too',
+    RENEWS: 'the length of one renewal or extension, like "1 year", automatic or not.'
+    ' Going on after the initial term with no fixed period is "found" too',
     NOTICE: 'how long before the end of a term, like "30 days"',
 }
 _EXAMPLES, _OF_AN_EXAMPLE = 2, 300  # How many, and of how many characters at most.

@@ -49,7 +49,8 @@ export function cleaned({ typedFields, ...item }) {
       at_most: bound(rule.at_most),
       one_of: list(rule.one_of),
       none_of: list(rule.none_of),
-      only_if: (rule.forbidden && rule.only_if) || null,
+      only_if: ((rule.forbidden || rule.required) && rule.only_if) || null,
+      says: rule.says?.trim() || null,
     },
     examples: Object.fromEntries(examples),
     counter_examples: filled(item.counter_examples),
@@ -91,7 +92,8 @@ function ruleForm(item, setRule) {
     h("div", { class: "actions" }, tick("Required", "required"), tick("Forbidden", "forbidden")),
     h("div", { class: "sides" },
       field("How serious a breach is", select(SEVERITIES, rule.severity ?? "medium", set("severity"))),
-      rule.forbidden && field("Whose clause counts, by the term “who”", select(SIDES, rule.only_if ?? "", set("only_if")))),
+      (rule.forbidden || rule.required) && field("Whose clause counts, by the term “who”", select(SIDES, rule.only_if ?? "", set("only_if")))),
+    (rule.forbidden || rule.only_if) && line("The flag's words, with {who} for the party", rule.says, set("says"), { placeholder: "Exclusivity binds {who}" }),
     type in BOUNDED && h("div", { class: "sides" }, bound("At least", "at_least"), bound("At most", "at_most")),
     hasLists(item) && h("div", { class: "sides" }, lines("Allowed answers", rule.one_of, set("one_of")), lines("Barred answers", rule.none_of, set("none_of"))));
 }

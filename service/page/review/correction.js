@@ -1,4 +1,4 @@
-// The dialog for a corrected value or a missed passage. All of it can be done by keyboard.
+// The dialog for a corrected value or field, or a missed passage. All of it can be done by keyboard.
 import { spanOf } from "../core/address.js";
 import { within } from "../core/api.js";
 import { useLoaded } from "../core/loading.js";
@@ -10,12 +10,19 @@ import { h } from "../vendor/preact.js";
 import { isDecided } from "./cells.js";
 
 const SAMPLES = { date: "31 March 2027", duration: "30 days", money: "USD 50,000" };
+const HINTS = {
+  who: "A party, or Both parties", length: "2 years", from: "Effective Date", start: "1 April 2025", "extended by": "1 year",
+  automatic: "Yes or No", times: "A number, or unlimited",
+};
 const KEEP = "keep";
 const keyOf = (passage) => `${passage.document} ${spanOf(passage)}`;
+const presentValue = (cell) => (cell?.value && (isDecided(cell) ? cell.answer : cell.value.text)) || "";
 
 // `passage` is one that the reviewer has already pointed at.
 export function Correction({ target: { row, item, cell }, verdict, passage, save, close }) {
-  const canKeep = verdict === "correct" && item.type !== "clause" && cell?.citations.length > 0;
+  const names = cell?.field_names ?? Object.keys(item.fields);
+  const termOf = (name) => cell?.terms.find((term) => term.name === name)?.text ?? "";
+  const canKeep = verdict === "correct" && (item.type !== "clause" || names.length > 0) && cell?.citations.length > 0;
   const [chosen, setChosen] = useState(passage ?? (canKeep ? KEEP : null));
   const [query, setQuery] = useState(chosen ? null : item.question);
   const body = { query, documents: [row.document, ...row.amendments], limit: 6 };
@@ -31,12 +38,18 @@ export function Correction({ target: { row, item, cell }, verdict, passage, save
     event.preventDefault();
     search();
   }
-  function act({ value, note }) {
+  function act({ value, note, ...typed }) {
     if (!chosen) throw new Error("choose the passage that says so");
-    return save({ verdict, value: value || null, note, passages: chosen === KEEP ? [] : [chosen] });
+    const changed = names.map((name, index) => [name, typed[`field-${index}`].trim()]).filter(([name, text]) => text !== termOf(name));
+    // An answer that was left alone must not pin a date that the fields count anew.
+    const isLeft = changed.length > 0 && value === presentValue(cell);
+    return save({ verdict, value: (!isLeft && value) || null, fields: Object.fromEntries(changed), note, passages: chosen === KEEP ? [] : [chosen] });
   }
   const radio = (label, value, checked) => option(label, { type: "radio", name: "passage", checked, onChange: () => setChosen(value) });
-  const answer = item.type !== "clause" && h(Value, { key: "value", item, cell, required: chosen === KEEP, isFirst: canKeep || Boolean(passage) });
+  const answer = item.type !== "clause" && h(Value, { key: "value", item, cell, required: chosen === KEEP && !names.length, isFirst: canKeep || Boolean(passage) });
+  const terms = names.length > 0 && h("fieldset", { key: "terms" }, h("legend", {}, "Its terms"),
+    h("div", { class: "sides" }, names.map((name, index) => field(name[0].toUpperCase() + name.slice(1),
+      h("input", { name: `field-${index}`, defaultValue: termOf(name), placeholder: HINTS[name], maxLength: 2000, autocomplete: "off" })))));
   const picker = h("fieldset", { key: "passage" }, h("legend", {}, "The passage that says so"),
     h("div", { class: "question" },
       h("input", { ref: words, type: "search", "aria-label": "Search the contract", placeholder: "Search the contract", maxLength: 2000, onKeyDown: searchOnEnter }),
@@ -48,7 +61,7 @@ export function Correction({ target: { row, item, cell }, verdict, passage, save
       query && !found.data && waitingFor(found, "Searching…")),
     faint("For other words, close this, select them in the document's text, and press the key again."));
   return h(Dialog, { title: item.title, verb: "Save", act, close, wide: true },
-    canKeep || passage ? [answer, picker] : [picker, answer],
+    canKeep || passage ? [answer, terms, picker] : [picker, answer, terms],
     field("Note", h("input", { name: "note", maxLength: 2000, autocomplete: "off" })));
 }
 
@@ -59,7 +72,6 @@ function Value({ item, cell, required, isFirst }) {
   if (choices.length) {
     return field("The right answer", h("select", { name: "value" }, choices.map((each) => h("option", { defaultSelected: each === cell?.answer }, each))));
   }
-  const present = cell?.value && (isDecided(cell) ? cell.answer : cell.value.text);
   return field("The right answer",
-    h("input", { ref: input, name: "value", defaultValue: present ?? "", placeholder: SAMPLES[item.type], required, maxLength: 2000, autocomplete: "off" }));
+    h("input", { ref: input, name: "value", defaultValue: presentValue(cell), placeholder: SAMPLES[item.type], required, maxLength: 2000, autocomplete: "off" }));
 }

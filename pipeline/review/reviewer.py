@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from itertools import groupby, takewhile
 
 from pincite.pipeline.amendments.families import family_of, is_amendment
@@ -199,6 +200,7 @@ class Reviewer:
         return replace(
             review,
             as_of=self._options.as_of,
+            not_redone=len(self.failures),
             left_out=tuple(record.name for record in store.records() if record not in within),
             items_left_out=tuple(item.title for item in self._playbook.items if item not in self._items),
         )
@@ -245,13 +247,17 @@ class Reviewer:
     def _standing_on(self, family: Family, item: Item, decisions: Sequence[Decision]) -> list[Decision]:
         return _standing([each.as_it_stands(documents_of(family, self._engine), item) for each in decisions])
 
+    @cached_property
+    def _commercial_history(self) -> ItemHistory:
+        return ItemHistory.of(commercial(), self._engine.store)
+
     def _decided_days(self, family: Family, decisions: Sequence[Decision]) -> dict[str, DecidedDay]:
         """The dates that a term may run from, as decided under this playbook or under `commercial`."""
         days: dict[str, DecidedDay] = {}
         if not decisions or EXPIRES not in map(role_of, self._items):
             return days
-        for playbook in (commercial(), self._playbook):
-            by_item = _by_item(decisions, ItemHistory.of(playbook, self._engine.store))
+        for playbook, item_history in ((commercial(), self._commercial_history), (self._playbook, self.item_history)):
+            by_item = _by_item(decisions, item_history)
             for item in (each for each in playbook.items if role_of(each) in (SIGNED, EFFECTIVE)):
                 standing = self._standing_on(family, item, by_item[item.key])
                 if standing and (last := standing[-1]).is_shown and not last.as_worded and (day := day_in(last.answer)):

@@ -255,6 +255,7 @@ class Review:
     as_of: date | None = None
     left_out: tuple[str, ...] = ()
     items_left_out: tuple[str, ...] = ()
+    not_redone: int = 0  # Cells that keep their earlier answers, as working them out again failed.
 
     @property
     def cells(self) -> Iterator[Cell]:
@@ -266,4 +267,5 @@ class Review:
         counts = Counter[str](cell.status for cell in self.cells)
         counts.update("flagged" for row in self.rows if not row.set_aside for c in row.cells if c and c.is_breach)
         counts.update("unconfirmed" for cell in self.cells if cell.unconfirmed)
+        counts.update(["error"] * self.not_redone)
         return counts

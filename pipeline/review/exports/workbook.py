@@ -132,6 +132,8 @@ def _add_concerns(sheet: Sheet, review: Review, places: _Places) -> None:
         tint(written[0], "check" if concern.priority == TO_CHECK else "breach")
         if cell and cell.citations:
             link(written[-1], places[cell.document, cell.item])
+    for row in (each for each in review.rows if each.set_aside):
+        sheet.add(["", *_contract(row), "", f"It is marked as {row.status}, so its findings are left out.", "", ""])
     if sheet.rows == 1:
         sheet.add(["", "No rule is broken, and no cell is unsettled.", *[""] * (len(_ATTENTION) - 2)])
 

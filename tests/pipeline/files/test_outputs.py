@@ -141,7 +141,8 @@ def test_nor_does_a_failing_run_cost_the_answers_that_the_library_stores(library
     monkeypatch.setattr(Engine, "_answer", lambda *_: failing(""))
     models.identity = "other settings"
     list(stored.steps(None))
-    (cell,) = library.review("book.yaml", redo=True).cells
+    (cell,) = (review := library.review("book.yaml", redo=True)).cells
+    assert review.counts["error"] == 1
     assert (cell.answer, cell.warnings) == ("Yes", ("It could not be redone: the server failed",))
     models.identity = identity
     assert stored.page(0, None, True)[0][0].answer == "Ohio"

@@ -3,14 +3,14 @@
 import builtins
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.batches.batch import run_batch
-from pincite.pipeline.batches.engine import Engine, JobOptions
+from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
 from pincite.pipeline.batches.journal import Journal
 from pincite.pipeline.batches.rows import read_rows
 from pincite.pipeline.batches.session import Session
@@ -47,7 +47,8 @@ PlaybookSource = str | Path | Playbook
 class Library:
     """Open the library in `folder`, or with None one that lives in memory.
 
-    Threads may share a library and take turns; processes may open the same one.
+    Threads may share a library, and with a model server their questions run side by side. Processes may open the
+    same one.
     """
 
     def __init__(
@@ -181,17 +182,14 @@ class Library:
         """
         turns = tuple((each.question, each.answer or each.status.replace("_", " ")) for each in earlier)
         asked = Question(question, tuple(choices), day_of(as_of), turns)
-        with self._session.or_temporary(paths, password) as session, session.transaction():
-            answerer = session.engine.answerer(session.scope(documents, folder, tags), JobOptions(mode).mode)
-            return session.engine.with_revisions(answerer.answer(asked))
+        with self._session.or_temporary(paths, password) as session:
+            return session.ask(asked, mode, as_list(documents), folder, as_list(tags))
 
-    @contextmanager
     def answerer(
         self, mode: Mode, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
-    ) -> Iterator[Answerer]:
-        """The steps of `ask` one by one, on one state of the library."""
-        with self._session.transaction():
-            yield self._session.engine.answerer(self._session.scope(documents, folder, tags), JobOptions(mode).mode)
+    ) -> AbstractContextManager[Answerer]:
+        """The steps of `ask` one by one."""
+        return self._session.answerer(mode, documents, folder, tags)
 
     @contextmanager
     def in_engine(self, write: bool = False) -> Iterator[Engine]:
@@ -199,6 +197,10 @@ class Library:
         with self._session.transaction(write):
             self._session.indexer.require_same_embedder()
             yield self._session.engine
+
+    def work_through(self, tasks: Iterable[Task], options: JobOptions) -> Answers:
+        """For a caller that runs jobs step by step. Tasks are taken as there is room, and answers come as they end."""
+        return self._session.engine.work_through(tasks, options)
 
     @contextmanager
     def in_store(self, write: bool = False) -> Iterator[Store]:

@@ -13,9 +13,14 @@ import httpx
 from httpx_sse import EventSource, SSEError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_before_delay, wait_random_exponential
 
+from pincite.readers.callers import require_wanted
+from pincite.readers.slots import report_overload, report_reply_begun
+
 Result = TypeVar("Result")
 Events = list[tuple[float, Any]]  # A streamed reply's parts, each with the time at which it came.
 _PASSING = frozenset((408, 429, 500, 502, 503, 504))
+_OVERLOADED = frozenset((429, 503))
+_SLOW = 0.25  # Of the time limit. A server that takes longer to begin a reply has too much to do.
 _MOST_500S = 3  # That is also how a server says that its model does not load.
 _BACK_OFF = wait_random_exponential(multiplier=0.25, min=0.2, max=15)
 _VERSIONED = re.compile(r"/v\d+(alpha|beta)?\d*(/|$)")
@@ -70,7 +75,8 @@ class Connection:
         if key and "api-version" in self._given.params:
             headers["api-key"] = key
         # Documents go to the named server alone: through no proxy, and after no redirect.
-        self._client = httpx.Client(headers=headers, transport=httpx.HTTPTransport())
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)  # The slots are the limit.
+        self._client = httpx.Client(headers=headers, transport=httpx.HTTPTransport(limits=limits))
         self._answered = False
         self._in_flight: set[object] = set()
 
@@ -105,7 +111,8 @@ class Connection:
             retry=retry_if_exception_type(_Passing), wait=_pause, stop=stop_before_delay(self._seconds), reraise=True
         )
         try:
-            return retrying(self._attempt, path, body, consume, deadline, statuses=[])
+            result: Result = retrying(self._attempt, path, body, consume, deadline, statuses=[])
+            return result
         except _Passing as fault:
             if isinstance(fault.__cause__, httpx.ConnectError):  # The other rows of a batch need not each wait as long.
                 self._answered = False
@@ -115,6 +122,7 @@ class Connection:
     def _attempt(
         self, path: str, body: Any, consume: Callable[[httpx.Response], Result], deadline: float, statuses: list[int]
     ) -> Result:
+        require_wanted()
         try:
             with self._sending(path, body, deadline) as response:
                 self._answered = True
@@ -127,6 +135,8 @@ class Connection:
             cause = str(error) or type(error).__name__
             if not self._answered:  # A wrong address is far likelier than a passing fault.
                 raise ServerFailed(f"it cannot be reached ({cause})") from None
+            if isinstance(error, httpx.ReadTimeout):
+                report_overload()
             raise _Passing(cause) from error
         statuses.append(status := response.status_code)
         cause = f"{path} gave status {status}: {said}"
@@ -134,6 +144,8 @@ class Connection:
             cause += "; an API key goes in PINCITE_SERVER_KEY"
         if status not in _PASSING or statuses.count(500) >= _MOST_500S:
             raise Refused(cause, status)
+        if status in _OVERLOADED:
+            report_overload()
         asked = response.headers.get("Retry-After", "")
         raise _Passing(cause, int(asked) if asked.isdecimal() else 0)
 
@@ -141,27 +153,34 @@ class Connection:
     def _sending(self, path: str, body: Any, deadline: float) -> Iterator[httpx.Response]:
         """The server may queue this behind our other requests, so each of those adds its own time limit."""
         deadline += self._seconds * len(self._in_flight)
+        slow = time.perf_counter() + _SLOW * self._seconds
         left, ticket = max(deadline - time.perf_counter(), 0.01), object()
         self._in_flight.add(ticket)
         try:
             timeout = httpx.Timeout(left, connect=min(left, 10))
             with self._client.stream(_method(body), self._url(path), json=body, timeout=timeout) as response:
-                response.stream = _UntilDeadline(cast(httpx.SyncByteStream, response.stream), deadline)
+                chunks = cast(httpx.SyncByteStream, response.stream)
+                response.stream = _Watched(chunks, deadline, slow, response.is_success)
                 yield response
         finally:
             self._in_flight.remove(ticket)
 
 
-class _UntilDeadline(httpx.SyncByteStream):
-    """httpx limits the wait for each chunk, but not for the whole reply."""
+class _Watched(httpx.SyncByteStream):
+    """httpx limits the wait for each chunk, but not for the whole reply. A server drops a reply that we hang up on."""
 
-    def __init__(self, chunks: httpx.SyncByteStream, deadline: float) -> None:
-        self._chunks, self._deadline = chunks, deadline
+    def __init__(self, chunks: httpx.SyncByteStream, deadline: float, slow: float, is_reply: bool) -> None:
+        self._chunks, self._deadline, self._slow, self._is_reply = chunks, deadline, slow, is_reply
 
     def __iter__(self) -> Iterator[bytes]:
-        for chunk in self._chunks:
+        for number, chunk in enumerate(self._chunks):
+            require_wanted()
             if time.perf_counter() > self._deadline:
                 raise httpx.ReadTimeout("the reply was not finished")
+            if self._is_reply and not number:
+                report_reply_begun()
+                if time.perf_counter() > self._slow:
+                    report_overload()
             yield chunk
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """A T5-style model as the checker."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ class T5Judge:
         self._plain = without_control_tokens(tokenizer)
         self._end = tokenizer.eos_token_id
         self._tokenizer = tokenizer
+        self._turn = threading.Lock()  # A pass changes the number of threads for the whole process.
         self._model = load_model(AutoModelForSeq2SeqLM, folder, device, dtype, on_converting)
         for module in self._model.modules():
             if isinstance(getattr(module, "act", None), NewGELUActivation):
@@ -42,7 +44,7 @@ class T5Judge:
         results = []
         for inputs in self._inputs(requests):
             starts = start.expand(len(inputs["attention_mask"]), 1)
-            with cores_left_to_the_products():
+            with self._turn, cores_left_to_the_products():
                 beliefs = (
                     self._model(**inputs, decoder_input_ids=starts, use_cache=False).logits[:, 0].float().softmax(-1)
                 )
@@ -54,7 +56,7 @@ class T5Judge:
     def write(self, requests: Sequence[str]) -> list[str | None]:
         replies = []
         for inputs in self._inputs(requests):
-            with cores_left_to_the_products():
+            with self._turn, cores_left_to_the_products():
                 written = self._model.generate(**inputs, max_new_tokens=REPLY_TOKENS, do_sample=False)
             for ids in written:
                 replies.append(self._tokenizer.decode(ids, skip_special_tokens=True) if self._end in ids else None)

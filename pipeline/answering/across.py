@@ -1,8 +1,6 @@
 """A question across many contracts: each is read whole for the plan's columns, and code tabulates the values."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from pincite.pipeline.answering import prompts
@@ -19,7 +17,7 @@ from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.errors import DoesNotFit
 from pincite.pipeline.storage.records import Record
-from pincite.readers.turns import waiting
+from pincite.readers.callers import concurrently
 
 _TASK = "Reading each contract"
 
@@ -48,6 +46,7 @@ def across(question: Question, plan: Plan, scope: Scope, focus: Sequence[Record]
         kind = "open" if read.row.counts is None else "finding"
         entries.append(ledger.note(kind, read.row.name, said, _evidence(read.row), (), read.row.reason))
         ledger.progress.advance(_TASK, len(reads), len(families))
+    reads.sort(key=lambda read: read.row.name)
     finding = _finding(reads, plan)
     entry = ledger.note("calculation", question.text, finding.answer, (), entries, finding.reason)
     return replace(finding, entry=entry, table=tuple(_table_row(read.row) for read in reads))
@@ -56,20 +55,10 @@ def across(question: Question, plan: Plan, scope: Scope, focus: Sequence[Record]
 def _each_read(
     question: Question, plan: Plan, scope: Scope, families: Sequence[Sequence[Record]], asker: Asker
 ) -> Iterator[_Read]:
-    """In order. Documents are loaded on this thread, so the others only talk to the reader."""
-    width = asker.models.settings.server_concurrency if asker.models.settings.server else 1
-    pool, pending = ThreadPoolExecutor(width), deque[Future[_Read]]()
-    try:
-        for done, family in enumerate(families, 1):
-            gatherer = Gatherer(scope, scope.with_papers(family[:1]))
-            gatherer.whole(gatherer.focus)
-            pending.append(pool.submit(_read, question, plan, family[0], gatherer, asker))
-            while pending and (done == len(families) or len(pending) > 2 * width or pending[0].done()):
-                with waiting():
-                    read = pending.popleft().result()
-                yield read
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    def read(family: Sequence[Record]) -> _Read:
+        return _read(question, plan, family[0], Gatherer(scope, scope.with_papers(family[:1])), asker)
+
+    return concurrently(read, families, asker.models.width)
 
 
 def _read(question: Question, plan: Plan, contract: Record, gatherer: Gatherer, asker: Asker) -> _Read:

@@ -22,6 +22,7 @@ class Scope:
         self.searcher = searcher
         self.records = records
         self._rankings: dict[Question, Ranking] = {}
+        self._links = self._all_links()  # Now, since a cached_property must not wait for the store.
 
     def search(self, question: Question) -> Ranking:
         if question not in self._rankings:
@@ -89,8 +90,7 @@ class Scope:
     def _by_name(self) -> dict[str, Record]:
         return {record.name: record for record in self.records}
 
-    @cached_property
-    def _links(self) -> list[tuple[Record, Record, bool]]:
+    def _all_links(self) -> list[tuple[Record, Record, bool]]:
         """Each later paper with a contract, and whether it surely belongs to that one."""
         amendments, papers = self.searcher.amendments().items(), self.searcher.later_papers().items()
         links = [(later, base, bases.sure) for later, bases in amendments for base in bases.records]

@@ -40,17 +40,26 @@ class Worker:
     def prepare(self, pending: PendingFile) -> Iterator[Prepared | PinciteError]:
         yield pending.prepare(self._models)
 
-    def answer(self, task: Task) -> Answers:
-        yield from self._engine.work(task, self._options)
+    def answer(self, task: Task, in_order: bool) -> Answers:
+        engine = self._engine
+        yield from engine.work(task, self._options) if in_order else engine.work_through([task], self._options)
 
 
 @dataclass
 class _WorkItem:
-    """`deaths` counts the workers lost on it since it last gave a result."""
+    """`deaths` counts the workers lost on it since it last gave a result.
+
+    Once it `has_crashed` one, its rows go one by one, so that the first of them is the one to blame.
+    """
 
     payload: Any
     deaths: int = 0
+    has_crashed: bool = False
     result: Any = None
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return (self.payload, self.has_crashed) if isinstance(self.payload, Task) else (self.payload,)
 
 
 class Cluster:
@@ -105,9 +114,11 @@ class Cluster:
         """As they are finished. What a dead worker had left goes to another."""
         self._library = self._ray.put((snapshot, options))
         for item, result in self._spread("answer", map(_WorkItem, tasks)):
-            (position, row), *rest = item.payload.rows
-            item.payload, item.deaths = replace(item.payload, rows=tuple(rest)), 0
-            yield result or (position, Answer(id=row.id, question=row.question, reason=_DIED))
+            first, row = item.payload.rows[0]
+            position, answer = result or (first, Answer(id=row.id, question=row.question, reason=_DIED))
+            rest = tuple(each for each in item.payload.rows if each[0] != position)
+            item.payload, item.deaths = replace(item.payload, rows=rest), 0
+            yield position, answer
 
     def _spread(self, method: str, items: Iterator[_WorkItem]) -> Iterator[tuple[_WorkItem, Any]]:
         """Each result of each item, or None where it has crashed too many workers."""
@@ -115,17 +126,19 @@ class Cluster:
         running: dict[Any, tuple[Any, _WorkItem | None]] = {}  # By stream of results. No item: still starting.
         upcoming, failed_starts, last_alive = next(items, None), 0, time.monotonic()
         count, share = self._shares() if upcoming else (0, {})
+        settings = self._settings
+        if settings.server and count and self._library is not None:  # The workers share the limit on the server.
+            count = min(count, settings.server_concurrency)
+            settings = settings.model_copy(update={"server_concurrency": settings.server_concurrency // count})
         idle = list[Any]()
         while upcoming or again or any(item for _, item in running.values()):
             while len(running) + len(idle) < count:
-                self._actors.append(
-                    ray.remote(Worker).options(**share).remote(self._settings, self._length, self._library)
-                )
+                self._actors.append(ray.remote(Worker).options(**share).remote(settings, self._length, self._library))
                 running[self._actors[-1].ready.remote()] = self._actors[-1], None
             while idle and (item := again.popleft() if again else upcoming):
                 upcoming = next(items, None) if item is upcoming else upcoming
                 actor = idle.pop()
-                running[getattr(actor, method).remote(item.payload)] = actor, item
+                running[getattr(actor, method).remote(*item.arguments)] = actor, item
             if any(item for _, item in running.values()):
                 last_alive = time.monotonic()
             elif time.monotonic() - last_alive > _TIMEOUT_SECONDS:
@@ -152,7 +165,7 @@ class Cluster:
 
     def _after_a_crash(self, item: _WorkItem, again: deque[_WorkItem]) -> Iterator[tuple[_WorkItem, None]]:
         self._progress.note("A worker died. What it had not finished goes to another.")
-        item.deaths += 1
+        item.deaths, item.has_crashed = item.deaths + 1, True
         if item.deaths >= _ATTEMPTS:
             yield item, None
         unfinished = bool(item.payload.rows) if isinstance(item.payload, Task) else not item.result

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from importlib.metadata import version
@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, get_args
 from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.answering.scope import Scope
-from pincite.pipeline.batches.overlap import overlapped
 from pincite.pipeline.batches.rows import Row
 from pincite.pipeline.core.answer import Answer, Mode
 from pincite.pipeline.core.question import Question
@@ -27,12 +26,12 @@ from pincite.pipeline.retrieval.search import Searcher
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import named
 from pincite.pipeline.storage.store import Store
+from pincite.readers.callers import interleaved
 
 if TYPE_CHECKING:
     from pincite.pipeline.playbooks.item_reader import ItemReader
 
 Answers = Iterator[tuple[int, Answer]]  # By position in the job.
-_Guard = Callable[[Sequence[Record]], AbstractContextManager[None]]
 _TOGETHER = 16  # Questions in one task. In window mode they share one reading.
 _ITEMS_TOGETHER = 60  # A capable reader answers a task's items in a few requests.
 
@@ -141,12 +140,10 @@ class Engine:
 
     def work_through(self, tasks: Iterable[Task], options: JobOptions) -> Answers:
         """With a server, several rows are with it at once, and answers come in any order."""
-        settings = self.models.settings
-        if not settings.server or options.retrieve_only:
-            return (answer for task in tasks for answer in self.work(task, options))
-        if options.mode != "window":  # There a task's questions are sent together anyway, after their document.
+        width = 1 if options.retrieve_only else self.models.width
+        if width > 1 and options.mode != "window":  # There a task's questions go together anyway, after their document.
             tasks = (each for task in tasks for each in self._apart(task, options))
-        return overlapped((self._work(task, options, self._unchanged) for task in tasks), settings.server_concurrency)
+        return interleaved((self.work(task, options) for task in tasks), width)
 
     def _apart(self, task: Task, options: JobOptions) -> list[Task]:
         return [task] if self._is_one_reading(task, options) else [replace(task, rows=(row,)) for row in task.rows]
@@ -157,19 +154,9 @@ class Engine:
             return False
         return only_previews(self.models) if options.first_pass else self.models.has_capable_reader
 
-    def work(self, task: Task, options: JobOptions) -> Answers:
-        """In the order of the rows."""
-        return self._work(task, options, self._in_one_state)
-
-    @contextmanager
-    def _in_one_state(self, scope: Sequence[Record]) -> Iterator[None]:
-        with self.store.transaction():
-            self._require_current(scope)
-            yield
-
     @contextmanager
     def _unchanged(self, scope: Sequence[Record]) -> Iterator[None]:
-        """Rows that overlap share a connection, so none can hold a transaction. But a record never changes in place."""
+        """No transaction stays open while the reader works. But a record never changes in place."""
         self._require_current(scope)
         try:
             yield
@@ -179,19 +166,19 @@ class Engine:
         self._require_current(scope)
 
     def _require_current(self, scope: Sequence[Record]) -> None:
-        if changed := next((record for record in scope if self.store.named(record.name) != record), None):
-            raise LibraryError(f"{changed.name} was changed or removed meanwhile; run this again")
+        if gone := self.store.gone(scope):
+            raise LibraryError(f"{gone[0].name} was changed or removed meanwhile; run this again")
 
-    def _work(self, task: Task, options: JobOptions, guard: _Guard) -> Answers:
-        """A row that fails becomes an `error` answer, unless every other row would fail likewise."""
+    def work(self, task: Task, options: JobOptions) -> Answers:
+        """In the order of the rows. One that fails becomes an `error` answer, unless every row would fail likewise."""
         if self._is_one_reading(task, options):
-            yield from self._read_together(task, options, guard)
+            yield from self._read_together(task, options)
             return
         answerer = self.answerer(list(task.scope), options.mode)
         together = options.mode == "window"
         for position, row in task.rows:
             try:
-                with guard(task.scope):
+                with self._unchanged(task.scope):
                     if together and not options.retrieve_only:
                         plain = [each.asked for _, each in task.rows if each.question and not options.item_for(each)]
                         together = False
@@ -203,11 +190,11 @@ class Engine:
                 answer = _failure(row, error)
             yield position, replace(answer, id=row.id)
 
-    def _read_together(self, task: Task, options: JobOptions, guard: _Guard) -> Answers:
+    def _read_together(self, task: Task, options: JobOptions) -> Answers:
         for as_of, run in groupby(task.rows, lambda each: each[1].as_of or options.as_of):
             positions, rows = zip(*run, strict=True)
             try:
-                with guard(task.scope):
+                with self._unchanged(task.scope):
                     answers = [*map(_as_asked, rows, self._cells(rows, task.scope, replace(options, as_of=as_of)))]
             except ModelUnavailable:
                 raise
@@ -249,10 +236,10 @@ class Engine:
     def _item_reader(self, playbook: Playbook, family: tuple[Record, ...], mode: Mode) -> "ItemReader":
         from pincite.pipeline.playbooks.item_reader import ItemReader
 
-        if not self._reading or self._reading[0] != (playbook, family, mode):
+        if not (last := self._reading) or last[0] != (playbook, family, mode):
             reader = ItemReader(playbook, family, self.store, self.models, self.answerer(list(family), mode))
-            self._reading = (playbook, family, mode), reader
-        return self._reading[1]
+            self._reading = last = (playbook, family, mode), reader
+        return last[1]
 
 
 def _is_a_cell(row: Row, task: Task, options: JobOptions) -> bool:

@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.batches.cluster import Cluster
 from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
+from pincite.pipeline.core.answer import Answer, Mode
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.errors import LibraryError, UnreadableFile
 from pincite.pipeline.files import Outputs
@@ -17,6 +20,8 @@ from pincite.pipeline.storage.indexer import Added, Indexer, find_files, require
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.scopes import as_list, named, scope_of
 from pincite.pipeline.storage.store import Store
+
+_TRIES = 3
 
 
 class Session:
@@ -46,6 +51,35 @@ class Session:
     def scope(self, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()) -> list[Record]:
         self.indexer.require_same_embedder()
         return scope_of(self.store, documents, folder, tags)
+
+    @contextmanager
+    def answerer(
+        self, mode: Mode, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
+    ) -> Iterator[Answerer]:
+        """No transaction stays open while the reader works, so that others can write, and removals take effect."""
+        with self._reader_turn:
+            with self.transaction():
+                answerer = self.engine.answerer(self.scope(documents, folder, tags), JobOptions(mode).mode)
+            yield answerer
+
+    def ask(self, question: Question, mode: Mode, documents: list[str], folder: str | None, tags: list[str]) -> Answer:
+        """It starts again if a document that it drew on is removed or replaced meanwhile."""
+        for _ in range(_TRIES):
+            with self.answerer(mode, documents, folder, tags) as answerer:
+                try:
+                    answer = self.engine.with_revisions(answerer.answer(question))
+                except Exception:
+                    if not self.store.gone(answerer.scope.records):
+                        raise
+                else:
+                    if not self.store.gone(answerer.scope.named(answer.documents)):
+                        return answer
+        raise LibraryError("the documents kept changing while they were read; ask again")
+
+    @property
+    def _reader_turn(self) -> AbstractContextManager[object]:
+        """A reader in this process takes one question at a time."""
+        return nullcontext() if self.models.settings.server else self.lock
 
     def document(self, name: str) -> Document:
         with self.transaction():
@@ -96,7 +130,7 @@ class Session:
         if not paths:
             yield self
             return
-        with self.lock, closing(Session(None, self.models)) as temporary:
+        with self._reader_turn, closing(Session(None, self.models)) as temporary:
             require_all_added(temporary.add(paths, password=password, ray=ray))
             yield temporary
 
@@ -106,8 +140,7 @@ class Session:
             with Cluster(ray, self.models) as cluster, self.lock:
                 yield from cluster.answer(tasks, options, self.store.snapshot())
         elif self.models.settings.server:
-            with self.lock:
-                yield from self.engine.work_through(tasks, options)
+            yield from self.engine.work_through(tasks, options)
         else:
             for task in tasks:
                 with self.lock:

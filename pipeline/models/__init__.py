@@ -89,6 +89,11 @@ class Models:
         return budget if self.effective_length is None else min(budget, max(self.effective_length, least))
 
     @property
+    def width(self) -> int:
+        """How many rows or contracts are worked on at a time: more than the server's slots, so that one is ready."""
+        return 2 * self.settings.server_concurrency if self.settings.server else 1
+
+    @property
     def allowance(self) -> int:
         """The most tokens of one reply."""
         return min(self.settings.answer_tokens, self._window // 4)

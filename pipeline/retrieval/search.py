@@ -1,8 +1,10 @@
 """A whole search: route the question, rank in each document that it names, and follow links."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import wraps
 from itertools import accumulate, zip_longest
+from typing import Concatenate, ParamSpec, TypeVar
 
 from pincite.pipeline.amendments.families import BaseDocuments, amendments_in, is_amendment, same_parties
 from pincite.pipeline.amendments.later_papers import LaterPaper, later_papers_in
@@ -16,7 +18,10 @@ from pincite.pipeline.retrieval.ranker import RERANKED, Hit, Ranker
 from pincite.pipeline.retrieval.routing import Route, route
 from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.store import Store
+from pincite.readers.callers import require_wanted
 
+Given = ParamSpec("Given")
+Found = TypeVar("Found")
 RETRIEVED_CHARACTERS = 10_000
 _FITTED = 20  # Documents.
 _FOLLOWED = 3  # The hits whose links are followed,
@@ -45,7 +50,21 @@ def to_depth(ranked: Sequence[Span]) -> tuple[Span, ...]:
     return tuple(span for span, depth in zip(ranked, depths, strict=False) if depth < RETRIEVED_CHARACTERS)
 
 
+def _in_one_state(
+    method: Callable[Concatenate["Searcher", Given], Found],
+) -> Callable[Concatenate["Searcher", Given], Found]:
+    @wraps(method)
+    def run(searcher: "Searcher", /, *given: Given.args, **named: Given.kwargs) -> Found:
+        with searcher._store.transaction():
+            require_wanted()
+            return method(searcher, *given, **named)
+
+    return run
+
+
 class Searcher:
+    """Threads may share one. Each search is a transaction, so they take turns at it and its caches."""
+
     def __init__(self, store: Store, models: Models) -> None:
         self._store = store
         self._models = models
@@ -55,11 +74,13 @@ class Searcher:
         self._amendments: tuple[list[Record], dict[Record, BaseDocuments]] = [], {}
         self._later: tuple[list[Record], dict[Record, list[LaterPaper]]] = [], {}
 
+    @_in_one_state
     def catalogue(self, scope: Sequence[Record]) -> Catalogue:
         if self._catalogue is None or self._catalogue.scope != scope:
             self._catalogue = Catalogue(self._store, scope, self._is_word)
         return self._catalogue
 
+    @_in_one_state
     def amendments(self) -> dict[Record, BaseDocuments]:
         """Those of the whole library, whatever the scope of a search."""
         everything = self._store.records()
@@ -67,6 +88,7 @@ class Searcher:
             self._amendments = everything, amendments_in(everything)
         return self._amendments[1]
 
+    @_in_one_state
     def later_papers(self) -> dict[Record, list[LaterPaper]]:
         """By contract, in the whole library."""
         everything = self._store.records()
@@ -74,6 +96,7 @@ class Searcher:
             self._later = everything, later_papers_in(everything)
         return self._later[1]
 
+    @_in_one_state
     def search(self, question: Question, scope: Sequence[Record], rerank: bool = True) -> Ranking:
         text = question.text
         found = Route(text, text) if "routing" in self._without else route(text, self.catalogue(scope))
@@ -90,6 +113,7 @@ class Searcher:
         searched = [*searched, *(record for record in scope if record.name in reached)]
         return Ranking(searched, hits, found.warning, found.unknown_names, not found.open)
 
+    @_in_one_state
     def rank(self, query: Question, scope: Sequence[Record], reranked: int = RERANKED) -> list[Hit]:
         """Without routing. Within one contract and its amendments, the query is first fitted to their words."""
         if len(scope) <= _FITTED and sum(not is_amendment(record) for record in scope) == 1:

@@ -1,6 +1,7 @@
 """A capable reader confirms what each document is: its title, parties, date, status, and what it amends."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal
 
 from pincite.pipeline.answering.asking import Asker, UnreadableReply
@@ -16,6 +17,7 @@ from pincite.pipeline.playbooks.reading_prompts import REVIEWING
 from pincite.pipeline.playbooks.term_facts import day_in
 from pincite.pipeline.quantities import sole_quantity
 from pincite.pipeline.storage.records import Particulars, Record
+from pincite.readers.callers import concurrently
 from pincite.retrievers.terms import words
 
 _ASKING = """Say what this document is:
@@ -51,10 +53,11 @@ def confirm(engine: Engine, records: Sequence[Record], redo: bool = False) -> It
     if not waiting or engine.store.read_only or not engine.models.has_capable_reader:
         return
     together = engine.models.settings.server_concurrency
-    for done in range(0, len(waiting), together):
-        yield done, len(waiting)
-        _confirm(engine, waiting[done : done + together])
-    yield len(waiting), len(waiting)
+    parts = [waiting[first : first + together] for first in range(0, len(waiting), together)]
+    yield 0, len(waiting)
+    # Two parts at a time, so that the slots do not run dry at the end of each.
+    for count, _ in enumerate(concurrently(partial(_confirm, engine), parts, min(engine.models.width, 2)), 1):
+        yield min(count * together, len(waiting)), len(waiting)
 
 
 def _confirm(engine: Engine, records: Sequence[Record]) -> None:

@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import astuple
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,13 +34,15 @@ _RECORD = "SELECT id, name, source, sha256, format, extractor, details, first_ch
 
 
 class Store:
-    """With no folder, the library lives in memory."""
+    """With no folder, the library lives in memory. Threads may share one, and their transactions then take turns."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
         self._path = folder / FILE_NAME if folder else ":memory:"
         self.document = lru_cache(maxsize=64)(self._load_document)
+        self._in_use = WeakValueDictionary[Record, Document]()  # Evidence compares documents by identity.
         self._records: dict[int, Record] = {}
+        self._lock = threading.RLock()
         with self._translated():
             if folder:
                 make_private_folder(folder)
@@ -49,21 +53,22 @@ class Store:
         self.terms, self.vectors = TermTables(self._db), VectorTables(self._db)
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
     @contextmanager
     def transaction(self, write: bool = False) -> Iterator[None]:
         """All or nothing; and for readers, one state of the library whatever others write."""
         if write and self.read_only:
             raise LibraryError(f"{self.folder} is read-only; to change the library, copy it with `pincite backup`")
-        if self._db.in_transaction:
-            yield
-            return
-        with self._translated(), self._db:
-            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield
-        if not self.read_only:
-            with self._translated():
+        with self._lock, self._translated():
+            if self._db.in_transaction:
+                yield
+                return
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield
+            if not self.read_only:
                 self.vectors.save()
 
     @contextmanager
@@ -78,7 +83,17 @@ class Store:
         with self.transaction():
             ids = [row[0] for row in self._db.execute("SELECT id FROM documents ORDER BY name")]
             self._records = {i: self._records.get(i) or self._select("id", i)[0] for i in ids}
-        return list(self._records.values())
+            return list(self._records.values())
+
+    def gone(self, records: Sequence[Record]) -> list[Record]:
+        """Those that have been removed or replaced."""
+        query = "SELECT id FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+        present = {key for (key,) in self._rows(query, json.dumps([record.id for record in records]))}
+        return [record for record in records if record.id not in present]
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self.transaction():
+            return self._db.execute(query, values).fetchall()
 
     def named(self, name: str) -> Record | None:
         return next(iter(self._select("name", name)), None)
@@ -89,15 +104,17 @@ class Store:
     def _select(self, column: str, value: str | int) -> list[Record]:
         return [
             Record(row[0], Origin(*row[1:6]), Details.model_validate_json(row[6]), range(row[7], row[7] + row[8]))
-            for row in self._db.execute(f"{_RECORD} WHERE {column} = ?", (value,))
+            for row in self._rows(f"{_RECORD} WHERE {column} = ?", value)
         ]
 
     def _load_document(self, record: Record) -> Document:
-        text, navigation, words = self._db.execute(
-            "SELECT text, navigation, words FROM contents WHERE document = ?", (record.id,)
-        ).fetchone()
-        source_map = SourceMap.restored(words, navigation)
-        return Document(record.name, text, source_map, record.origin.version)
+        query = "SELECT text, navigation, words FROM contents WHERE document = ?"
+        with self.transaction():
+            if (document := self._in_use.get(record)) is None:
+                ((text, navigation, words),) = self._rows(query, record.id)
+                source_map = SourceMap.restored(words, navigation)
+                document = self._in_use[record] = Document(record.name, text, source_map, record.origin.version)
+            return document
 
     def original(self, record: Record) -> bytes:
         query = "SELECT original FROM contents WHERE document = ?"
@@ -105,16 +122,16 @@ class Store:
 
     def chunks(self, ids: Iterable[int]) -> dict[int, tuple[Span, str]]:
         """Each chunk's span and wording."""
-        rows = self._db.execute(
+        rows = self._rows(
             "SELECT chunks.id, name, start, end, wording FROM chunks JOIN documents ON document = documents.id"
             " WHERE chunks.id IN (SELECT value FROM json_each(?))",
-            (json.dumps(list(ids)),),
+            json.dumps(list(ids)),
         )
         return {row[0]: (Span(*row[1:4]), row[4]) for row in rows}
 
     def chunks_within(self, record: Record, start: int, end: int) -> list[int]:
         query = "SELECT id FROM chunks WHERE document = ? AND start < ? AND end > ? ORDER BY id"
-        return [row[0] for row in self._db.execute(query, (record.id, end, start))]
+        return [row[0] for row in self._rows(query, record.id, end, start)]
 
     def chunks_ever(self) -> int:
         used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
@@ -238,10 +255,10 @@ class Store:
     def result(self, slot: str, fingerprint: str | None) -> str | None:
         """With no fingerprint, whatever the slot holds."""
         query = "SELECT body FROM results WHERE slot = ? AND fingerprint = coalesce(?, fingerprint)"
-        return next((str(body) for (body,) in self._db.execute(query, (slot, fingerprint)).fetchall()), None)
+        return next((str(body) for (body,) in self._rows(query, slot, fingerprint)), None)
 
     def result_with_documents(self, slot: str) -> tuple[str, list[str]] | None:
-        rows = self._db.execute("SELECT body, documents FROM results WHERE slot = ?", (slot,)).fetchall()
+        rows = self._rows("SELECT body, documents FROM results WHERE slot = ?", slot)
         return next(((body, json.loads(names)) for body, names in rows), None)
 
     def drop_results(self, slots: Iterable[str]) -> None:
@@ -329,7 +346,7 @@ class Store:
 
     def snapshot(self) -> bytes:
         """What answering needs of the library: all but the original files, decisions and results."""
-        with self._translated(), closing(sqlite3.connect("", isolation_level=None)) as copy:
+        with self._lock, self._translated(), closing(sqlite3.connect("", isolation_level=None)) as copy:
             self._db.backup(copy)
             copy.executescript("DELETE FROM decisions; DELETE FROM results; DELETE FROM answers")
             copy.executescript("UPDATE contents SET original = x''; VACUUM")

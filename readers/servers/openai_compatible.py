@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pincite.readers.connection import Connection, Refused, ServerFailed
@@ -37,15 +38,22 @@ class OpenAICompatible:
         self._takes_schemas = False
         self._proven = 0  # The server has read a prompt this long, by our estimate, without cutting it.
         self._proving = threading.Lock()
+        self._unproven: dict[int, tuple[Request, int]] = {}  # By estimate, with the server's count.
 
     def count(self, messages: Messages) -> int:
         return estimate_tokens(messages)
 
     def complete(self, request: Request) -> Completion:
         completion = self._complete(request)
-        with self._proving:
-            if request.tokens > self._proven:
-                self._proven = self._prove_uncut(request, completion.prompt_tokens)
+        if request.tokens > self._proven:
+            self._unproven[request.tokens] = request, completion.prompt_tokens
+            with self._proving:  # The longest prompt that waits here proves the others too.
+                waiting, self._unproven = self._unproven, {}
+                if (longest := max(waiting.copy(), default=0)) > max(self._proven, request.tokens):
+                    with suppress(ServerFailed):  # That is for its own thread to report.
+                        self._proven = self._prove_uncut(*waiting[longest])
+                if request.tokens > self._proven:
+                    self._proven = self._prove_uncut(request, completion.prompt_tokens)
         return completion
 
     def _prove_uncut(self, request: Request, read: int) -> int:

@@ -4,21 +4,21 @@ import hashlib
 import json
 import math
 import re
-import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
 
+from pincite.readers.callers import current_caller, interleaved
 from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import OnProgress, Prompt, Reading, Thinking, Usage
 from pincite.readers.servers import choices
 from pincite.readers.servers.estimate import least_tokens
+from pincite.readers.servers.repeats import Repeats
 from pincite.readers.servers.server import Completion, Messages, Request, Server, understood
 from pincite.readers.servers.thoughts import without_thoughts
-from pincite.readers.turns import waiting
+from pincite.readers.slots import Slots
 from pincite.readers.window import Overflow, Scaling
 
 Result = TypeVar("Result")
@@ -28,6 +28,7 @@ _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
 _OPENING_TOKENS = 12  # Enough of a reply to see how it starts.
 _TEMPLATE_SLACK = 16  # Tokens by which a server's counting and reading may differ, over the chat template.
 _MORE_ROOM = 3  # Times the allowance for thinking, on a reply's second try.
+_SHARED_PREFIX = 6_000  # Characters. Past the instructions, so prompts that share so many share a document.
 _GREETING = Prompt("Reply with one word.", "Say hello.")
 
 
@@ -42,8 +43,9 @@ class ServedReader:
         self.longest = window - self._thinking.kept_free(window)
         self.concurrency = concurrency
         self.thinks: bool | None = None  # As its replies have shown, whatever it was asked for.
-        self._slots = threading.Semaphore(min(concurrency, server.slots or concurrency))
-        self._owner = ""
+        self.slots = Slots(min(concurrency, server.slots or concurrency))
+        self._repeats = Repeats()
+        self._salt = ""
         self._gives_logprobs = False
         self._count = lru_cache(maxsize=4 * concurrency)(self._count_anew)  # A prompt is counted, and then read.
 
@@ -60,10 +62,14 @@ class ServedReader:
         return self._together(lambda prompt: self._odds(replace(prompt, choices=()), replies, owner), prompts, None)
 
     def cache_for(self, owner: str) -> None:
-        owner = owner and hashlib.sha256(owner.encode(errors="replace")).hexdigest()[:32]
-        if owner != self._owner:
+        if owner != self._salt:
             self._count.cache_clear()
-        self._owner = owner
+        self._salt = owner
+
+    @property
+    def _owner(self) -> str:
+        owner = self._salt + current_caller().owner
+        return owner and hashlib.sha256(owner.encode(errors="replace")).hexdigest()[:32]
 
     def _count_anew(self, prompt: Prompt, owner: str) -> int:
         with understood():
@@ -79,7 +85,9 @@ class ServedReader:
                 raise ServerFailed(f"it applies no schema, and its reply {text[:80]!r} is none of the choices")
             text, finished = choice, True
         usage = Usage(completion.prompt_tokens, completion.cached_tokens, completion.output_tokens, requests=1)
-        if (first := completion.first_token_at) and (last := completion.last_token_at):
+        if completion.is_repeat:
+            usage = Usage()
+        elif (first := completion.first_token_at) and (last := completion.last_token_at):
             usage = replace(
                 usage, seconds_to_first_token=round(first - started, 3), output_seconds=round(last - first, 3)
             )
@@ -138,8 +146,11 @@ class ServedReader:
         return f"the model was still thinking after {request.most_output:,} tokens; {advice}"
 
     def _send(self, request: Request) -> Completion:
+        return self._repeats.once(request, lambda: self._send_anew(request))
+
+    def _send_anew(self, request: Request) -> Completion:
         """One request. The prompt must have been read whole, and the reply must have ended by itself or run out."""
-        with self._slots, understood():
+        with self.slots.taken(_prefix_of(request.messages)), understood():
             completion = without_thoughts(self._server.complete(request))
         exact = self._server.has_tokenizer
         least = request.tokens - _TEMPLATE_SLACK if exact else least_tokens(request.messages)
@@ -165,19 +176,20 @@ class ServedReader:
     def _together(
         self, ask: Callable[[Prompt], Result], prompts: Sequence[Prompt], on_progress: OnProgress | None
     ) -> list[Result]:
-        """The first goes alone, so that the others find what they share in the server's prefix cache."""
-        with waiting():
-            results = list(map(ask, prompts[:1]))
-        pool = ThreadPoolExecutor(self.concurrency)
-        try:
-            for future in [pool.submit(ask, prompt) for prompt in prompts[1:]]:
-                with waiting():
-                    results.append(future.result())
-                if on_progress:
-                    on_progress(len(results), len(prompts))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-        return results
+        if len(prompts) == 1:
+            return [ask(prompts[0])]
+        results = dict[int, Result]()
+        streams = (zip([place], map(ask, [prompt]), strict=True) for place, prompt in enumerate(prompts))
+        for place, result in interleaved(streams, self.concurrency, in_bulk=False):
+            results[place] = result
+            if on_progress:
+                on_progress(len(results), len(prompts))
+        return [results[place] for place in range(len(prompts))]
+
+
+def _prefix_of(messages: Messages) -> int | None:
+    text = "".join(message["content"] for message in messages)
+    return hash(text[:_SHARED_PREFIX]) if len(text) > _SHARED_PREFIX else None
 
 
 def _messages(prompt: Prompt, owner: str) -> Messages:

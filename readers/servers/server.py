@@ -45,6 +45,7 @@ class Completion:
     last_token_at: float | None = None
     first_logprobs: tuple[tuple[str, float], ...] = ()
     thought: bool = False
+    is_repeat: bool = False  # It was sent for an identical request, which bears its cost.
 
     @property
     def ran_out(self) -> bool:

@@ -81,7 +81,7 @@ async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
 async def ask_streamed(request: Request, matter: Readable, backend: TheBackend, body: Ask) -> StreamingResponse:
     """Server-sent events: `queued`, then `stage`, `progress`, `reading` and `entry`, then `answer` or `error`."""
-    events, ahead = _Events(), backend.reading.depth
+    events, ahead = _Events(), backend.reading.ahead
     future = _submitted(request, matter, body, events)
     future.add_done_callback(lambda _: events.send(None))
     return StreamingResponse(_stream(request, matter, events, future, ahead), media_type="text/event-stream")

@@ -4,12 +4,14 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
 from pincite.pipeline import Library, Models, PinciteError, Progress
 from pincite.pipeline.core.progress import duration
 from pincite.pipeline.files import KEY_FILE
+from pincite.readers.callers import calling_as, current_caller
 from pincite.service.matters.attempts import Attempts
 from pincite.service.matters.database import Database
 from pincite.service.matters.keys import Grant, Keys
@@ -29,7 +31,11 @@ class _Downloads(Progress):
 
 
 class Backend:
-    """Questions, uploads, searches, page pictures and exports each have a queue, so that none waits for the others."""
+    """Questions, uploads, searches, page pictures and exports each have a queue, so that none waits for the others.
+
+    A reader in this process takes one request at a time, so jobs and deletions go between the questions. With a model
+    server, questions run side by side, and jobs and deletions have queues of their own.
+    """
 
     def __init__(self, folder: Path, models: Models, queue_size: int = 8) -> None:
         self.folder = folder.resolve()
@@ -41,14 +47,17 @@ class Backend:
         models.forget()
         self.first_key = self.keys.first_key(self.folder / KEY_FILE)
         self.attempts = Attempts()
-        self.reading = WorkQueue("read", queue_size, self._give_up)
+        self.reading = self.working = self.deleting = WorkQueue("read", queue_size, self._give_up, models.width)
         if models.settings.server:  # A reader in this process serves one thread, so there a slow one is waited for.
-            self.reading.patience = Patience(models.settings.server_seconds + _SERVER_MARGIN, _SERVER_GRACE)
+            self.working, self.deleting = WorkQueue("job", queue_size, self._give_up), WorkQueue("delete", queue_size)
+            patience = Patience(models.settings.server_seconds + _SERVER_MARGIN, _SERVER_GRACE)
+            self.reading.patience = self.working.patience = patience
         self.indexing = WorkQueue("index", queue_size)
         self.searching = WorkQueue("search", 8 * queue_size)
         self.drawing = WorkQueue("draw", 8 * queue_size)
         self.exporting = WorkQueue("export", queue_size)
-        self.queues = self.reading, self.indexing, self.searching, self.drawing, self.exporting
+        with_the_reader = dict.fromkeys((self.reading, self.working, self.deleting))
+        self.queues = *with_the_reader, self.indexing, self.searching, self.drawing, self.exporting
         self._matters, self._opening = dict[str, Matter](), threading.Lock()
         self.matter(DEFAULT)
         self.registry.names()  # What is left of matters that were deleted meanwhile goes now.
@@ -103,7 +112,7 @@ class Backend:
             return self._matters[name]
 
     def remove_matter(self, name: str, force: bool) -> Work[int]:
-        """Between two questions, so that none is reading it. The result counts the decisions that were deleted."""
+        """The result counts the decisions that were deleted."""
 
         def remove() -> int:
             with self._opening:
@@ -112,7 +121,7 @@ class Backend:
                     self._close(name)
             return decisions
 
-        return self.reading.submit(remove, urgent=True)
+        return self.deleting.submit(remove, urgent=True)
 
     def _give_up(self, use: str) -> None:
         _log.info('The worker "%s" did not stop, and another has taken its place.', use)
@@ -122,12 +131,15 @@ class Backend:
     def _close(self, name: str) -> None:
         matter = self._matters.pop(name)
         matter.removed = True
+        for work in self.reading.in_hand + self.working.in_hand if self.deleting is not self.reading else ():
+            if work.owner is matter:
+                work.stop()
 
         def close() -> None:
             self.models.forget()
             self.indexing.submit(matter.close, bounded=False)  # Behind any upload, for which no question should wait.
 
-        self.reading.submit(close, bounded=False, urgent=True)
+        self.deleting.submit(close, bounded=False, urgent=True)
 
     def submit(
         self,
@@ -140,19 +152,21 @@ class Backend:
         interruptible: bool = False,
     ) -> Work[Result]:
         def run() -> Result:
-            if queue is self.reading:
+            if queue is self.reading and not self.models.settings.server:
                 self.models.read_for(matter.name)
-            with self.progress.to(listener):
+            with self.progress.to(listener), calling_as(replace(current_caller(), owner=matter.name)):
                 return work(matter.library(queue.name))
 
-        return queue.submit(run, bounded, urgent, interruptible)
+        submitted = queue.submit(run, bounded, urgent, interruptible)
+        submitted.owner = matter
+        return submitted
 
     def without_paths(self, message: str) -> str:
         """Callers must not learn this machine's paths."""
         return message.replace(f"{self.folder}/", "").replace(str(self.folder), "the library")
 
     def delete(self, matter: Matter, document: str, force: bool, listener: Progress) -> Work[int]:
-        """Between two questions, so that none is reading it. The slow queues forget it in their own turn."""
+        """A question that is reading it starts again without it. The slow queues forget it in their own turn."""
 
         def remove(library: Library) -> int:
             decisions = library.remove(document, force=force)
@@ -162,10 +176,15 @@ class Backend:
                 self.submit(queue, matter, Library.forget, bounded=False)
             return decisions
 
-        return self.submit(self.reading, matter, remove, listener, urgent=True)
+        return self.submit(self.deleting, matter, remove, listener, urgent=True)
 
     def _load_all(self) -> None:
-        self._loading = self.reading.submit(lambda: self._load("embedder", "reranker", "checker", "reader"), False)
+        self._loading = self.reading.submit(self._load_readers, False)
+
+    def _load_readers(self) -> None:
+        self._load("embedder", "reranker", "reader")
+        if not self.models.has_capable_reader:
+            self._load("checker")
 
     def _load(self, *roles: str) -> None:
         with self.progress.to(_Downloads()):

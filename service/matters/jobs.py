@@ -182,7 +182,7 @@ class Jobs:
                 self._advance(matter, job, matter.library("teach"))
             else:
                 advance = partial(self._advance, matter, job)
-                self._turn = job.id, backend.submit(backend.reading, matter, advance, bounded=False, interruptible=True)
+                self._turn = job.id, backend.submit(backend.working, matter, advance, bounded=False, interruptible=True)
                 with suppress(CancelledError):
                     self._turn[1].result()
         except Exception as error:
@@ -216,7 +216,7 @@ class Jobs:
         self._run(f"UPDATE jobs SET done = ?, total = ?, state = ? WHERE id = ? AND {_OPEN}", *counts, state, job.id)
 
     def _steps(self, matter: Matter, job: Job) -> Steps:
-        request, queue = self.request(job), self._backend.reading.name
+        request, queue = self.request(job), self._backend.working.name
         if isinstance(request, ReviewRequest):
             yield from self.table(matter, request, queue).steps(request.first_pass, request.redo)
         elif isinstance(request, BatchRequest):

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import count
 from queue import PriorityQueue
@@ -13,9 +14,11 @@ from typing import Any, TypeVar
 
 from pincite.pipeline import PinciteError, Progress
 from pincite.pipeline.core.answer import Entry
+from pincite.readers.callers import Caller, Interrupted, calling_as, require_wanted
 
 Result = TypeVar("Result")
-_running = threading.local()
+_running: "ContextVar[Work[Any] | None]" = ContextVar("work", default=None)
+_listener: ContextVar[Progress | None] = ContextVar("listener", default=None)
 
 
 class Busy(PinciteError):
@@ -29,10 +32,6 @@ class Cancelled(PinciteError):
         super().__init__("it was cancelled")
 
 
-class Interrupted(BaseException):
-    """Ends running work. It is not an Exception, which a job would store as one row's error."""
-
-
 @dataclass(frozen=True)
 class Patience:
     """Seconds without progress: until work counts as stuck, and until work that was told to stop is left behind."""
@@ -42,20 +41,21 @@ class Patience:
 
 
 class Work(Future[Result]):
-    """Work that is `interruptible` ends at its next report of progress once it is told to stop."""
+    """Work that is `interruptible` ends at its next request or report of progress once it is told to stop."""
 
     def __init__(self, queue: "WorkQueue", run: Callable[[], Result], interruptible: bool) -> None:
         super().__init__()
         self.queue, self.interruptible = queue, interruptible
         self.run: Callable[[], Result] | None = run
-        self.stopping = False
-        self.last_progress = time.monotonic()
+        self.stopping = threading.Event()
+        self.started = self.last_progress = time.monotonic()
+        self.owner: object = None
 
     def stop(self) -> None:
         """If it still waits, it never begins."""
-        if self.cancel() or self.stopping or self.done():
+        if self.cancel() or self.stopping.is_set() or self.done():
             return
-        self.stopping = True
+        self.stopping.set()
         if self.interruptible:
             left = self.last_progress + self.queue.patience.stopping - time.monotonic()
             timer = threading.Timer(max(left, 0), self.queue.leave_behind, [self])
@@ -66,43 +66,55 @@ class Work(Future[Result]):
 
 def is_stopping() -> bool:
     """Whether this thread's work has been told to stop."""
-    work: Work[Any] | None = getattr(_running, "work", None)
-    return bool(work and work.stopping)
-
-
-def _progressed() -> None:
-    if work := getattr(_running, "work", None):
-        if work.stopping and work.interruptible:
-            raise Interrupted
-        work.last_progress = time.monotonic()
+    work = _running.get()
+    return bool(work and work.stopping.is_set())
 
 
 class WorkQueue:
-    """One piece of work at a time, first come first served. Its thread never holds up the end of the process."""
+    """`width` pieces of work at a time, first come first served. Its threads never hold up the end of the process."""
 
-    def __init__(self, name: str, room: int, on_new_worker: Callable[[str], None] = lambda name: None) -> None:
-        self.name, self._room, self._usual_seconds = name, room, 1.0
+    def __init__(
+        self, name: str, room: int, on_new_worker: Callable[[str], None] = lambda name: None, width: int = 1
+    ) -> None:
+        self.name, self._room, self.width = name, room + width - 1, width
+        self._usual_seconds: float | None = None
         self.patience = Patience()
         self._on_new_worker = on_new_worker
         self._queue = PriorityQueue[tuple[bool, int, Work[Any] | None]]()
         self._lock, self._arrivals = threading.RLock(), count()
         self._counted: dict[bool, set[Future[Any]]] = {False: set(), True: set()}  # By whether it is urgent.
-        self._current: Work[Any] | None = None
-        self._start_worker()
+        self._in_hand: dict[Work[Any], threading.Thread] = {}
+        self.threads: set[threading.Thread] = set()
+        for _ in range(width):
+            self._start_worker()
 
     @property
     def depth(self) -> int:
         return sum(map(len, self._counted.values()))
 
     @property
+    def ahead(self) -> int:
+        """How many pieces of work must end before a new one begins."""
+        return max(self.depth - self.width + 1, 0)
+
+    @property
+    def in_hand(self) -> list[Work[Any]]:
+        return list(self._in_hand.copy())
+
+    @property
     def stuck_for(self) -> float:
-        """The seconds since the work in hand last made progress, or 0 while that is within the queue's patience."""
-        silence = time.monotonic() - work.last_progress if (work := self._current) else 0
+        """The longest that any work in hand has made no progress, or 0 while that is within the queue's patience."""
+        silence = max((time.monotonic() - work.last_progress for work in self.in_hand), default=0)
         return silence if silence > self.patience.stuck else 0
 
     def require_room(self, urgent: bool = False) -> None:
         if len(self._counted[urgent]) >= self._room:
-            raise Busy("the queue is full; try again shortly", min(math.ceil(self._usual_seconds), 120))
+            raise Busy("the queue is full; try again shortly", self._seconds_until_free())
+
+    def _seconds_until_free(self) -> int:
+        """Until all that waits has begun. Work takes the usual time, or at least as long as the latest has so far."""
+        so_far = min((time.monotonic() - work.started for work in self.in_hand), default=0)
+        return max(math.ceil(max(self._usual_seconds or 0, so_far) * math.ceil(self.ahead / self.width)), 1)
 
     def submit(
         self, run: Callable[[], Result], bounded: bool = True, urgent: bool = False, interruptible: bool = False
@@ -120,63 +132,70 @@ class WorkQueue:
     def leave_behind(self, work: Work[Any]) -> None:
         """A thread cannot be killed, so another takes its place. If it ever wakes, it ends."""
         with self._lock:
-            if self._current is not work:
+            if not (thread := self._in_hand.pop(work, None)):
                 return
-            self._current = None
+            self.threads.remove(thread)
             self._on_new_worker(self.name)
             self._start_worker()
         with suppress(InvalidStateError):
             work.set_exception(Cancelled())
 
     def close(self) -> None:
-        self._queue.put((True, next(self._arrivals), None))
+        for _ in range(self.width):
+            self._queue.put((True, next(self._arrivals), None))
 
     def _start_worker(self) -> None:
-        self.thread = threading.Thread(target=self._serve, name=self.name, daemon=True)
-        self.thread.start()
+        self.threads.add(thread := threading.Thread(target=self._serve, name=self.name, daemon=True))
+        thread.start()
 
     def _serve(self) -> None:
-        while self.thread is threading.current_thread() and (work := self._queue.get()[2]):
+        while threading.current_thread() in self.threads and (work := self._queue.get()[2]):
             self._run(work)
             del work
 
     def _run(self, work: Work[Any]) -> None:
         run, work.run = work.run, None  # It may hold a whole file.
-        started = work.last_progress = time.monotonic()
+        work.started = work.last_progress = time.monotonic()
         if not (run and work.set_running_or_notify_cancel()):
             return
-        self._current = _running.work = work
-        with suppress(InvalidStateError):  # It was left behind.
+        self._in_hand[work] = threading.current_thread()
+        is_counted = work in self._counted[False]  # Loading and a job's turns say nothing of a request's time.
+        _running.set(work)
+        with suppress(InvalidStateError), calling_as(Caller(stops=(work.stopping,) if work.interruptible else ())):
             try:
-                work.set_result(run())
+                result = run()
+                if is_counted:
+                    self._took(time.monotonic() - work.started)
+                work.set_result(result)
             except Interrupted:
                 work.set_exception(Cancelled())
             except Exception as error:
                 work.set_exception(error)
-        _running.work = None
+        _running.set(None)
         with self._lock:
-            if self._current is work:
-                self._current = None
-                self._usual_seconds += (time.monotonic() - started - self._usual_seconds) / 4
+            self._in_hand.pop(work, None)
+
+    def _took(self, seconds: float) -> None:
+        usual = self._usual_seconds or seconds
+        self._usual_seconds = usual + (seconds - usual) / 4
 
 
 class ThreadProgress(Progress):
-    """The queues share one set of models, and so one `Progress`. Each thread has its own listener."""
-
-    def __init__(self) -> None:
-        self._local = threading.local()
+    """The queues share one set of models, and so one `Progress`. Each piece of work has its own listener."""
 
     @contextmanager
     def to(self, listener: Progress | None) -> Iterator[None]:
-        self._local.listener = listener
+        token = _listener.set(listener)
         try:
             yield
         finally:
-            self._local.listener = None
+            _listener.reset(token)
 
     def _listener(self) -> Progress:
-        _progressed()
-        return getattr(self._local, "listener", None) or Progress()
+        require_wanted()
+        if work := _running.get():
+            work.last_progress = time.monotonic()
+        return _listener.get() or Progress()
 
     def note(self, message: str) -> None:
         self._listener().note(message)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pincite.pipeline import Library, Playbook, Review
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.batches.engine import Engine, JobOptions, Task
 from pincite.pipeline.review import particulars
 from pincite.pipeline.review.item_history import ItemHistory
 from pincite.pipeline.review.reviewer import Family, Reviewer, families
@@ -45,26 +45,52 @@ class ReviewTable:
             with self.library.in_engine(write=True) as engine:
                 self._reviewer(engine, replace(self, documents=[name])._rows(engine)).redo()
         for last in (False, True):
-            for name in done:
-                for count in self._row_steps(name, first_pass, last):
-                    done[name] = count
+            waiting = list(done)
+            while waiting:
+                changed = list[str]()
+                for name, count in self._pass(waiting, first_pass, last, changed):
+                    done[name] = max(done[name], count)
                     yield sum(done.values()), len(done) * width
-                if last:
-                    done[name] = width
-                yield sum(done.values()), len(done) * width
+                waiting = changed
 
-    def _row_steps(self, name: str, first_pass: bool, last: bool) -> Iterator[int]:
-        """Again, if the contract or its amendments changed meanwhile."""
-        reviewed = None
-        while True:
+    def _pass(
+        self, names: Sequence[str], first_pass: bool, last: bool, changed: list[str]
+    ) -> Iterator[tuple[str, int]]:
+        """Each contract's count of cells, as it grows. One whose papers changed meanwhile is added to `changed`."""
+        width = len(self.items or self.playbook.items)
+
+        def planned(documents: Sequence[str]) -> tuple[list[Family], Reviewer, list[Task], JobOptions]:
             with self.library.in_engine() as engine:
-                if (rows := replace(self, documents=[name])._rows(engine)) == reviewed:
-                    return
-                reviewer, reviewed = self._reviewer(engine, rows), rows
-            tasks, options = reviewer.last_pass(first_pass) if last else reviewer.first_pass(first_pass)
-            for index, answer in engine.work_through(tasks, options):
-                reviewer.take(index, answer, options)
-                yield sum(first_pass or not each.answer.unconfirmed for each in reviewer.found.values())
+                reviewer = self._reviewer(engine, rows := replace(self, documents=documents)._rows(engine))
+            return rows, reviewer, *(reviewer.last_pass(first_pass) if last else reviewer.first_pass(first_pass))
+
+        due, options = list[str](), None
+        for name in names:
+            _, _, tasks, options = planned([name])
+            due += [name] if tasks else []
+            yield name, width if last and not tasks else 0
+        in_hand = dict[int, tuple[list[Family], Reviewer, set[int]]]()  # By place in `due`, with the cells left.
+
+        def all_tasks() -> Iterator[Task]:
+            for number, name in enumerate(due):
+                rows, reviewer, tasks, _ = planned([name])
+                in_hand[number] = rows, reviewer, {index for task in tasks for index, _ in task.rows}
+                for task in tasks:
+                    yield replace(task, rows=tuple((number * width + index, row) for index, row in task.rows))
+
+        if not options:
+            return
+        for position, answer in self.library.work_through(all_tasks(), options):
+            number, index = divmod(position, width)
+            name, (rows, reviewer, left) = due[number], in_hand[number]
+            reviewer.take(index, answer, options)
+            left.remove(index)
+            if not left:
+                del in_hand[number]
+                with self.library.in_engine() as engine:
+                    changed += [name] if replace(self, documents=[name])._rows(engine) != rows else []
+            settled = sum(first_pass or not each.answer.unconfirmed for each in reviewer.found.values())
+            yield name, width - len(left) if last else settled
 
     def _rows(self, engine: Engine) -> list[Family]:
         scope = filter(None, map(engine.store.named, dict.fromkeys(self.documents)))

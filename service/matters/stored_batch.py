@@ -1,8 +1,7 @@
 """A batch job's rows, answered step by step and stored in the matter's library."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, repeat
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -29,6 +28,13 @@ class ItemAnswer(Answer):
 ITEM_ANSWER_JSON = TypeAdapter(ItemAnswer)
 
 
+@dataclass(frozen=True)
+class _Planned:
+    task: Task
+    fingerprint: str
+    item: Item | None
+
+
 class StoredBatch:
     """Its answers are kept in the matter's library, so that they go when a document that they quote goes."""
 
@@ -41,12 +47,24 @@ class StoredBatch:
     def steps(self, playbook: Playbook | None) -> Steps:
         options = JobOptions(self._request.mode, playbook=playbook, first_pass=self._request.first_pass)
         by_document = sorted(enumerate(self._rows), key=lambda each: getattr(each[1], "names", ()))
-        settings = self._library.models.settings
-        together = 4 * settings.server_concurrency if settings.server else 1
-        for first in range(0, len(by_document), together):
-            rows = by_document[first : first + together]
-            for done, _ in enumerate(self._answer(rows, options), first + 1):
-                yield done, len(self._rows)
+        planned = dict[int, _Planned]()
+        settled = 0
+
+        def tasks() -> Iterator[Task]:
+            """Each is planned when its turn comes, on the library as it then is."""
+            nonlocal settled
+            for position, row in by_document:
+                if isinstance(row, Row) and (due := self._plan(position, row, options)):
+                    planned[position] = due
+                    yield due.task
+                else:
+                    settled += 1
+
+        for position, answer in self._library.work_through(tasks(), options):
+            self._keep(position, answer, planned.pop(position))
+            settled += 1
+            yield settled, len(self._rows)
+        yield settled, len(self._rows)
 
     def page(self, offset: int, limit: int | None, finished: bool) -> tuple[list[ItemAnswer], int]:
         """Every row has its place. One without an answer is an `error` that says why."""
@@ -72,35 +90,30 @@ class StoredBatch:
     def _slot(self, position: int) -> str:
         return f"{self._job} {position}"
 
-    def _answer(self, rows: Sequence[tuple[int, Row | Answer]], options: JobOptions) -> Iterator[None]:
-        """A step for each row. They are planned on one state of the library."""
-        tasks, refused = list[Task](), list[tuple[int, Answer]]()
-        setups, items = dict[int, str](), dict[int, Item | None]()
+    def _plan(self, position: int, row: Row, options: JobOptions) -> _Planned | None:
+        """None if the row has a current answer, or cannot be asked."""
         with self._library.in_engine() as engine:
-            records = {record.name: record for record in engine.store.records()}
-            for position, row in rows:
-                if not isinstance(row, Row):
-                    continue
-                try:
-                    scope = scope_of_row(engine.store, row.names)
-                except NotInLibrary as error:
-                    refused.append((position, Answer(id=row.id, question=row.question, reason=str(error))))
-                    continue
-                setups[position] = fingerprint(row, engine.state_of(scope), options, engine.models)
-                if not _is_answer(engine.store.result(self._slot(position), setups[position])):
-                    tasks.append(Task(tuple(engine.scope_for(row, options, scope)), ((position, row),)))
-                    items[position] = options.item_for(row)
-        for position, answer in chain(refused, engine.work_through(tasks, options)):
-            slot = self._slot(position)
-            quoted = list(filter(None, map(records.get, answer.documents)))
-            item = items.get(position)
-            typed = ItemAnswer(**vars(answer), value=item.value_of(answer) if item else None)
+            try:
+                scope = scope_of_row(engine.store, row.names)
+            except NotInLibrary as error:
+                refusal = Answer(id=row.id, question=row.question, reason=str(error))
+            else:
+                setup = fingerprint(row, engine.state_of(scope), options, engine.models)
+                if _is_answer(engine.store.result(self._slot(position), setup)):
+                    return None
+                task = Task(tuple(engine.scope_for(row, options, scope)), ((position, row),))
+                return _Planned(task, setup, options.item_for(row))
+        self._keep(position, refusal, _Planned(Task((), ()), "", None))
+        return None
+
+    def _keep(self, position: int, answer: Answer, planned: _Planned) -> None:
+        slot, documents = self._slot(position), answer.documents
+        quoted = [record for record in planned.task.scope if record.name in documents]
+        typed = ItemAnswer(**vars(answer), value=planned.item.value_of(answer) if planned.item else None)
+        with self._library.in_store(write=True) as store:
             # An error never overwrites an answer from before a change of settings.
-            if answer.status != "error" or not _is_answer(engine.store.result(slot, None)):
-                body = ITEM_ANSWER_JSON.dump_json(typed).decode()
-                engine.store.put_result(slot, setups.get(position, ""), quoted, body)
-            yield
-        yield from repeat(None, len(rows) - len(tasks) - len(refused))
+            if answer.status != "error" or not _is_answer(store.result(slot, None)):
+                store.put_result(slot, planned.fingerprint, quoted, ITEM_ANSWER_JSON.dump_json(typed).decode())
 
 
 def _is_answer(stored: str | None) -> bool:

@@ -9,8 +9,9 @@ from typing import Literal
 
 from pincite.pipeline import Library, Progress, UnreadableFile
 from pincite.pipeline.storage.indexer import NAME_TAKEN, Added, Outcome, as_one
+from pincite.readers.callers import Interrupted
 from pincite.service.matters.matter import Indexing, Matter
-from pincite.service.matters.queues import Cancelled, Interrupted, is_stopping
+from pincite.service.matters.queues import Cancelled, is_stopping
 
 _LONGEST_NAME = 255
 _LONGEST_FOLDER = 1_000

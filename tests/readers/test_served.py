@@ -69,7 +69,9 @@ def test_choices_are_asked_for_with_a_schema(server):
 
 def test_a_schema_is_sent_beside_an_unchanged_prompt_and_the_reply_comes_back_as_it_is(server):
     schema = {"type": "object", "properties": {"answer": {"type": "string"}}}
-    first, second = reader(server).read([Prompt("Read.", "Which law?", schema=json.dumps(schema))] * 2, 8)
+    first, second = (
+        reader(server).read([Prompt("Read.", "Which law?", schema=json.dumps(schema))], 8)[0] for _ in "ab"
+    )
     sent = server.requests[0]
     assert (sent.get("format") or sent["response_format"]["json_schema"]["schema"]) == schema
     assert sent["messages"] == PROMPT.messages()
@@ -120,7 +122,7 @@ def test_each_owner_has_its_own_salt_for_vllms_cache_and_keeps_it_while_it_waits
     served = reader(vllm)
     served.cache_for("a")
     vllm.on_request = lambda _: served.cache_for("b")
-    assert served.read([PROMPT] * 2, 8)[0].usage.cached_tokens == 2
+    assert served.read([PROMPT, Prompt("Read.", "Who?")], 8)[0].usage.cached_tokens == 2
     served.read([PROMPT], 8)
     first, second, third = (request["cache_salt"] for request in vllm.requests)
     assert first == second != third
@@ -217,7 +219,8 @@ def test_a_prompt_that_the_server_cut_is_an_error(server):
 
 def test_even_a_slight_cut_is_found_without_a_tokenizer(plain):
     plain.cuts_at, served = 990, reader(plain)
-    assert served.read([Prompt("Read.", "word " * 500)] * 3, 8)[0].text == "Nevada"
+    for _ in range(3):
+        assert served.read([Prompt("Read.", "word " * 500)], 8)[0].text == "Nevada"
     assert len(plain.requests) == 4  # One more, for the longest prompt so far.
     with pytest.raises(ServerFailed, match=r"cuts prompts at about 990 tokens.*--server-window"):
         served.read([Prompt("Read.", "word " * 1000)], 8)
@@ -274,11 +277,42 @@ def test_a_model_that_ollama_would_run_elsewhere_is_refused(ollama):
         reader(ollama)
 
 
-def test_after_the_first_request_the_rest_go_together(vllm):
-    barrier = threading.Barrier(3)
-    vllm.on_request = lambda body: len(vllm.requests) > 1 and barrier.wait(20)
-    assert len(reader(vllm).read([PROMPT] * 4, 8)) == 4
-    assert not barrier.broken
+def test_requests_go_together_and_come_back_in_order(vllm):
+    barrier = threading.Barrier(4)
+    vllm.on_request = lambda _: barrier.wait(20)
+    readings = reader(vllm).read([Prompt("Read.", "word " * n) for n in range(4)], 8)
+    assert [each.usage.prompt_tokens for each in readings] == [1, 2, 3, 4]
+
+
+def test_of_the_requests_on_one_document_the_first_goes_ahead(vllm):
+    barrier, alone = threading.Barrier(3), []
+
+    def on_request(body):
+        if body is vllm.requests[0]:
+            threading.Event().wait(0.2)
+            alone.append(len(vllm.requests))
+        else:
+            barrier.wait(20)
+
+    vllm.on_request = on_request
+    reader(vllm).read([Prompt("Read.", f"{'contract ' * 1000}Question {n}") for n in range(4)], 8)
+    assert alone == [1] and not barrier.broken
+
+
+def test_an_identical_request_shares_the_reply_that_is_on_its_way_and_costs_nothing(vllm):
+    vllm.on_request = lambda _: threading.Event().wait(0.5)
+    served = reader(vllm)
+    readings = served.read([PROMPT] * 3, 8)
+    assert ({each.text for each in readings}, sum(each.usage.requests for each in readings)) == ({"Nevada"}, 1)
+    assert len(vllm.requests) == 1
+
+
+def test_fewer_requests_are_sent_after_a_429_and_more_again_after_replies(vllm):
+    served, vllm.faults = reader(vllm, concurrency=4), [(429, "busy")]
+    served.read([PROMPT], 8)
+    assert served.slots.limit == 3
+    served.read([Prompt("Read.", "word " * n) for n in range(5)], 8)
+    assert served.slots.limit == 4
 
 
 def test_threads_that_share_a_reader_share_its_limit(vllm):

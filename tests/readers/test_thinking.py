@@ -81,7 +81,8 @@ def test_vllm_is_asked_in_the_way_that_its_model_takes():
     with standing_in(Vllm) as server:
         served = reader(server)
         server.faults = [(400, json.dumps({"error": {"param": "reasoning_effort"}}))]
-        served.read([PROMPT] * 2, 8)
+        for _ in range(2):
+            served.read([PROMPT], 8)
         assert [each["reasoning_effort"] for each in server.requests] == ["none", "low", "low"]
     with standing_in(Vllm, unknown={"chat_template_kwargs"}) as server:
         assert reader(server).read([PROMPT], 8)[0].text == "Nevada"

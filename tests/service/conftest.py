@@ -35,8 +35,8 @@ def serving(folder, models, queue=8, **options):
     finally:
         server.should_exit = True
         thread.join()
-        for work_queue in backend.queues:  # Work in hand must not share the models with the next test.
-            work_queue.thread.join(120)
+        for worker in [each for work_queue in backend.queues for each in work_queue.threads]:
+            worker.join(120)  # Work in hand must not share the models with the next test.
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ def api(serve):
 
 
 def test_a_stuck_worker_is_reported_and_cancelling_its_job_frees_the_service(api, monkeypatch):
-    release, answer, stuck = threading.Event(), Engine._answer, [api.backend.reading.thread]
+    release, answer, stuck = threading.Event(), Engine._answer, [*api.backend.reading.threads]
     monkeypatch.setattr(
         Engine, "_answer", lambda *given: (threading.current_thread() in stuck and release.wait(60), answer(*given))[1]
     )

@@ -1,20 +1,20 @@
-"""With a server, rows and cells are with it together, and all else takes turns."""
+"""With a server, rows and cells are with it together."""
 
 import json
+import sys
 import threading
 from pathlib import Path
 
 import pytest
 
-from pincite.pipeline import Answer, Library, ModelUnavailable, Playbook, Settings
+from pincite.pipeline import Answer, Library, Playbook, Settings
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batches.overlap import overlapped
 from pincite.readers.reading import Prompt
-from pincite.readers.turns import waiting
 from pincite.service.matters.job_requests import BatchRequest
 from pincite.service.matters.review_table import ReviewTable
 from pincite.service.matters.stored_batch import StoredBatch
 from tests.model_servers import Vllm, standing_in
+from tests.pipeline.batches.test_cluster import StandIn
 from tests.standins import light_models
 
 WIDTH = 3
@@ -29,7 +29,8 @@ def server():
 @pytest.fixture
 def library(server, tmp_path, monkeypatch):
     models = light_models()
-    models.settings = Settings(**models.settings.model_dump() | {"server": server.url, "server_concurrency": WIDTH})
+    served = {"server": server.url, "server_concurrency": WIDTH, "reader_kind": "small"}  # It reads cell by cell.
+    models.settings = Settings(**models.settings.model_dump() | served)
     del vars(models)["reader"]
 
     def answer(_, question):
@@ -70,7 +71,7 @@ def test_the_services_jobs_are_sent_together_too(library, server):
     rows = [{"id": text, "question": text} for text in questions] + [{"id": 0, "question": "Who?", "document": "b.txt"}]
     batch = StoredBatch("job", BatchRequest(kind="batch", questions=rows), library)
     for _ in ("asked", "stored"):
-        assert list(batch.steps(None)) == [(done + 1, len(rows)) for done in range(len(rows))]
+        assert list(batch.steps(None))[-1] == (len(rows), len(rows))
     assert [answer.status for answer in batch.page(0, None, True)[0]] == ["needs_review"] * WIDTH + ["error"]
     Path("list.txt").write_text("\n".join(questions))
     table = ReviewTable(library, Playbook.load("list.txt"))
@@ -84,52 +85,29 @@ def test_a_row_whose_document_goes_while_it_is_read_is_an_error(library, server,
             other.remove("a.txt")
 
     barrier = threading.Barrier(WIDTH, remove)
-    server.on_request = lambda _: barrier.wait(20)
+    server.on_request = lambda body: body in server.requests[:WIDTH] and barrier.wait(20)
     assert library.batch("q.jsonl", "out.jsonl") == {"error": 2 * WIDTH}
     assert {row["reason"] for row in written()} == {"a.txt was changed or removed meanwhile; run this again"}
 
 
-def test_only_waits_overlap_and_no_more_than_the_width():
-    barrier, working, begun = threading.Barrier(WIDTH), threading.Lock(), []
-
-    def stream(number):
-        begun.append(number)
-        with waiting():
-            barrier.wait(20)
-        assert working.acquire(blocking=False)
-        threading.Event().wait(0.01)
-        working.release()
-        yield number
-
-    results = []
-    for result in overlapped(map(stream, range(3 * WIDTH)), WIDTH):
-        assert not working.locked()
-        assert len(begun) <= len(results) + WIDTH
-        results.append(result)
-    assert sorted(results) == list(range(3 * WIDTH))
+def test_a_question_that_is_asked_twice_is_sent_once(library, server):
+    rows = ({"id": n, "question": f"Who owns lot {n % 2}?", "document": "a.txt"} for n in range(20))
+    Path("q.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert library.batch("q.jsonl", "out.jsonl") == {"needs_review": 20}
+    assert len(server.requests) == 2
 
 
-def test_after_a_failure_the_other_streams_go_no_further():
-    barrier, replied, ended, went_on = threading.Barrier(2), threading.Event(), threading.Event(), []
+def test_a_clusters_workers_share_the_limit(library, server, monkeypatch):
+    limits = []
 
-    def slow():
-        try:
-            with waiting():
-                barrier.wait(20)
-                replied.wait(20)
-            went_on.append(True)
-            yield
-        finally:
-            ended.set()
+    def models(settings):
+        limits.append(settings.server_concurrency)
+        return library.models
 
-    def failing():
-        with waiting():
-            barrier.wait(20)
-        raise ModelUnavailable("gone")
-        yield
-
-    with pytest.raises(ModelUnavailable):
-        list(overlapped([slow(), failing()], 2))
-    replied.set()
-    assert ended.wait(20)
-    assert not went_on
+    monkeypatch.setitem(sys.modules, "ray", StandIn(lambda _: False))
+    monkeypatch.setattr("pincite.pipeline.batches.cluster.Models", models)
+    barrier = threading.Barrier(WIDTH)
+    server.on_request = lambda _: barrier.wait(20)
+    assert library.batch("q.jsonl", "out.jsonl", ray="stand-in") == {"needs_review": 2 * WIDTH}
+    assert limits == [WIDTH // 2] * 2
+    assert [row["question"] for row in written()] == [f"Who owns lot {n}?" for n in range(2 * WIDTH)]

@@ -14,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from pincite.service.api import (
     answers,
     changes,
+    contracts,
     documents,
     drafts,
     errors,
@@ -29,6 +30,7 @@ from pincite.service.api.guard import Guard
 from pincite.service.api.metrics import Metrics, MetricsMiddleware
 from pincite.service.matters.backend import Backend
 from pincite.service.matters.jobs import Jobs
+from pincite.service.matters.open_questions import OpenQuestions
 
 _PAGE = Path(__file__).parents[1] / "page"
 # Windows' registry often calls a script text/plain, and a browser then refuses to run it.
@@ -58,11 +60,12 @@ def create_app(backend: Backend, hosts: Sequence[str] = (), upload_bytes: int = 
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.backend, app.state.jobs = backend, Jobs(backend)
+    app.state.questions = OpenQuestions()
     app.state.metrics = Metrics(backend, app.state.jobs)
     keyed = APIRouter(dependencies=[Security(HTTPBearer(auto_error=False))])  # For the schema. The guard checks.
     keyed.include_router(status.keyed)
     keyed.include_router(keys.router)
-    for part in (documents, questions, answers, playbooks, reviews, reports, drafts, jobs, changes):
+    for part in (documents, contracts, questions, answers, playbooks, reviews, reports, drafts, jobs, changes):
         keyed.include_router(part.router, prefix="/api/matters/{matter}")
     app.include_router(status.public)
     app.include_router(keyed)

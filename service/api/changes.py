@@ -6,13 +6,13 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from pincite.pipeline.batches.engine import digest
-from pincite.service.api.context import Readable, TheJobs
+from pincite.service.api.context import Readable, TheJobs, TheQuestions
 
 router = APIRouter(tags=["service"])
 
 
 class Changes(BaseModel):
-    """`matter` is its id. Each of the next four differs whenever that list does, whichever program changed it.
+    """`matter` is its id. Each of the next five differs whenever that list does, whichever program changed it.
 
     `touched` names the documents with new cells or decisions since the `cursor` that was given as `since`.
     """
@@ -22,14 +22,19 @@ class Changes(BaseModel):
     answers: str
     playbooks: str
     jobs: str
+    questions: str
     cursor: str
     touched: list[str]
 
 
 @router.get("/changes")
 def changes(
-    matter: Readable, jobs: TheJobs, since: Annotated[str | None, Query(pattern=r"^[0-9]{1,15}-[0-9]{1,15}$")] = None
+    matter: Readable,
+    jobs: TheJobs,
+    questions: TheQuestions,
+    since: Annotated[str | None, Query(pattern=r"^[0-9]{1,15}-[0-9]{1,15}$")] = None,
 ) -> Changes:
+    asking = [(each.id, each.revision) for each in questions.of(matter)]  # First, lest an answer be in neither list.
     with matter.library("changes").in_store() as store:
         documents, answers, (decision, result) = store.stamp("documents"), store.stamp("answers"), store.last_writes()
         touched = store.written_since(*map(int, since.split("-"))) if since else []
@@ -39,6 +44,7 @@ def changes(
         answers=digest(documents, answers),
         playbooks=digest(matter.playbook_files()),
         jobs=digest([(job.id, job.state, job.done, job.error) for job in jobs.of(matter)]),
+        questions=digest(asking),
         cursor=f"{decision}-{result}",
         touched=touched,
     )

@@ -14,6 +14,7 @@ from pincite.service.matters.backend import Backend
 from pincite.service.matters.jobs import Jobs
 from pincite.service.matters.keys import Grant, Role
 from pincite.service.matters.matter import Matter, NotFound
+from pincite.service.matters.open_questions import OpenQuestions
 from pincite.service.matters.queues import Cancelled
 
 Item = TypeVar("Item")
@@ -28,6 +29,7 @@ def _state(name: str) -> Any:
 
 TheBackend = Annotated[Backend, _state("backend")]
 TheJobs = Annotated[Jobs, _state("jobs")]
+TheQuestions = Annotated[OpenQuestions, _state("questions")]
 Caller = Annotated[Grant, _state("grant")]
 DocumentName = Annotated[str, Path(max_length=2_000)]
 _MatterId = Annotated[str | None, Header(alias="Matter-Id", description="Refuses a later matter of the same name.")]

@@ -3,7 +3,8 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -13,13 +14,23 @@ from pydantic import BaseModel, Field
 from pincite.pipeline import Answer, Citation, Library, Progress
 from pincite.pipeline.core.answer import Entry
 from pincite.pipeline.core.question import Question
-from pincite.service.api.context import Readable, TheBackend, require_still_granted, result_of
+from pincite.service.api.answers import ShownAnswer
+from pincite.service.api.context import (
+    Caller,
+    Readable,
+    TheBackend,
+    TheQuestions,
+    require,
+    require_still_granted,
+    result_of,
+)
 from pincite.service.api.documents import Notes
 from pincite.service.api.errors import described
-from pincite.service.matters.answers import Ask, Scoped, ask_and_store
+from pincite.service.matters.answers import Ask, Scoped, StoredAnswer, ask_and_store, new_id
 from pincite.service.matters.backend import Backend
 from pincite.service.matters.job_requests import Text
 from pincite.service.matters.matter import Matter
+from pincite.service.matters.open_questions import Follower, OpenQuestion
 from pincite.service.matters.queues import Work
 
 router = APIRouter(tags=["questions"])
@@ -34,6 +45,11 @@ class Search(Scoped):
 class Found(BaseModel):
     passages: list[Citation]
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class ShownQuestion(OpenQuestion):
+    unstored: ShownAnswer | None = None
 
 
 class _Events(Progress):
@@ -73,35 +89,71 @@ async def search(matter: Readable, backend: TheBackend, body: Search) -> Found:
 @router.post("/ask")
 async def ask(request: Request, matter: Readable, body: Ask) -> Answer:
     """The answer is stored under its `id`."""
-    answer = await result_of(_submitted(request, matter, body))
+    stored = await result_of(_submitted(request, matter, body, new_id()))
     await require_still_granted(request, matter)
-    return answer
+    return stored.answer
 
 
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {"text/event-stream": {}}}})
 async def ask_streamed(request: Request, matter: Readable, backend: TheBackend, body: Ask) -> StreamingResponse:
     """Server-sent events: `queued`, then `stage`, `progress`, `reading` and `entry`, then `answer` or `error`."""
     events, ahead = _Events(), backend.reading.ahead
-    future = _submitted(request, matter, body, events)
-    future.add_done_callback(lambda _: events.send(None))
-    return StreamingResponse(_stream(request, matter, events, future, ahead), media_type="text/event-stream")
+    work = _submitted(request, matter, body, new_id(), events)
+    work.add_done_callback(lambda _: events.send(None))
+    return StreamingResponse(_stream(request, matter, events, work, ahead), media_type="text/event-stream")
 
 
-def _submitted(request: Request, matter: Matter, body: Ask, events: _Events | None = None) -> Work[Answer]:
+@router.post("/questions", status_code=202)
+def start_question(
+    request: Request, matter: Readable, backend: TheBackend, grant: Caller, questions: TheQuestions, body: Ask
+) -> OpenQuestion:
+    """It goes on without the caller. Once it has left `GET /questions`, its answer is at `/answers/ID`."""
+
+    def explain(error: Exception) -> str:
+        return str(described(error, backend)[1]["error"]["message"])
+
+    return questions.start(
+        matter,
+        OpenQuestion(new_id(), grant.name, body, backend.reading.ahead),
+        partial(_submitted, request, matter, body),
+        explain,
+    )
+
+
+@router.get("/questions")
+def list_questions(matter: Readable, questions: TheQuestions) -> list[ShownQuestion]:
+    """Those that have no stored answer, newest first."""
+    return [
+        ShownQuestion(**vars(each) | {"unstored": each.unstored and ShownAnswer.of(each.unstored)})
+        for each in questions.of(matter)
+    ]
+
+
+@router.delete("/questions/{question}", status_code=204)
+def stop_question(matter: Readable, grant: Caller, questions: TheQuestions, question: str) -> None:
+    """Stop it, or dismiss one that has failed. Only an admin can do so for another's."""
+    if questions.get(matter, question).key != grant.name:
+        require(grant, "admin")
+    questions.drop(question)
+
+
+def _submitted(
+    request: Request, matter: Matter, body: Ask, key: str, listener: _Events | Follower | None = None
+) -> Work[StoredAnswer]:
     Question(body.question, tuple(body.choices))  # A bad one is refused without waiting its turn.
     backend: Backend = request.app.state.backend
 
-    def answer(library: Library) -> Answer:
+    def answer(library: Library) -> StoredAnswer:
         backend.progress.advance("Searching", 0, 0)
-        answered = ask_and_store(library, body, request.state.grant.person, events.reading if events else None)
-        request.app.state.metrics.answers.labels(answered.status, answered.mode).inc()
-        return answered
+        stored = ask_and_store(library, key, body, request.state.grant.person, listener.reading if listener else None)
+        request.app.state.metrics.answers.labels(stored.answer.status, stored.answer.mode).inc()
+        return stored
 
-    return backend.submit(backend.reading, matter, answer, events, interruptible=True)
+    return backend.submit(backend.reading, matter, answer, listener, interruptible=True)
 
 
 async def _stream(
-    request: Request, matter: Matter, events: _Events, work: Work[Answer], ahead: int
+    request: Request, matter: Matter, events: _Events, work: Work[StoredAnswer], ahead: int
 ) -> AsyncIterator[str]:
     try:
         yield _event("queued", {"ahead": ahead})
@@ -115,7 +167,7 @@ async def _stream(
             if not event:
                 break
             yield _event(*event)
-        yield _event("answer", work.result().as_dict())
+        yield _event("answer", work.result().answer.as_dict())
     except Exception as error:
         yield _event("error", described(error, request.app.state.backend)[1])
     finally:

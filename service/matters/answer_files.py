@@ -1,20 +1,50 @@
-"""A stored answer with its pincites, as plain text or as a Word file."""
+"""A stored answer with its pincites, as plain text or as a Word file; and its table, as a spreadsheet."""
 
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
+from datetime import date
 
 import docx
 
-from pincite.pipeline import Citation
+from pincite.pipeline import Citation, PinciteError
+from pincite.pipeline.core.answer import TableRow
+from pincite.pipeline.review.exports.sheets import Sheet, new_book, saved
+from pincite.pipeline.review.exports.writing import csv_file, pincites, printable
 from pincite.pipeline.review.table import STATUS_WORDS
 from pincite.service.matters.answers import StoredAnswer
 
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NAMES = 20  # Of a scope's documents, the most that are listed.
+_COUNTS = {True: "Yes", False: "No", None: "Not settled"}
+
+
+def scope_in_words(stored: StoredAnswer) -> str:
+    """Which documents it covers, and for which day. Without this, "Not found" would read as if it covered all."""
+    asked, among = stored.asked, f"{stored.among:,} " if stored.among else ""
+    limits = [f"in the folder {asked.folder}"] if asked.folder else []
+    limits += [f"tagged {', '.join(asked.tags)}"] if asked.tags else []
+    scope = "the matter's one document" if stored.among == 1 else f"all {among}documents then in the matter"
+    if asked.documents and len(set(asked.documents)) != stored.among:
+        more = len(asked.documents) - _NAMES
+        names = ", ".join(asked.documents[:_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+        scope = " ".join([f"only {len(asked.documents):,} of the matter's {among}documents ({names})", *limits])
+    elif limits:
+        scope = f"only those of the matter's {among}documents that are {' and '.join(limits)}"
+    day = date.fromisoformat(stored.answer.as_of or stored.at[:10])
+    return f"Asked of {scope}, as of {day.day} {day:%B %Y}."
+
+
+def file_stem(stored: StoredAnswer) -> str:
+    plain = unicodedata.normalize("NFKD", stored.answer.question).encode("ascii", "ignore").decode().lower()
+    return "-".join([*(re.findall(r"[a-z0-9]{1,20}", plain)[:8] or ["answer"]), stored.at[:10], stored.id[:4]])
 
 
 def as_text(stored: StoredAnswer) -> bytes:
-    return "\n\n".join(text for _, text in _paragraphs(stored)).encode(errors="replace")
+    paragraphs = [text for _, text in _paragraphs(stored)]
+    if stored.answer.table:
+        paragraphs.append("\n".join("\t".join(" ".join(each.split()) for each in line) for line in _table(stored)))
+    return "\n\n".join(paragraphs).encode(errors="replace")
 
 
 def as_word(stored: StoredAnswer) -> bytes:
@@ -22,17 +52,64 @@ def as_word(stored: StoredAnswer) -> bytes:
     document.core_properties.author = "Pincite"
     document.core_properties.comments = ""
     for style, text in _paragraphs(stored):
-        document.add_paragraph(_NOT_IN_XML.sub("\ufffd", text), style)
+        document.add_paragraph(printable(text), style)
+    if stored.answer.table:
+        lines = _table(stored)
+        table = document.add_table(0, len(lines[0]), "Light Grid Accent 1")
+        for line in lines:
+            for cell, text in zip(table.add_row().cells, line, strict=True):
+                cell.text = printable(text)
     document.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def as_workbook(stored: StoredAnswer) -> bytes:
+    header, *lines = _table(stored, with_quotes=True)
+    book = new_book(stored.answer.question)
+    contracts = Sheet(book, "Contracts", [(heading, 14 if heading == "Counts" else 40) for heading in header], kept=1)
+    for line in lines:
+        contracts.add(line)
+    about = Sheet(book, "Question", [(stored.answer.question, 120)])
+    for text in _outcome(stored):
+        about.add([text])
+    return saved(book)
+
+
+def as_csv(stored: StoredAnswer) -> bytes:
+    header, *lines = _table(stored, with_quotes=True)
+    asked = {"Question": stored.answer.question, "Scope": scope_in_words(stored)}
+    return csv_file([*header, *asked], (dict(zip(header, line, strict=True)) | asked for line in lines))
+
+
+def _table(stored: StoredAnswer, with_quotes: bool = False) -> list[list[str]]:
+    """Its header, then a line for each contract."""
+    if not (rows := stored.answer.table):
+        raise PinciteError("this answer has no table; export it as docx or txt")
+    parts = ("value", "place", "quote") if with_quotes else ("value", "place")
+    header = [f"{field.name}: {part}" for field in rows[0].fields for part in parts]
+
+    def cells(row: TableRow) -> Iterator[str]:
+        for field in row.fields:
+            quotes = "\n".join(" ".join(each.quote.split()) for each in field.citations)
+            yield from (field.text, "; ".join(pincites(field.citations, row.document)), quotes)[: len(parts)]
+
+    lines = ([row.document, _COUNTS[row.counts], *cells(row), row.reason] for row in rows)
+    return [["Contract", "Counts", *header, "Remark"], *lines]
+
+
+def _outcome(stored: StoredAnswer) -> list[str]:
+    answer = stored.answer
+    said = answer.answer or STATUS_WORDS[answer.status], scope_in_words(stored), answer.reason, *answer.warnings
+    return list(filter(None, said))
 
 
 def _paragraphs(stored: StoredAnswer) -> Iterator[tuple[str, str]]:
     """Each with the name of its style in Word."""
     answer = stored.answer
     yield "Heading 1", answer.question
-    yield "Normal", answer.answer or STATUS_WORDS[answer.status]
-    yield from (("Normal", text) for text in (answer.reason, *answer.warnings) if text)
+    if stored.earlier_question:
+        yield "Normal", f"This follows the question: {stored.earlier_question}"
+    yield from (("Normal", text) for text in _outcome(stored))
     for statement in answer.statements:
         if not statement.is_quoted:
             yield "Normal", statement.text

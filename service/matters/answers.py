@@ -1,20 +1,27 @@
 """A matter's questions and answers. They lie in its library, so that each goes when a document that it quotes goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self
+from datetime import date
 from uuid import uuid4
 
 from pydantic import Field, TypeAdapter
 
-from pincite.pipeline import Answer, Citation, Document, Library, LibraryError
+from pincite.pipeline import Answer, Citation, Document, Library, LibraryError, Record
+from pincite.pipeline.answering.scope import Scope
+from pincite.pipeline.batches.engine import Engine
 from pincite.pipeline.core.answer import Mode
 from pincite.pipeline.core.reanchoring import reanchored
-from pincite.pipeline.storage.scopes import named
+from pincite.pipeline.errors import NotInLibrary
+from pincite.pipeline.retrieval.routing import route
+from pincite.pipeline.storage.scopes import named, scope_of
 from pincite.service.matters.database import now
-from pincite.service.matters.follow_ups import standing_alone
 from pincite.service.matters.job_requests import MAX_ROWS, Strict, Text
 from pincite.service.matters.matter import NotFound
+
+_SHOWN = 3
+_EARLIER = 5  # The most answers that a follow-up is read with.
 
 
 class Scoped(Strict):
@@ -22,77 +29,137 @@ class Scoped(Strict):
     folder: Text | None = None
     tags: list[Text] = Field([], max_length=50)
 
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.documents or self.folder or self.tags)
+
 
 class Ask(Scoped):
-    """`follows` is the id of a stored answer. The question then builds on that one's, and keeps its scope."""
+    """`as_of` is today by default. `follows` is the id of a stored answer, with which the question is then read.
+
+    A follow-up without a scope or a date of its own keeps that answer's, and gains any contract that it names.
+    """
 
     question: Text
     mode: Mode = "auto"
     choices: list[Text] = Field([], max_length=100)
+    as_of: date | None = None
     follows: Text | None = None
-
-    def within_scope_of(self, earlier: Scoped) -> Self:
-        if self.documents or self.folder or self.tags:
-            return self
-        return self.model_copy(update=earlier.model_dump(include=set(Scoped.model_fields)))
 
 
 @dataclass(frozen=True)
 class StoredAnswer:
-    """`asked.question` is as it was typed, and `answer.question` as it was answered."""
+    """The matter then had `among` documents, and its contracts had later papers of the versions in `papers`.
+
+    `earlier_question` is looked up on reading, so that it goes with its own answer.
+    Stored as JSON: a new field needs a default.
+    """
 
     id: str
     by: str | None
     at: str
     asked: Ask
     answer: Answer
+    among: int | None = None
+    papers: tuple[str, ...] | None = None
+    earlier_question: str | None = None
 
 
-_SHOWN = 3
 _STORED = TypeAdapter(StoredAnswer)
 
 
+def new_id() -> str:
+    return uuid4().hex[:16]
+
+
 def ask_and_store(
-    library: Library, asked: Ask, by: str | None, show: Callable[[list[Citation]], None] | None = None
-) -> Answer:
-    """The answer has an `id` unless it could not be stored, as on a full or read-only disk.
+    library: Library, key: str, asked: Ask, by: str | None, show: Callable[[list[Citation]], None] | None = None
+) -> StoredAnswer:
+    """Its answer has an `id` unless it could not be stored, as on a full or read-only disk.
 
     `show` is handed the best passages before the reading, which takes far longer than finding them.
     """
-    question = asked.question
-    if asked.follows:
-        earlier = stored_answer(library, asked.follows)
-        quoted = [library.document(name) for name in sorted(earlier.answer.documents)]
-        asked = asked.within_scope_of(earlier.asked)
-        question = standing_alone(question, earlier.answer.question, quoted)
-    if show:
-        show(library.search(question, limit=_SHOWN, **asked.model_dump(include=set(Scoped.model_fields))))
-    answer = library.ask(question, **asked.model_dump(exclude={"question", "follows"}))
-    key = uuid4().hex[:16]
+    earlier = _thread(library, asked.follows) if asked.follows else []
+    with library.in_engine() as engine:
+        asked = _following(engine, asked, earlier[-1].asked) if earlier else asked
+        known = set(engine.store.records())
+    if show and not earlier:
+        show(library.search(asked.question, limit=_SHOWN, **asked.model_dump(include=set(Scoped.model_fields))))
+    given = asked.model_dump(exclude={"question", "follows"})
+    answer = library.ask(asked.question, earlier=[each.answer for each in earlier], **given)
     # Without the spans that were merely looked at, which would tie it to documents that it does not quote.
-    stored = StoredAnswer(key, by, now(), asked, replace(answer, id=key, retrieved=(), shown=()))
-    try:
+    stored = StoredAnswer(key, by, now(), asked, replace(answer, id=key, retrieved=(), shown=()), len(known))
+    kept = False
+    with suppress(LibraryError):
+        with library.in_engine() as engine:
+            papers = (paper for paper in _later_papers(engine, stored) if paper in known)
+            stored = replace(stored, papers=tuple(paper.origin.version for paper in papers))
         with library.in_store(write=True) as store:
             kept = store.put_answer(key, stored.answer.documents, _STORED.dump_json(stored).decode())
-    except LibraryError:
-        kept = False
-    return replace(answer, id=key) if kept else answer
+    return replace(stored, answer=replace(answer, id=key) if kept else answer)
+
+
+def _thread(library: Library, key: str) -> list[StoredAnswer]:
+    """That answer, after those that it followed and that are still there."""
+    thread = list[StoredAnswer]()
+    with library.in_store() as store:
+        while len(thread) < _EARLIER and (body := store.answer(key)):
+            thread.insert(0, _STORED.validate_json(body))
+            key = thread[0].asked.follows or ""
+    if not thread:
+        raise NotFound("the answer that it follows has been deleted, by itself or with a document that it quoted")
+    return thread
+
+
+def _following(engine: Engine, asked: Ask, earlier: Ask) -> Ask:
+    asked = asked.model_copy(update={"as_of": asked.as_of or earlier.as_of})
+    if asked.is_limited or not earlier.is_limited:
+        return asked
+    everything = engine.store.records()
+    mentioned = route(asked.question, engine.searcher.catalogue(everything))
+    moved_to = [] if mentioned.warning else [record for group in mentioned.groups for record in group]
+    scope = [*_left_of(engine, earlier), *Scope(engine.store, engine.searcher, everything).with_papers(moved_to)]
+    if not scope:
+        raise NotInLibrary("the documents that the earlier question was asked of have all been deleted")
+    return asked.model_copy(update={"documents": list(dict.fromkeys(record.name for record in scope))})
+
+
+def _left_of(engine: Engine, scope: Scoped) -> Sequence[Record]:
+    documents = list(filter(engine.store.named, scope.documents))
+    if documents or not scope.documents:
+        with suppress(NotInLibrary):
+            return scope_of(engine.store, documents, scope.folder, scope.tags)
+    return []
+
+
+def _later_papers(engine: Engine, stored: StoredAnswer) -> dict[Record, Record]:
+    """Each with the document that it bears on, of those that the answer quotes or was limited to."""
+    scope = Scope(engine.store, engine.searcher, engine.store.records())
+    own = scope.named(sorted({*stored.answer.documents, *stored.asked.documents}))
+    return {paper: each for each in own for paper in scope.with_papers([each]) if scope.is_later(paper)}
 
 
 def stored_answer(library: Library, key: str) -> StoredAnswer:
+    """Its first warnings say what has happened to its documents since."""
     with library.in_engine() as engine:
         if not (body := engine.store.answer(key)):
-            raise NotFound("there is no such answer; it may have gone with a document that it quoted")
+            raise NotFound("there is no such answer; it was stopped or deleted, or went with a document that it quoted")
 
         def document(name: str) -> Document:
             return engine.store.document(named(engine.store, name))
 
         stored = _STORED.validate_json(body)
-        answer, old = stored.answer, stored.answer.quotes
-        replaced = sorted({each.document for each in old if each.version != document(each.document).version})
-        if not replaced:
-            return replace(stored, answer=reanchored(answer, document))
-    warnings = (f"{name} has been replaced since, and this answer is from the earlier file" for name in replaced)
+        answer = stored.answer
+        replaced = sorted({each.document for each in answer.quotes if each.version != document(each.document).version})
+        warnings = [f"{name} has been replaced since, and this answer is from the earlier file" for name in replaced]
+        warnings += (
+            f"{paper.name}, a later paper to {contract.name}, has been added since, and may change this answer"
+            for paper, contract in _later_papers(engine, stored).items()
+            if stored.papers is not None and paper.origin.version not in stored.papers and paper.name not in replaced
+        )
+        answer = answer if replaced else reanchored(answer, document)
+        if earlier := engine.store.answer(stored.asked.follows or ""):
+            stored = replace(stored, earlier_question=_STORED.validate_json(earlier).asked.question)
     return replace(stored, answer=replace(answer, warnings=(*warnings, *answer.warnings)))
 
 

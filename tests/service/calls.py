@@ -15,7 +15,9 @@ def zipped(files):
 
 
 def finished(api, job, base="", headers=None):
+    deadline = time.monotonic() + 120
     while job["state"] in ("queued", "running"):
+        assert time.monotonic() < deadline, job
         time.sleep(0.05)
         job = api.get(f"{base}/jobs/{job['id']}", headers=headers).json()
     return job

@@ -75,6 +75,7 @@ class PlainChecker(Checker):
 def stand_in_models():
     models = light_models()
     vars(models).update(reader=OverlapReader(), checker=PlainChecker(AgreeableJudge()))
+    models.settings = models.settings.model_copy(update={"reader_kind": "small"})
     models.name = lambda role: "stand-in"
     models.revision = lambda role: None
     return models

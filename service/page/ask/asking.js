@@ -1,74 +1,63 @@
-// Questions on their way. They go on while the person is on another screen.
+// Questions that the service is working on. They go on through a reload, and while the person is elsewhere.
 import { go } from "../core/address.js";
-import { events, within } from "../core/api.js";
+import { get, send, within } from "../core/api.js";
 import { refresh } from "../core/live.js";
-import { inform } from "../core/notices.js";
-import { state, update } from "../core/state.js";
+import { attempt } from "../core/notices.js";
+import { may, state } from "../core/state.js";
 import { count, sentence } from "../core/words.js";
 import { button, faint, quietButton } from "../parts/basics.js";
 import { quoted } from "../parts/quotes.js";
 import { h } from "../vendor/preact.js";
-import { ledger } from "./answer.js";
+import { ledger } from "./ledger.js";
 
 const STAGES = { rag: "Reading the best passages", window: "Reading every word", staged: "Reading in stages" };
 
-function stop(asked) {
-  asked.control.abort();
-  update({ asking: state.asking.filter((each) => each !== asked) });
-}
-
+// Resolves to whether the service has taken it.
 export async function ask(body) {
   const { matter } = state.address;
-  const asked = { body, matter, control: new AbortController(), step: "Sending", progress: {}, entries: [] };
-  update({ asking: [asked, ...state.asking] });
-  try {
-    for await (const [kind, data] of events(within("ask/stream"), { body, signal: asked.control.signal })) {
-      if (!state.asking.includes(asked)) return stop(asked); // Its key or its matter has gone.
-      if (kind === "answer") return arrive(asked, data);
-      if (kind === "error") throw new Error(data.error.message);
-      follow(asked, kind, data);
-      update();
-    }
-    throw new Error("the connection broke before the answer came");
-  } catch (error) {
-    if (error.status === 401) return stop(asked);
-    asked.failure = error.status === 429 ? `Pincite is busy with other questions. Ask again in about ${error.wait} s.` : error.message;
-    update();
-  }
+  let isTaken = false;
+  await attempt("The question was not asked", async () => {
+    const { id } = await get(within("questions"), { body }).catch((error) => {
+      throw error.status === 429 ? new Error(`Pincite is busy with other questions. Ask again in about ${error.wait} s`) : error;
+    });
+    isTaken = true;
+    await refresh();
+    if (state.address.matter === matter && state.address.screen === "ask") go({ answer: id });
+  });
+  return isTaken;
 }
 
-function follow(asked, kind, data) {
-  if (kind === "queued") asked.step = data.ahead ? `Waiting behind ${count(data.ahead, "question")}` : "Waiting for the models";
-  if (kind === "stage") asked.step = STAGES[data.mode];
-  if (kind === "reading") asked.reading = data.passages;
-  if (kind === "entry") asked.entries.push(data);
-  if (kind === "progress") Object.assign(asked, { step: data.task, progress: data.done < data.total ? { value: data.done, max: data.total } : {} });
+export function stepOf({ ahead, task, mode, error, unstored }) {
+  if (error || unstored) return error ? "No answer" : "Answered, but not stored";
+  return task || STAGES[mode] || (ahead ? `Waiting behind ${count(ahead, "question")}` : "Waiting its turn");
 }
 
-function arrive(asked, answer) {
-  stop(asked);
-  const isHere = state.address.matter === asked.matter;
-  if (!answer.id && isHere) update({ unstored: { asked: asked.body, answer } });
-  if (isHere && state.address.screen === "ask") go({ answer: answer.id });
-  else inform("answer", `The answer to “${asked.body.question}” is ready, under Ask in ${asked.matter}.`);
-  refresh();
+async function drop({ id }) {
+  for (const each of state.live.questions) each.isStopped ||= each.id === id;
+  await send(within(`questions/${id}`), { method: "DELETE" }).catch((error) => {
+    if (error.status !== 404) throw error;
+  });
+  if (state.address.answer === id) go({}, { replace: true });
+  await refresh();
 }
 
-export function inProgress(asked) {
-  const { body, failure, step, progress, reading, entries } = asked;
-  function again() {
-    stop(asked);
-    ask(body);
-  }
-  return h("article", { class: "pending", key: asked },
-    h("h2", {}, body.question),
-    failure
-      ? h("p", { role: "alert" }, h("span", { class: "failed" }, `No answer: ${sentence(failure)} `), button("Ask again", again), quietButton("Dismiss", () => stop(asked)))
+export function inProgress(question) {
+  const { asked, key, error, task, done, total, why, passages, entries } = question;
+  const step = stepOf(question);
+  const dropButton = (label) => (key === state.me.key || may("admin")) && quietButton(label, () => attempt("The question was not stopped", () => drop(question)));
+  const again = async () => (await ask(asked)) && key === state.me.key && drop(question);
+  return h("article", { class: "pending" },
+    h("h2", {}, asked.question),
+    error
+      ? h("p", { role: "alert" }, h("span", { class: "failed" }, `No answer: ${sentence(error)} `), button("Ask again", again), dropButton("Dismiss"))
       : [
-        h("p", { role: "status" }, h("progress", { ...progress, "aria-label": step }), ` ${step} `, quietButton("Stop", () => stop(asked))),
-        reading?.length > 0 && h("div", { class: "reading" },
-          faint("The reading starts from these passages:"),
-          reading.map((each) => h("div", { class: "quote" }, quoted(each)))),
-        ledger(entries),
+        h("p", { role: "status" },
+          h("progress", { "aria-label": step, ...(task && total && { value: done, max: total }) }),
+          ` ${step}${task && total > 1 ? `: ${done} of ${total}` : ""} `, dropButton("Stop")),
+        faint(why, " It goes on if you leave."),
+        ledger(entries, asked.question),
+        passages.length > 0 && !entries.length && h("div", { class: "reading" },
+          faint("The best passages:"),
+          passages.map((each) => h("div", { class: "quote" }, quoted(each)))),
       ]);
 }

@@ -8,26 +8,28 @@ function parse(hash) {
   return { ...Object.fromEntries(new URLSearchParams(query)), matter, screen: screen || "ask" };
 }
 
+// The selected documents, `in`, stay selected throughout their matter.
 export function link({ matter = state.address.matter, screen = state.address.screen, ...rest }) {
-  const query = new URLSearchParams(Object.entries(rest).filter(([, value]) => value)).toString();
+  const parts = { ...(matter === state.address.matter && { in: state.address.in }), ...rest };
+  const query = new URLSearchParams(Object.entries(parts).filter(([, value]) => value)).toString();
   return `#${matter}/${screen}${query && `?${query}`}`;
 }
 
 const lastPlaces = new Map();
-export const lastPlaceOn = (screen) => lastPlaces.get(`${state.address.matter}/${screen}`) ?? { screen };
+export const lastPlaceOn = (screen) => ({ ...lastPlaces.get(`${state.address.matter}/${screen}`), screen, in: state.address.in });
 
-export function readAddress() {
+export function readAddress(isVisit = true) {
   const address = parse(location.hash);
   const otherMatter = address.matter !== state.address.matter;
   lastPlaces.set(`${address.matter}/${address.screen}`, address);
-  update({ address, visits: state.visits + 1, ...(otherMatter && { ticked: [], unstored: null, dialog: null }) });
+  update({ address, visits: state.visits + Number(isVisit), ...(otherMatter && { room: {}, dialog: null }) });
 }
 
 // `replace` is for small steps, which Back should pass over.
 export function go(place, { replace = false } = {}) {
   const hash = link(place);
   history[replace || hash === location.hash ? "replaceState" : "pushState"](null, "", hash);
-  readAddress();
+  readAddress(!replace);
 }
 
 export const change = (parts, options) => go({ ...state.address, ...parts }, options);

@@ -13,7 +13,7 @@ export function withQuery(url, query) {
 function lockOut(key) {
   dropKey();
   const signInReason = key ? "Your key is no longer valid. It may have been revoked." : state.signInReason;
-  const forgotten = { live: null, matters: [], dialog: null, notices: {}, ticked: [], asking: [], unstored: null, uploads: [] };
+  const forgotten = { live: null, matters: [], dialog: null, notices: {}, room: {}, uploads: [] };
   if (state.me !== null || key) update({ me: null, signInReason, ...forgotten });
 }
 
@@ -64,20 +64,11 @@ export async function all(url) {
   return items;
 }
 
-export async function* events(url, options) {
-  const reader = (await send(url, options)).body.pipeThrough(new TextDecoderStream()).getReader();
-  let waiting = "";
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
-    const blocks = (waiting + part.value).split("\n\n");
-    waiting = blocks.pop();
-    for (const block of blocks) {
-      const found = block.match(/^event: (\w+)\ndata: (.*)$/);
-      if (found) yield [found[1], JSON.parse(found[2])];
-    }
-  }
+// Without a `name`, it takes the one that the service gives.
+export async function download(url, name) {
+  const response = await send(url);
+  saveFile(await response.blob(), name ?? /filename="(.*)"/.exec(response.headers.get("Content-Disposition"))[1]);
 }
-
-export const download = async (url, name) => saveFile(await (await send(url)).blob(), name);
 
 export function saveFile(blob, name) {
   const href = URL.createObjectURL(blob);

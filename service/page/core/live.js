@@ -2,15 +2,19 @@
 import { go } from "./address.js";
 import { all, get, send, within } from "./api.js";
 import { currentKey } from "./key.js";
+import { inform } from "./notices.js";
 import { onUpdate, state, update } from "./state.js";
 import { oneAtATime, pause } from "./turns.js";
 import { sentence } from "./words.js";
 
 const SECONDS = 1;
+const SECONDS_WHILE_ASKING = 0.4;
 const SECONDS_WHILE_HIDDEN = 10;
 const ROUNDS_UNTIL_READY_CHECK = 30;
 const inTurn = oneAtATime();
 let modelsReady = false;
+
+const isAwaited = ({ key, error, unstored }) => key === state.me?.key && !error && !unstored;
 
 function updateIfChanged(changes) {
   if (Object.entries(changes).some(([name, value]) => JSON.stringify(state[name]) !== JSON.stringify(value))) update(changes);
@@ -28,8 +32,7 @@ async function loadAccess() {
 // It has been withdrawn or removed, so none of its words may stay on screen. The admin's dialogs hold none.
 function leaveMatter(matter) {
   if (state.live?.matter !== matter) return updateIfChanged({ live: null });
-  const asking = state.asking.filter((each) => each.matter !== matter);
-  return update({ live: null, ticked: [], unstored: null, notices: {}, asking, ...(state.address.screen !== "admin" && { dialog: null }) });
+  return update({ live: null, room: {}, notices: {}, ...(state.address.screen !== "admin" && { dialog: null }) });
 }
 
 async function loadMatter() {
@@ -41,8 +44,15 @@ async function loadMatter() {
   if (JSON.stringify(old.changes) === JSON.stringify(changes)) return;
   const fresh = (list, load) => (old.changes?.[list] === changes[list] ? old[list] : load(within(list, matter)));
   const latest = async (url) => (await get(url)).items;
-  const [documents, playbooks, jobs] = await Promise.all([fresh("documents", all), fresh("playbooks", all), fresh("jobs", latest)]);
-  if (state.me) update({ live: { matter, changes, documents, playbooks, jobs } });
+  const lists = [fresh("documents", all), fresh("playbooks", all), fresh("jobs", latest), fresh("questions", get)];
+  const [documents, playbooks, jobs, questions] = await Promise.all(lists);
+  if (!state.me) return;
+  update({ live: { matter, changes, documents, playbooks, jobs, questions } });
+  for (const before of (old.questions ?? []).filter(isAwaited)) {
+    const isWatched = state.address.screen === "ask" && state.address.answer === before.id;
+    const isOver = !questions.some((each) => each.id === before.id && isAwaited(each));
+    if (isOver && !isWatched && !before.isStopped) inform("answer", `“${before.asked.question}” has ended. Its outcome is under Ask.`);
+  }
 }
 
 async function modelTrouble() {
@@ -79,6 +89,7 @@ export async function keepInStep() {
   for (let round = 0; ; round += 1) {
     modelsReady &&= round % ROUNDS_UNTIL_READY_CHECK > 0;
     if (state.me !== null) await refresh({ access: round % 2 === 0 });
-    await pause(document.hidden ? SECONDS_WHILE_HIDDEN : SECONDS);
+    const seconds = state.live?.questions.some(isAwaited) ? SECONDS_WHILE_ASKING : SECONDS;
+    await pause(document.hidden ? SECONDS_WHILE_HIDDEN : seconds);
   }
 }

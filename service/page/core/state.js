@@ -4,13 +4,11 @@ export const state = {
   signInReason: "",
   matters: [],
   address: {},
-  visits: 0, // Counts moves, also those to where the page already is.
-  live: null, // The open matter's { matter, changes, documents, playbooks, jobs }.
+  visits: 0, // Counts the moves that Back can undo, and those to where the page already is.
+  live: null, // The open matter's { matter, changes, documents, playbooks, jobs, questions }.
   connection: "", // What is wrong with the service, if anything.
   reconnections: 0,
-  ticked: [], // The documents that the next question is limited to.
-  asking: [],
-  unstored: null, // An answer that the library could not keep.
+  room: {}, // How the list of documents is arranged: its { filter, order, toggled } folders.
   uploads: [],
   notices: {},
   dialog: null,

@@ -29,10 +29,11 @@ export function Dialog({ title, verb, cancel = verb ? "Cancel" : "Close", act = 
   const [isArmed, setArmed] = useState(!grave);
   const [closing] = useState(() => new AbortController());
   useLayoutEffect(() => {
-    const element = box.current;
+    const [element, opener] = [box.current, document.activeElement];
     element.showModal();
     return () => {
       element.close();
+      opener?.focus({ preventScroll: true });
       closing.abort();
     };
   }, []);

@@ -1,5 +1,6 @@
 // Signing in and out, and the name that decisions bear.
 import { get } from "../core/api.js";
+import { unsavedTitles } from "../core/edits.js";
 import { keepKey, offerKey, signOutEverywhere } from "../core/key.js";
 import { refresh } from "../core/live.js";
 import { state, update } from "../core/state.js";
@@ -35,7 +36,9 @@ export function SignIn() {
 
 async function signOut() {
   const waiting = state.uploads.filter((each) => !isOver(each)).length;
-  if (waiting && !(await dialog("Sign out?", h("p", {}, `${count(waiting, "file")} will not be uploaded.`), "Sign out"))) return;
+  const losses = unsavedTitles().map((title) => `Your changes to ${title} have not been saved.`);
+  if (waiting) losses.push(`${count(waiting, "file")} will not be uploaded.`);
+  if (losses.length && !(await dialog("Sign out?", losses.map((loss) => h("p", {}, loss)), "Sign out"))) return;
   await dropAllUploads();
   signOutEverywhere();
 }

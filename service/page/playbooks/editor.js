@@ -1,25 +1,22 @@
 import { go, link } from "../core/address.js";
 import { get, named, send, within } from "../core/api.js";
+import { storedEdits, storeFor } from "../core/edits.js";
 import { refresh } from "../core/live.js";
 import { attempt, inform } from "../core/notices.js";
-import { may, state } from "../core/state.js";
+import { may } from "../core/state.js";
 import { button, faint, field, gap, quietButton } from "../parts/basics.js";
 import { dialog } from "../parts/dialog.js";
-import { useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
 import { blankItem, ItemForm } from "./item.js";
 import { checked, save } from "./saving.js";
 
-// What was typed outlasts a reload, or a look at another screen. It is null until something is changed.
-const slotOf = (name) => JSON.stringify(["draft", state.me.key, state.live.changes.matter, name]);
-export const storedEdits = (name) => JSON.parse(sessionStorage.getItem(slotOf(name)));
-
 function useEdits(name) {
-  const slot = slotOf(name);
   const [edits, setEdits] = useState(() => storedEdits(name));
+  const [store] = useState(() => storeFor(name));
   return [edits, (draft) => {
     setEdits(draft);
-    sessionStorage.setItem(slot, JSON.stringify(draft));
+    store(draft);
   }];
 }
 
@@ -32,6 +29,7 @@ async function open(playbook) {
 export function Editor({ name, saved, reload }) {
   const [edits, keep] = useEdits(name);
   const [openIndex, setOpenIndex] = useState(saved ? -1 : 0);
+  const isAdding = useRef(false);
   const draft = edits ?? { base: saved, yaml: saved?.yaml, title: saved?.title ?? "", items: saved?.items ?? [blankItem()] };
   const { items, asYaml } = draft;
   const edit = (changes) => keep({ ...draft, ...changes });
@@ -52,7 +50,12 @@ export function Editor({ name, saved, reload }) {
   function add() {
     edit({ items: [...items, blankItem()] });
     setOpenIndex(items.length);
+    isAdding.current = true;
   }
+  useLayoutEffect(() => {
+    if (isAdding.current) document.querySelector(".item input").focus();
+    isAdding.current = false;
+  });
   const paste = () => dialog("Paste a list of questions", field("One question on each line", h("textarea", { name: "questions", rows: 10, required: true })),
     "Add them", async (body) => {
       const pasted = await get(within("drafts"), { body });

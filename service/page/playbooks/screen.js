@@ -1,10 +1,11 @@
 import { go, link } from "../core/address.js";
 import { named } from "../core/api.js";
+import { storedEdits } from "../core/edits.js";
 import { useLoaded } from "../core/loading.js";
 import { state } from "../core/state.js";
 import { button, empty, waitingFor } from "../parts/basics.js";
 import { h } from "../vendor/preact.js";
-import { Editor, storedEdits } from "./editor.js";
+import { Editor } from "./editor.js";
 
 export function Playbooks() {
   const { address, live } = state;

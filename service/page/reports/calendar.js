@@ -3,11 +3,11 @@ import { change, link } from "../core/address.js";
 import { within, withQuery } from "../core/api.js";
 import { state } from "../core/state.js";
 import { count } from "../core/words.js";
-import { empty, faint, gap, waitingFor, warnings } from "../parts/basics.js";
+import { empty, faint, gap, noDocuments, waitingFor, warnings } from "../parts/basics.js";
 import { card } from "../parts/quotes.js";
 import { h } from "../vendor/preact.js";
 import { withViewer } from "../viewer/viewer.js";
-import { exportButton, pendingWork, useReport } from "./common.js";
+import { cellLink, exportButton, pendingWork, useReport } from "./common.js";
 
 const ENDINGS = { renews: "Renews itself after", expires: "Ends on", ended: "Ended on" };
 const SOON = 60; // Days.
@@ -23,7 +23,7 @@ export function Calendar() {
   const chooseDay = ({ target }) => target.validity.valid && change({ as_of: target.value }, { replace: true });
   let content = waitingFor(loaded);
   if (calendar?.deadlines.length) content = h("ul", { id: "deadlines" }, calendar.deadlines.map((each) => deadline(each, calendar.as_of)));
-  else if (calendar) content = empty("There are no contracts in this matter yet. Add documents under Ask.");
+  else if (calendar) content = state.live.documents.length ? empty("There are no contracts in this matter.") : noDocuments();
   return withViewer(
     h("section", { class: "report", "aria-label": "Calendar" },
       h("div", { class: "bar" },
@@ -41,17 +41,18 @@ function notice(label, day, asOf) {
   return h("p", {}, `${label} `, h("b", {}, spelled(day)), " ", h("span", { class: days >= 0 && days <= SOON ? "tag breach" : "quiet" }, `(${distance})`));
 }
 
-function deadline({ document, amendments, title, parties, state: standing, ends, notice_by, next_notice_by, reason, working, doubts, citations }, asOf) {
+function deadline({ document, amendments, title, parties, state: standing, ends, notice_by, next_notice_by, reason, working, doubts, citations, item }, asOf) {
+  const toCell = (label) => cellLink(label, "commercial", document, item ?? "Expiration Date");
   return h("li", { key: document },
     h("h2", {}, h("a", { href: link({ screen: "summary", contract: document }) }, title ?? document)),
     faint([[document, ...amendments].join(" + "), ...parties].join(" · ")),
     notice_by && notice("Last day for notice:", notice_by, asOf),
     next_notice_by && notice("For the term after that:", next_notice_by, asOf),
-    ends ? h("p", {}, `${ENDINGS[standing]} `, h("b", {}, spelled(ends))) : h("p", {}, h("span", { class: "tag check" }, "No dates"), " ", reason),
+    ends ? h("p", {}, `${ENDINGS[standing]} `, h("b", {}, spelled(ends))) : h("p", {}, h("span", { class: "tag check" }, "No dates"), " ", reason, " ", toCell("Open its cell")),
     warnings(doubts),
     (working.length > 0 || citations.length > 0) && h("details", {},
       h("summary", {}, "The working and its clauses"),
       h("ol", {}, working.map((step) => h("li", {}, step))),
       citations.map(card),
-      h("a", { href: link({ screen: "review", playbook: "commercial", row: document, item: "Expiration Date" }) }, "Correct its cells in the review")));
+      toCell("Open its cells in the review")));
 }

@@ -1,4 +1,5 @@
 // What the calendar and a summary share: both are made from a review's cells, which may have to be worked out first.
+import { link } from "../core/address.js";
 import { download } from "../core/api.js";
 import { useLoaded } from "../core/loading.js";
 import { attempt } from "../core/notices.js";
@@ -21,5 +22,8 @@ export function pendingWork(orders = [], what, verb) {
     h("div", { id: "job", role: "status" }, job ?? `${what} ${may("reviewer") ? "" : "A reviewer can start that."}`),
     may("reviewer") && !isRunning && button(verb, () => startJobs(orders), { class: "primary" }));
 }
+
+export const cellLink = (label, playbook, row, item) =>
+  h("a", { href: link({ screen: "review", playbook, row, item, party: state.address.party }) }, label);
 
 export const exportButton = (label, url, name) => button(label, () => attempt("That was not exported", () => download(url, name)));

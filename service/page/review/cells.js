@@ -1,14 +1,14 @@
 // What a cell says, and how cells are filtered and sorted.
-import { STATUS } from "../core/words.js";
+import { sortedByValue } from "../core/sorting.js";
+import { oneLine, STATUS } from "../core/words.js";
 
 export const FILTERS = [
   ["all", "All cells"], ["breach", "Breaks a rule"], ["check", "Needs a look"],
   ["answered", "Answered"], ["not_found", "Not found"], ["undecided", "Not yet decided"],
 ];
-const DAYS = { hour: 1 / 24, day: 1, "business day": 1.4, week: 7, month: 30.4, year: 365 };
 
 export const isDecided = (cell) => Boolean(cell?.decision) && !cell.decision.stale;
-export const shown = (cell) => cell.value?.text ?? cell.answer ?? STATUS[cell.status];
+export const shown = (cell) => cell.value?.text ?? cell.answer ?? (cell.scanned && cell.status === "not_found" ? cell.line : STATUS[cell.status]);
 
 export function tone(cell) {
   if (cell.flag) return cell.flag.level;
@@ -23,19 +23,24 @@ export function passes(cell, filter) {
 
 export const countOf = (row, wanted) => [...row.cells.values()].filter((cell) => tone(cell) === wanted).length;
 
-// Cells without an answer come last, whichever way the others run.
-function sortKey(row, { by, item }) {
-  if (by === "name") return [0, 0, row.document];
-  if (by === "flags") return [0, countOf(row, "breach"), ""];
-  const cell = row.cells.get(item);
-  if (!cell?.answer) return [1, 0, cell?.status ?? "~"];
-  const { amount, unit } = cell.value ?? {};
-  return [0, amount ? amount * (DAYS[unit] ?? 1) : 0, shown(cell)];
+// The value that a filter goes by.
+export function valueOf(cell) {
+  if (!cell) return "Not run";
+  return oneLine(shown(cell));
 }
 
-export function sorted(rows, sorting) {
-  const { compare } = new Intl.Collator("en", { numeric: true });
-  const keyed = rows.map((row) => [sortKey(row, sorting), row]);
-  keyed.sort(([a], [b]) => a[0] - b[0] || sorting.direction * (a[1] - b[1] || compare(a[2], b[2])));
-  return keyed.map(([, row]) => row);
+// Pairs of a value and how many rows have it, the commonest first. The `chosen` one stays when no row has it any more.
+export function valuesOf(rows, item, chosen) {
+  const groups = Map.groupBy(rows, (row) => valueOf(row.cells.get(item)));
+  if (chosen && !groups.has(chosen)) groups.set(chosen, []);
+  return [...groups].map(([value, having]) => [value, having.length]).sort((a, b) => b[1] - a[1]);
 }
+
+function sortKey(row, { by, item }) {
+  if (by === "name") return { text: row.document };
+  if (by === "flags") return { amount: countOf(row, "breach") };
+  const cell = row.cells.get(item);
+  return cell?.answer ? { ...cell.value, text: shown(cell) } : { isBlank: true, text: cell?.status ?? "~" };
+}
+
+export const sorted = (rows, sorting) => sortedByValue(rows, (row) => sortKey(row, sorting), sorting.direction);

@@ -1,35 +1,43 @@
 // Making a decision on a cell, and what happens when it meets a colleague's.
-import { attempt, inform } from "../core/notices.js";
+import { attempt, dismiss, inform } from "../core/notices.js";
 import { when } from "../core/words.js";
 import { faint } from "../parts/basics.js";
 import { dialog, openDialog } from "../parts/dialog.js";
 import { quoted } from "../parts/quotes.js";
 import { askName, myName } from "../parts/session.js";
-import { useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
 import { selectedPassage } from "../viewer/text.js";
 import { shown } from "./cells.js";
 import { Correction } from "./correction.js";
 
+const NOT_RECORDED = "That was not recorded";
 const VERDICTS = { accept: "Accepted", correct: "Corrected", reject: "Rejected", missed: "Passage added", undo: "Undone" };
 
 // Each action takes a target: the { document, row, item, cell } that the reviewer is looking at.
 export function useDecisions(table) {
   const [unsaved, setUnsaved] = useState([]);
+  // The connection may have failed only after the service had recorded it.
+  const recorded = unsaved.filter((each) => isRecorded(each, table));
+  useLayoutEffect(() => {
+    if (!recorded.length) return;
+    setUnsaved((old) => old.filter((each) => !recorded.includes(each)));
+    if (recorded.length === unsaved.length) dismiss(NOT_RECORDED);
+  });
 
-  function markUnsaved(target, hasFailed) {
+  function markUnsaved(target, failed) {
     const isOther = (each) => each.document !== target.document || each.item.title !== target.item.title;
-    setUnsaved((old) => (hasFailed || !old.every(isOther) ? [...old.filter(isOther), ...(hasFailed ? [target] : [])] : old));
+    setUnsaved((old) => (failed || !old.every(isOther) ? [...old.filter(isOther), ...(failed ? [{ ...target, ...failed }] : [])] : old));
   }
 
-  const record = (target, ruling) => attempt("That was not recorded", async () => {
+  const record = (target, ruling) => attempt(NOT_RECORDED, async () => {
     try {
       if (!myName() && !(await askName())) return;
       await decideOrChoose(table, target, ruling);
-      markUnsaved(target, false);
+      markUnsaved(target, null);
     } catch (error) {
-      markUnsaved(target, true);
-      throw error;
+      markUnsaved(target, { ruling, isInDoubt: !error.code, cell: await table.settled(target.cell) });
+      throw "newer" in error ? new Error("a colleague has changed this cell meanwhile. Look at it again") : error;
     }
   });
 
@@ -43,7 +51,7 @@ export function useDecisions(table) {
     });
     const outcome = await openDialog(Correction, { target, verdict, passage, save });
     if (outcome?.clashing) return record(target, outcome.clashing);
-    return outcome && attempt("That was not recorded", () => markUnsaved(target, false));
+    return outcome && attempt(NOT_RECORDED, () => markUnsaved(target, null));
   }
 
   function accept(target) {
@@ -73,6 +81,12 @@ export function useDecisions(table) {
   };
 }
 
+function isRecorded({ document, item, cell, ruling, isInDoubt }, table) {
+  const now = table.row(document)?.cells.get(item.title)?.decision;
+  if (!isInDoubt || now?.id === cell?.decision?.id) return false;
+  return ruling.verdict === "undo" ? (now?.id ?? 0) < cell.decision.id : now?.by === myName() && now.verdict === ruling.verdict;
+}
+
 function decide(table, target, { passages = [], ...ruling }) {
   const spans = passages.map(({ document, start, end, version }) => ({ document, start, end, version }));
   return table.decide(target, { ...ruling, passages: spans, by: myName() });
@@ -87,17 +101,18 @@ async function decideOrChoose(table, target, ruling) {
     const cell = table.row(target.document)?.cells.get(target.item.title);
     if (!cell || JSON.stringify(cell) === JSON.stringify(target.cell) || ruling.verdict === "undo") throw error;
     const mine = spelledOut(ruling, target, cell);
-    if (mine && (await choose(target, cell, mine))) await decideOrChoose(table, { ...target, cell }, mine);
+    if (mine.verdict === "accept" || (await choose(target, cell, mine))) await decideOrChoose(table, { ...target, cell }, mine);
   }
 }
 
-// "Accept" meant the cell as it was seen, not what a colleague has made of it. Null if the two agree.
+// "Accept" meant the cell as it was seen, not what a colleague has made of it. Where the two agree, theirs is accepted.
 function spelledOut(ruling, { item, cell: seen }, present) {
   const saysAbsent = ruling.verdict === "reject" || (ruling.verdict === "accept" && seen?.status === "not_found");
-  if (saysAbsent) return present.status === "not_found" ? null : { verdict: "reject" };
+  if (saysAbsent) return present.status === "not_found" ? { verdict: "accept" } : { verdict: "reject" };
   const passages = ruling.passages?.length ? ruling.passages : seen?.citations ?? [];
   if (ruling.verdict !== "accept") return { ...ruling, passages };
-  if (present.answer && present.answer === seen?.answer) return null;
+  const said = (cell) => JSON.stringify([cell?.answer, cell?.citations.map(({ document, start, end }) => [document, start, end]), cell?.terms.map(({ name, text }) => [name, text])]);
+  if (present.answer && said(present) === said(seen)) return { verdict: "accept" };
   return { verdict: "correct", value: item.type === "clause" ? null : seen?.answer, passages };
 }
 

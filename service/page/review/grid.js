@@ -1,10 +1,20 @@
 // The review's grid, and moving about in it.
 import { change, NO_DOCUMENT } from "../core/address.js";
+import { selected } from "../core/selection.js";
 import { state } from "../core/state.js";
-import { button } from "../parts/basics.js";
+import { button, quietButton } from "../parts/basics.js";
+import { STATUSES } from "../room/details.js";
 import { useLayoutEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
-import { countOf, isDecided, passes, shown, sorted, tone } from "./cells.js";
+import { countOf, isDecided, passes, shown, sorted, tone, valueOf } from "./cells.js";
+
+const ROWS_AT_ONCE = 100;
+
+// Focus must not go with the panel.
+export function closeCell() {
+  document.querySelector("#grid table")?.focus({ preventScroll: true });
+  select();
+}
 
 export function select(row, item, options) {
   getSelection().removeAllRanges(); // What was selected for one cell must not become another's passage.
@@ -13,12 +23,16 @@ export function select(row, item, options) {
 
 // The rows and items that pass the filter, in their order. The open cell stays when a decision takes it out.
 export function useView(table) {
-  const { row: openRow, item: openItem, show: filter = "all" } = state.address;
-  const [sorting, setSorting] = useState({ by: "name", direction: 1 });
+  const { row: openRow, item: openItem, show: filter = "all", column, is: value, sort = "name", of: sortItem, down: isDown } = state.address;
+  const sorting = { by: sort, item: sortItem, direction: isDown ? -1 : 1 };
+  const setSorting = ({ by, item, direction }) => change({ sort: by, of: item, down: direction < 0 && "yes" }, { replace: true });
   const allItems = table.playbook?.items ?? [];
-  const inOrder = useMemo(() => sorted(table.rows, sorting), [table.rows, sorting]);
+  const chosen = selected();
+  const isChosen = (row) => !chosen.size || row.document === openRow || [row.document, ...row.amendments].some((name) => chosen.has(name));
+  const inOrder = useMemo(() => sorted(table.rows, sorting), [table.rows, sort, sortItem, isDown]).filter(isChosen);
+  const hasValue = (row) => !value || valueOf(row.cells.get(column)) === value;
   const matches = (row, item) => passes(row.cells.get(item.title), filter);
-  const rows = inOrder.filter((row) => row.document === openRow || allItems.some((item) => matches(row, item)));
+  const rows = inOrder.filter((row) => row.document === openRow || (hasValue(row) && allItems.some((item) => matches(row, item))));
   const items = allItems.filter((item) => item.title === openItem || rows.some((row) => matches(row, item)));
   const [down, across] = [rows.findIndex((row) => row.document === openRow), items.findIndex((item) => item.title === openItem)];
   const isOpen = down >= 0 && across >= 0;
@@ -44,7 +58,7 @@ export function useView(table) {
   }
 
   const open = isOpen ? { document: openRow, row: rows[down], item: items[across], cell: rows[down].cells.get(openItem) } : null;
-  return { rows, items, filter, open, sorting, setSorting, move, moveToNext };
+  return { inOrder, rows, items, filter, open, sorting, setSorting, move, moveToNext };
 }
 
 // `unsaved` are the cells whose last decision failed.
@@ -54,18 +68,25 @@ export function Grid({ view, unsaved }) {
   useLayoutEffect(() => {
     grid.current.querySelector("#open-cell")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }, [open?.document, open?.item.title]);
+  const { column } = state.address;
+  useLayoutEffect(() => {
+    grid.current.querySelector(".chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [column, items.some((item) => item.title === column)]);
+  const [asked, setAsked] = useState(ROWS_AT_ONCE);
+  const most = Math.max(asked, rows.indexOf(open?.row) + 20);
 
   function heading(label, by, item) {
     const isSorted = sorting.by === by && sorting.item === item?.title;
     const first = by === "flags" ? -1 : 1;
     const sort = () => setSorting({ by, item: item?.title, direction: isSorted ? -sorting.direction : first });
     const order = isSorted ? { 1: "ascending", "-1": "descending" }[sorting.direction] : null;
-    return h("th", { scope: "col", title: item?.question, "aria-sort": order }, button(label, sort, { tabIndex: item && item !== open?.item ? -1 : 0 }));
+    return h("th", { scope: "col", class: item && item.title === column ? "chosen" : null, title: item?.question, "aria-sort": order }, button(label, sort, { tabIndex: item && item !== open?.item ? -1 : 0 }));
   }
-  return h("table", { ref: grid, role: "grid", tabIndex: 0, "aria-label": "Review. Move with the arrow keys.", "aria-activedescendant": open && "open-cell" },
+  const table = h("table", { ref: grid, role: "grid", tabIndex: 0, "aria-label": "Review. Move with the arrow keys.", "aria-activedescendant": open && "open-cell" },
     h("thead", {}, h("tr", {}, heading("Document", "name"), heading("Flags", "flags"), items.map((item) => heading(item.title, "item", item)))),
-    h("tbody", {}, rows.map((row) =>
+    h("tbody", {}, rows.slice(0, most).map((row) =>
       h(Row, { key: row.document, row, items, filter, unsaved, openItem: open?.row === row ? open.item.title : null }))));
+  return [table, rows.length > most && quietButton(`Show more of the other ${(rows.length - most).toLocaleString("en")}`, () => setAsked(2 * most))];
 }
 
 // A table may have tens of thousands of cells, so a row is drawn again only when it has changed.
@@ -73,6 +94,7 @@ function Row({ row, items, filter, unsaved, openItem }) {
   return useMemo(() => h("tr", {},
     h("th", { scope: "row", title: [row.title, ...row.parties, row.date].filter(Boolean).join(" · ") },
       row.document,
+      row.set_aside && h("small", {}, h("span", { class: "tag check" }, STATUSES[row.status])),
       row.amendments.map((name) => h("div", { class: "quiet" }, `+ ${name}`)),
       row.warnings.map((text) => h("small", { class: "check", title: text }, text))),
     flags(row, items),

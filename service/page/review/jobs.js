@@ -2,6 +2,7 @@
 import { get, send, within } from "../core/api.js";
 import { refresh } from "../core/live.js";
 import { attempt, inform } from "../core/notices.js";
+import { selected } from "../core/selection.js";
 import { may, state } from "../core/state.js";
 import { pause } from "../core/turns.js";
 import { count } from "../core/words.js";
@@ -21,30 +22,43 @@ export const startJobs = (orders, matter = state.address.matter) => attempt("The
   for (const order of orders) await start(order, matter);
 });
 
-export const runReview = (playbook, matter) => startJobs([{ kind: "review", playbook }], matter);
+// Of the selected documents, or else of all.
+export const reviewOrder = (playbook) => ({ kind: "review", playbook, documents: [...selected()] });
+export const runReview = (playbook) => startJobs([reviewOrder(playbook)]);
+
+export function redoReview(playbook) {
+  const effect = h("p", {}, `Every cell${selected().size ? " of the selected documents" : ""} is read again, by the present reader. Decisions stay.`);
+  return dialog("Redo the review?", effect, "Redo it", () => startJobs([{ ...reviewOrder(playbook), redo: true }]));
+}
 
 export const teach = (playbook, replace = false) => attempt("The playbook was not taught", async () => {
   const { matter } = state.address;
+  const then = reviewOrder(playbook);
   if (!(await get(within("decisions?limit=1"))).total) throw new Error("there is nothing to teach from yet. Accept, correct or reject some cells first");
-  let job = await start({ kind: "teach", playbook, replace }, matter);
+  let job = await start({ kind: "teach", playbook, replace, then }, matter);
   while (isOpen(job)) {
     await pause(0.5);
     job = await get(within(`jobs/${job.id}`, matter));
   }
   if (!job.teaching) return; // The status line says why.
-  await runReview(playbook, matter);
-  if (state.dialog || state.address.matter !== matter) inform("teaching", `The playbook ${playbook} has been taught.`);
-  else report(job.teaching);
+  await refresh();
+  if (state.dialog || state.address.matter !== matter) inform("teaching", "The playbook has been taught.");
+  else teachingReport(job.teaching);
 });
 
-function report({ documents, items }) {
+export function teachingReport({ documents, items }) {
   const share = (value) => (value === null ? "–" : `${Math.round(100 * value)}%`);
   const taught = items.filter((each) => each.taught);
-  const rows = taught.map((each) => [each.item, each.documents, share(each.precision), share(each.recall)]);
+  const { measured = [], untried = [] } = Object.groupBy(taught, (each) => (each.precision === null && each.recall === null ? "untried" : "measured"));
+  const rows = measured.map((each) => [each.item, each.documents, share(each.precision), share(each.recall)]);
   dialog(`Taught on ${count(documents, "document")}`, taught.length
     ? [
-      h("p", {}, "These items measured better, on documents held out of teaching. The others are left as they were. The review runs again, and your decisions stay."),
-      plainTable(["Item", "Reviewed", "Answers that were right", "Clauses found"], rows),
+      measured.length > 0 && [
+        h("p", {}, "These items did at least as well as before, on documents held out of teaching."),
+        plainTable(["Item", "Reviewed", "Answers that were right", "Clauses found"], rows),
+      ],
+      untried.length > 0 && h("p", {}, `Adjusted by your decisions, with no clause yet to measure them on: ${untried.map((each) => each.item).join("; ")}.`),
+      h("p", {}, "The others are left as they were. The review runs again, and your decisions stay."),
     ]
     : h("p", {}, "No item measured better, so each is left as it was. Decide on more documents, then teach again."));
 }

@@ -7,7 +7,7 @@ import { evidence, headline, pinciteLinks } from "../parts/quotes.js";
 import { h } from "../vendor/preact.js";
 import { shown, tone } from "./cells.js";
 import { described } from "./decisions.js";
-import { select } from "./grid.js";
+import { closeCell } from "./grid.js";
 
 // The key, the label, and the name in useDecisions.
 export const ACTIONS = [
@@ -26,10 +26,10 @@ export function Panel({ table, target, decisions, next }) {
   const offerPassage = (passage) => may("reviewer") && button("Use this passage", () => decisions.missed(target, passage));
   return h("section", { id: "cell", "aria-label": "The open cell", tabIndex: 0 },
     h("div", { class: "heading" },
-      h("div", { class: "actions" }, h("h2", {}, item.title), gap(), keyedButton("Next", "n", next), quietButton("Close", () => select())),
+      h("div", { class: "actions" }, h("h2", {}, item.title), gap(), keyedButton("Next", "n", next), quietButton("Close", closeCell)),
       may("reviewer") && h("div", { class: "actions" }, ACTIONS.map(([key, label, name]) => keyedButton(label, key, () => decisions[name](target))))),
     faint(`${document}: ${item.question}`),
-    cell ? findings(target, offerPassage) : h("p", {}, "This cell has not been worked out. Choose Run review."),
+    cell ? findings(target, offerPassage) : h("p", {}, `This cell has not been worked out.${may("reviewer") ? " Choose Run review." : ""}`),
     warnings(row.warnings),
     h(History, { table, target }));
 }

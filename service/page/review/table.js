@@ -5,10 +5,15 @@ import { oneAtATime } from "../core/turns.js";
 import { useEffect, useMemo } from "../vendor/hooks.js";
 
 const ROWS_AT_ONCE = 25;
+const MOST_PAGES = 20; // Each request groups all of the matter's documents, so a large one has larger pages.
 const NAMES_AT_ONCE = 5; // They stand in the address, whose length a proxy limits.
 
 // Cells go by their item's title, so that an edit of the playbook never puts one under another's heading.
 const byTitle = (row) => ({ ...row, cells: new Map(row.cells.filter(Boolean).map((cell) => [cell.item, cell])) });
+
+// A cell that has not changed stays the same object, by which its later states are found.
+const known = (cell, row) => (JSON.stringify(row?.cells.get(cell.item)) === JSON.stringify(cell) ? row.cells.get(cell.item) : cell);
+const withKnownCells = (fresh, old) => ({ ...fresh, cells: new Map([...fresh.cells].map(([item, cell]) => [item, known(cell, old)])) });
 
 class Table {
   playbook = null;
@@ -55,7 +60,8 @@ class Table {
   async #loadAll() {
     const playbook = await get(this.#within(`playbooks/${encodeURIComponent(this.name)}`));
     const rows = [];
-    for await (const page of pages(this.url, ROWS_AT_ONCE, { party: this.party })) {
+    const limit = Math.min(Math.max(ROWS_AT_ONCE, Math.ceil((state.live?.documents.length ?? 0) / MOST_PAGES)), 500);
+    for await (const page of pages(this.url, limit, { party: this.party })) {
       rows.push(...page.map(byTitle));
       if (this.isWhole) continue; // What is there stays until all of the new table has come.
       this.playbook = playbook;
@@ -68,7 +74,7 @@ class Table {
   async #loadRows(rows) {
     const { items } = await get(withQuery(this.url, { document: rows.map((row) => row.document), party: this.party }));
     const fresh = new Map(items.map((row) => [row.document, byTitle(row)]));
-    this.#show(this.rows.map((row) => fresh.get(row.document) ?? row));
+    this.#show(this.rows.map((row) => (fresh.has(row.document) ? withKnownCells(fresh.get(row.document), row) : row)));
   }
 
   // Rows may have been read before the latest decisions were made here.
@@ -95,8 +101,8 @@ class Table {
       const cell = this.#latest(seenCell);
       const seen = cell ? { status: cell.status, answer: cell.answer, quotes: cell.citations.map((each) => each.quote) } : null;
       const body = { playbook: this.name, document, item: item.title, seen, over: cell?.decision?.id ?? null, ...ruling };
-      const decided = await get(this.#within("decisions"), { body });
-      if (cell) this.#ownSuccessors.set(cell, decided);
+      const decided = known(await get(this.#within("decisions"), { body }), this.row(document));
+      if (cell && cell !== decided) this.#ownSuccessors.set(cell, decided);
       // The reply is an error after an undo on a cell that was never worked out, and its flag knows nothing of our side.
       if (decided.status === "error" || this.party.length) return this.sync();
       this.#decidedMeanwhile.push(decided);

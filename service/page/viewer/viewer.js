@@ -8,6 +8,7 @@ import { button, empty, quietButton, waitingFor } from "../parts/basics.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
 import { Pages } from "./pages.js";
+import { placeIn, showPlace, topPage } from "./place.js";
 import { Text } from "./text.js";
 
 // A screen with the viewer beside it, and `panel` above that. On a phone those two cover the screen while they are open.
@@ -43,25 +44,41 @@ function Document({ record, marks, others, close }) {
   const shown = [finder.hit && { ...finder.hit, found: true }, ...cited].filter((each) => each && fits(each));
   const distinct = shown.filter((each, index) => index === shown.findIndex((other) => spanOf(other) === spanOf(each)));
 
+  // A zoom or another view keeps one's place: the cited words if they are in sight, or else the spot on the page.
+  const held = useRef(null);
+  const last = useRef({});
+  const hold = () => void (held.current ??= last.current.scrollTop === sheet.current.scrollTop ? last.current.place : placeIn(sheet.current));
   useLayoutEffect(() => {
-    const leaf = !finder.hit && sheet.current.querySelector(`[data-page="${Number(address.page)}"]`);
-    const target = leaf || sheet.current.querySelector("[data-first]");
-    if (target) scrollTo(sheet.current, target, leaf ? 0 : 0.3);
-  }, [loaded.data, state.visits, zoomed, distinct[0] && spanOf(distinct[0])]);
+    if (!loaded.data) return;
+    const asked = address.page && !finder.hit ? { page: Number(address.page), share: 0, within: 0 } : {};
+    const place = held.current ?? asked;
+    showPlace(sheet.current, place);
+    [held.current, last.current] = [null, { place, scrollTop: sheet.current.scrollTop }];
+  }, [Boolean(loaded.data), asText, zoomed, state.visits, distinct[0] && spanOf(distinct[0])]);
+  useLayoutEffect(finder.clear, [state.visits, cited[0] && spanOf(cited[0])]);
 
   function goToPage(page) {
     finder.clear();
     change({ document: name, page });
   }
-  // The other view opens at the same page, or at the cited words if they are on it.
-  const page = pageInView === distinct[0]?.page ? null : pageInView;
-  const view = (label, value) => button(label, () => change({ view: value, page }, { replace: true }), { "aria-pressed": asText === Boolean(value) });
+  function view(label, value) {
+    const isShown = asText === Boolean(value);
+    function show() {
+      hold();
+      change({ view: value }, { replace: true });
+    }
+    return button(label, () => isShown || show(), { "aria-pressed": isShown });
+  }
+  function zoom() {
+    hold();
+    setZoomed(!zoomed);
+  }
   const save = () => attempt("The file was not downloaded", () => download(named("originals", name), name.split("/").at(-1)));
   return [
     h("div", { class: "bar" },
       h("h2", { title: name }, name),
       hasPictures && [view("Pages", null), view("Text", "text")],
-      !asText && button("Larger", () => setZoomed(!zoomed), { "aria-pressed": zoomed }),
+      !asText && button("Larger", zoom, { "aria-pressed": zoomed }),
       button("Download", save),
       close),
     h("div", { class: "bar" }, record.pages > 0 && h(GoTo, { page: pageInView, total: record.pages, goToPage }), finder.form),
@@ -70,18 +87,6 @@ function Document({ record, marks, others, close }) {
       onScroll: () => setPageInView(topPage(sheet.current)) },
       loaded.data ? h(asText ? Text : Pages, { name, content: loaded.data, marks: distinct }) : waitingFor(loaded, `Opening ${name}…`)),
   ];
-}
-
-// Only the sheet moves. scrollIntoView would also move the panes around it.
-function scrollTo(sheet, target, share) {
-  const [frame, box] = [sheet.getBoundingClientRect(), target.getBoundingClientRect()];
-  sheet.scrollBy(box.left - frame.left - frame.width / 10, box.top - frame.top - share * frame.height);
-}
-
-function topPage(sheet) {
-  const { top, height } = sheet.getBoundingClientRect();
-  const page = [...sheet.querySelectorAll("[data-page]")].find((each) => each.getBoundingClientRect().bottom > top + height * 0.31);
-  return Number(page?.dataset.page ?? 1);
 }
 
 function GoTo({ page, total, goToPage }) {
@@ -105,7 +110,6 @@ function useFinder({ name }) {
   const found = data?.total ?? total;
   const input = useRef();
   const clear = () => setSought({ words: "", index: 0 });
-  useLayoutEffect(clear, [state.visits]);
 
   function step(by) {
     const typed = input.current.value.trim();

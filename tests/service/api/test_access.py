@@ -25,6 +25,7 @@ BODIES = {
     "search": {"json": {"query": "governing law"}},
     "ask": {"json": {"question": "Which law governs?"}},
     "ask_streamed": {"json": {"question": "Which law governs?"}},
+    "start_question": {"json": {"question": "Which law governs?"}},
     "put_playbook": {"json": {"yaml": "items: [{title: A, question: B}]"}},
     "create_playbook": {"json": {"yaml": "{name: Other, items: [{title: A, question: B}]}"}},
     "draft_playbook": {"json": {"questions": "Is there a cap?"}},
@@ -50,7 +51,15 @@ def furnish(api):
     job = run_job(api, kind="review", playbook="book")
     api.post("/decisions", json=RULING).raise_for_status()
     ids = {"job": job["id"], "answer": api.post("/ask", json={"question": "Which law governs?"}).json()["id"]}
-    return {"matter": "default", "name": "secret.pdf", "page": 1, "playbook": "book", "key": "Spare", **ids}
+    return {
+        "matter": "default",
+        "name": "secret.pdf",
+        "page": 1,
+        "playbook": "book",
+        "key": "Spare",
+        "question": "none",
+        **ids,
+    }
 
 
 def _turn(method, path):
@@ -92,7 +101,8 @@ def test_a_key_for_another_matter_gets_nothing_from_any_route(light):
             assert reply.headers.get("content-type") not in ("image/png", "application/pdf")
     replies = {name: reply for name, _, reply in every_call(api, values, owner)}
     failed = {name for name, reply in replies.items() if not reply.is_success}
-    assert failed == {"create_matter", "delete_matter", "undo_teaching"}  # It is default, and nothing was taught.
+    # It is the default matter, nothing was taught, and no question is open.
+    assert failed == {"create_matter", "delete_matter", "undo_teaching", "stop_question"}
     assert "Qoppastan" in replies["search"].text
 
 

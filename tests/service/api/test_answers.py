@@ -2,13 +2,10 @@ import pytest
 
 from pincite.pipeline import LibraryError
 from pincite.pipeline.storage.store import Store
-from pincite.service.matters.follow_ups import standing_alone
-from tests.samples import document
-from tests.service.calls import upload
+from tests.service.calls import bearer, until, upload
 from tests.service.stand_ins import stand_in_models
 
 LAW = {"question": "By which laws is this agreement governed?"}
-PARTIES = document('Agreement\n\nThis Agreement is between Tern Ltd (the "Buyer") and Ibis Inc. (the "Supplier").')
 
 
 @pytest.fixture
@@ -32,18 +29,21 @@ def test_an_answer_that_cannot_be_stored_is_still_given(api, monkeypatch):
     monkeypatch.setattr(Store, "put_answer", full)
     answer = api.post("/ask", json=LAW).json()
     assert (answer["answer"], answer["id"], api.get("/answers").json()["total"]) == ("Qoppastan", None, 0)
+    api.post("/questions", json=LAW)
+    until(lambda: api.get("/questions").json()[0]["unstored"])
+    api.delete("/documents/a.txt").raise_for_status()
+    assert api.get("/questions").json() == []
 
 
-@pytest.mark.parametrize(
-    ("earlier", "follow_up", "asked"),
-    [
-        ("May the buyer assign it?", "What about the Supplier?", "May the Supplier assign it?"),
-        ("Is Tern Ltd insured?", "and the supplier", "Is Supplier insured?"),
-        ("May the Buyer sue the Supplier?", "and the Supplier?", None),
-        ("May the Buyer assign it?", "and if the Supplier objects?", None),
-        ("Is there a cap?", "and for the Supplier?", None),
-    ],
-)
-def test_a_follow_up_swaps_the_party_only_where_that_is_plain(earlier, follow_up, asked):
-    both = f"{follow_up} (This follows the question: {earlier.rstrip('?')})"
-    assert standing_alone(follow_up, earlier, [PARTIES]) == (asked or both)
+def test_an_open_question_is_stopped_only_by_its_asker_and_a_failure_stays_listed(api):
+    other = bearer(api.backend.keys.add("Rev", "reviewer", ["*"]))
+    api.backend.models.reader.may_read.clear()
+    running = api.post("/questions", json=LAW).json()["id"]
+    failing = api.post("/questions", json=LAW | {"documents": ["none.txt"]}).json()
+    until(lambda: api.get("/questions").json()[1]["passages"])
+    assert [api.delete(f"/questions/{running}", headers=each).status_code for each in (other, {})] == [403, 204]
+    api.backend.models.reader.may_read.set()
+    until(lambda: api.backend.reading.depth == 0 and api.get("/questions").json()[0]["error"])
+    (listed,) = api.get("/questions").json()
+    assert (listed["id"], "no document named none.txt" in listed["error"]) == (failing["id"], True)
+    assert api.get("/answers").json()["total"] == 0

@@ -6,6 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.capable import capable_models
 from tests.service.calls import bearer
 from tests.service.conftest import serving
 from tests.service.page.steps import sign_in
@@ -40,11 +41,21 @@ def service(tmp_path_factory):
 def api(service):
     """Ann's client, for a matter of this test's own."""
     matter = service.backend.matter(f"matter-{next(_matters)}", create=True).name
+    may_read = service.backend.models.reader.may_read
     url, headers = f"{service.root}/api/matters/{matter}", bearer(service.keys["Ann"])
     with httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as client:
         client.matter, client.backend, client.root = matter, service.backend, service.root
         yield client
-    service.backend.models.reader.may_read.set()
+    may_read.set()
+
+
+@pytest.fixture
+def reader(api, monkeypatch):
+    """For this test the service has a scripted capable reader."""
+    scripted = capable_models(reader_kind="capable")
+    for name in ("settings", "reader", "_window", "has_capable_reader"):
+        monkeypatch.setitem(vars(api.backend.models), name, getattr(scripted, name))
+    return scripted.reader
 
 
 def new_page(browser, url, faults, **options):

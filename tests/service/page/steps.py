@@ -66,6 +66,19 @@ def choose_files(page, **files):
     page.locator("#files").set_input_files(given)
 
 
+def fail_once(page, pattern, after_sending=False):
+    """The connection breaks under the next such request."""
+    failed = []
+
+    def handle(route):
+        if failed:
+            return route.fallback()
+        failed.append(after_sending and route.fetch())
+        return route.abort()
+
+    page.route(pattern, handle)
+
+
 def downloaded(page, button):
     with page.expect_download() as download:
         press(page, button)

@@ -19,6 +19,9 @@ def test_the_calendar_works_out_its_dates_shows_their_clauses_and_exports(visit,
     upload(api, "a.txt", CONTRACT)
     page = visit("calendar")
     expect(deadline := page.locator("#deadlines > li")).to_contain_text("No dates")
+    deadline.get_by_role("link", name="Open its cell", exact=True).click()
+    expect(page.locator("#cell h2")).to_have_text("Expiration Date")
+    page.go_back()
     page.get_by_label("As of").fill("2027-10-01")
     press(page, "Work out the dates")
     expect(deadline).to_contain_text("Last day for notice: 1 November 2027 (in 31 days)")
@@ -57,3 +60,7 @@ def test_a_summary_links_each_line_to_its_passage_and_exports(visit, api):
     check_accessibility(page)
     document = docx.Document(io.BytesIO(downloaded(page, "Export to Word")))
     assert any("Nevada" in each.text for each in document.paragraphs)
+    unsettled = page.locator("#summary li", has=page.get_by_role("link", name="Open its cell")).first
+    item = unsettled.locator("b").inner_text().rstrip(": ")
+    unsettled.get_by_role("link").click()
+    expect(page.locator("#cell h2")).to_have_text(item)

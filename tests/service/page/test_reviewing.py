@@ -13,6 +13,7 @@ from tests.service.page.steps import (
     check_accessibility,
     confirm,
     downloaded,
+    fail_once,
     open_cell,
     press,
     reviewed,
@@ -44,7 +45,7 @@ def test_a_slip_is_undone_by_key_or_button_and_the_address_keeps_the_cell(visit,
     expect(law).to_have_attribute("aria-selected", "true")
     expect(page.locator(".highlight")).to_be_in_viewport()
 
-    page.route("**/decisions", lambda route: route.abort(), times=1)
+    fail_once(page, "**/decisions")
     page.keyboard.press("r")
     expect(page.locator("#notices")).to_contain_text("That was not recorded")
     page.keyboard.press("ArrowRight")
@@ -63,7 +64,7 @@ def test_a_missed_passage_is_chosen_by_keyboard_from_the_nearest_or_by_selection
     def undo():
         expect(insurance).to_contain_text("✓")
         page.keyboard.press("u")
-        expect(insurance).to_have_text("⚑ Not found")
+        expect(insurance).to_have_text("⚑ Not found by the scan")
 
     page.keyboard.press("m")
     expect(page.get_by_role("radio").first).to_be_visible()
@@ -143,7 +144,7 @@ def test_colleagues_see_each_others_work_and_choose_when_decisions_meet(visit, a
     bo.keyboard.press("u")
     confirm(bo, "Undo it")
     press(bo, "Run review")
-    expect(ann.locator("td[data-item='Law']")).to_have_text(["⚑ ✓ Ohio", "Not found"])
+    expect(ann.locator("td[data-item='Law']")).to_have_text(["⚑ ✓ Ohio", "Not found by the scan"])
 
     ann.get_by_role("link", name="Ask").click()
     ann.get_by_label("Delete a.pdf").click()

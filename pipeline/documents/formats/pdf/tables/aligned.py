@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from pincite.pipeline.documents.formats.pdf.lines import Run
 from pincite.pipeline.documents.formats.pdf.tables.cells import Grid, Row, has_a_year, is_amount, is_numbered, text_of
@@ -62,7 +63,7 @@ def _end(lines: Sequence[Line], first: int) -> int:
         if len(line.pieces) == 1:
             if not prose and (_is_a_total(piece, columns) or _is_a_numbered_row(piece, columns)):
                 last = at
-            elif _ends_it(piece, columns, prose):
+            elif _ends_it(line, columns, prose):
                 break
             else:
                 prose = prose or _is_prose(piece, columns) or (len(piece.words) > 9 and line.pitch > WRAPPED)
@@ -72,6 +73,7 @@ def _end(lines: Sequence[Line], first: int) -> int:
         astray = any(len(under) > 1 for under in places) or (
             prose and (not all(places) or len(pieces) < len(lines[last].pieces))
         )
+        astray = astray or (at > last + 1 and any(a and a == b for a, b in pairwise(places)))
         set_apart = resumes or at > last + 1 or line.pitch > 2
         if resumes and not columns.under(pieces[0].left, pieces[0].right):
             break
@@ -101,10 +103,11 @@ def _is_a_numbered_row(piece: Run, columns: Columns) -> bool:
     return len(columns) > 2 and places == [[0], [1]] and abs(piece.left - columns[0].left) < piece.height
 
 
-def _ends_it(piece: Run, columns: Columns, after_prose: bool) -> bool:
+def _ends_it(line: Line, columns: Columns, after_prose: bool) -> bool:
     """One line across the columns may label the rows below it. Two are a paragraph."""
-    if piece.left > columns[0].right:
-        return after_prose
+    (piece,) = line.pieces
+    if piece.left > columns[0].right:  # The figures under another year are another table's.
+        return after_prose or (has_a_year(piece.text) and line.pitch > WRAPPED and line.rule_under(piece) is not None)
     is_a_sentence = piece.text.endswith(".") and (_is_prose(piece, columns) or piece.text.startswith("("))
     return is_numbered(piece.text) or is_a_sentence or (after_prose and _is_prose(piece, columns))
 

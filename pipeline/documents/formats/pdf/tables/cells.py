@@ -84,9 +84,8 @@ def pieces_of(line: list[Run]) -> list[Run]:
                 continue
             before = groups[-1][1][-1] if groups else None
             if before and _are_one_figure(before, word, height):
-                groups[-1][1].append(
-                    replace(word, spaced=before.text[-1].isalpha() or bool(_NOTE.fullmatch(word.text)))
-                )
+                is_a_note = _NOTE.fullmatch(word.text) and not _SIGN.fullmatch(before.text)
+                groups[-1][1].append(replace(word, spaced=before.text[-1].isalpha() or bool(is_a_note)))
             elif before and not _parts(before, word, height, led):
                 groups[-1][1].append(word)
             else:

@@ -69,7 +69,9 @@ class Columns:
             cuts = (
                 place
                 for place, (a, b) in enumerate(pairwise(piece.words), 1)
-                if b.left - a.right > NARROW_GAP * piece.height and self._has_a_gutter(a.right, b.left, piece.height)
+                if b.spaced
+                and b.left - a.right > NARROW_GAP * piece.height
+                and self._has_a_gutter(a.right, b.left, piece.height)
             )
             yield from (piece.having(piece.words[a:b]) for a, b in pairwise([0, *cuts, len(piece.words)]))
 

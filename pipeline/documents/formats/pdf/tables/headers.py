@@ -55,7 +55,7 @@ def header_length(lines: Sequence[Line], columns: Columns) -> int:
 
 
 def _could_name(line: Line) -> bool:
-    if len(line.pieces) > 1 and any(len(piece.words) > _LONGEST_NAME for piece in line.pieces[1:]):
+    if any(len(piece.words) > _LONGEST_NAME for piece in line.pieces[1:]):
         return False
     lone = line.pieces[0].text if len(line.pieces) == 1 else ""
     return not line.has_figures and not (is_amount(lone) and not lone.startswith("("))  # Or a note's mark.

@@ -1,8 +1,9 @@
 """What a comparison of two drafts gives."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from pincite.pipeline.documents.document import Citation, Document
@@ -140,6 +141,8 @@ class Comparison:
 
 
 def _pincite(cited: Citation) -> str:
+    if cited.clause and cited.place:  # The heading is in the change's title.
+        cited = replace(cited, place=re.sub(r"“.*”(?:, )?", "", cited.place))
     if cited.quote:
         return cited.pincite
     return f"after {cited.pincite}" if cited.end else "at the start"

@@ -68,6 +68,8 @@ def _schemas(reader: ServedReader) -> Check:
     if "".join(reading.text.split()) == '{"word":"Zy"}':
         return Check("Schemas", "replies are held to them")
     mend = "update the server, or turn on its structured outputs"
+    if reader.kind == Ollama.kind:  # For some reasoning models it applies a schema only after their thoughts.
+        mend = 'update Ollama; for a reasoning model, set thinking = "low" in pincite.toml'
     return Check("Schemas", "not applied, so a reply in another form ends as an error", "advice", mend)
 
 

@@ -16,7 +16,8 @@ Fields = dict[str, Any]
 _BAD_FIELD = (400, 422, 501)
 _FORBIDDEN = 403  # OpenAI's status for log-probabilities from a reasoning model.
 _JSON_MODE: Fields = {"response_format": {"type": "json_object"}}
-_LOGPROB_WAYS = (logprob_fields(TOP_LOGPROBS), logprob_fields(5), {})  # Azure's older versions give five.
+# Azure's older versions give five.
+_LOGPROB_WAYS: tuple[Fields, ...] = (logprob_fields(TOP_LOGPROBS), logprob_fields(5), {})
 _PROBE_ALLOWANCES = (1, 16)  # Some hosts refuse an allowance below 16.
 
 

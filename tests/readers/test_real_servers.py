@@ -88,7 +88,7 @@ def test_choices_and_odds(reader):
 
 @pytest.mark.parametrize("name", SCHEMAS)
 def test_each_of_the_engines_schemas_is_applied(reader, name):
-    (reading,) = reader.read([replace(CAPITAL, schema=SCHEMAS[name])], 10)
+    (reading,) = reader.read([replace(CAPITAL, schema=SCHEMAS[name])], 20)
     first_field = next(iter(json.loads(SCHEMAS[name])["properties"]))
     assert "".join(reading.text.split()).startswith(f'{{"{first_field}":')
 

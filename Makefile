@@ -43,7 +43,7 @@ lint: install
 	$(BIN)/lint-imports
 
 # Committed, so that users need no compiler. A test holds it to its source.
-readers/eight_bits.onnx: readers/eight_bits.onnxtxt | .venv/pinned
+%.onnx: %.onnxtxt | .venv/pinned
 	$(BIN)/python -W ignore -c "import onnx; onnx.save(onnx.load('$<'), '$@')"
 
 install: .venv/installed

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -10,8 +9,8 @@ from tokenizers import Tokenizer
 class TokenCounter:
     """A copy of a model's tokenizer that never truncates. The model's own changes its settings as it is called."""
 
-    def __init__(self, tokenizer: Any, special: bool) -> None:
-        self._tokenizer = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    def __init__(self, tokenizer: Tokenizer, special: bool) -> None:
+        self._tokenizer = Tokenizer.from_str(tokenizer.to_str())
         self._special = special
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()

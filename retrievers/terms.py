@@ -3,9 +3,8 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 
 import Stemmer
 
@@ -56,13 +55,13 @@ def is_latin(text: str) -> bool:
     return 3 * sum(letter > "\u024f" for letter in letters) <= len(letters)
 
 
-def is_readable(text: str, tokenizer: Any) -> bool:
+def is_readable(tokenize: Callable[[str], list[int]], unknown: int | None, text: str) -> bool:
     """Whether a tokenizer has real words for the text's script, not unknowns or single bytes."""
     foreign = " ".join(re.findall(r"[^\W\d_\0-\u024f]+", text)[:200])
-    ids = tokenizer(foreign, add_special_tokens=False)["input_ids"]
+    ids = tokenize(foreign)
     # A fair vocabulary needs under a token for a Chinese character, and far less for a letter.
     fair = sum(0.95 if letter >= "\u2e80" else 0.6 for letter in foreign) + 2
-    return bool(len(ids) <= fair and ids.count(tokenizer.unk_token_id) <= len(ids) / 20)
+    return bool(len(ids) <= fair and sum(each == unknown for each in ids) <= len(ids) / 20)
 
 
 def _words(folded: str) -> Iterator[str]:

@@ -16,8 +16,8 @@ from pincite.pipeline import Models, PinciteError
 from pincite.pipeline.batches.engine import digest
 from pincite.pipeline.documents.formats import is_supported
 from pincite.pipeline.files import Outputs
-from pincite.pipeline.models import loaded_as
 from pincite.pipeline.models.hub import model_folder
+from pincite.pipeline.models.loading import loaded_as
 from pincite.pipeline.storage.indexer import find_files
 from pincite.pipeline.storage.preparation import read_alone
 from pincite.readers.adaptation.recipe import Recipe

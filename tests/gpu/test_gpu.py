@@ -34,6 +34,7 @@ from pincite.readers.t5 import T5Judge
 from pincite.readers.window import Overflow
 from pincite.retrievers.embedder import Embedder
 from pincite.retrievers.reranker import Reranker
+from pincite.retrievers.sentence_models import TorchEmbedding, TorchScoring
 from pincite.retrievers.vectors import ExactIndex
 from tests.standins import HashEmbedder
 
@@ -168,7 +169,8 @@ def test_the_embedder_reranker_and_checker_say_nearly_what_they_say_on_the_cpu()
 
     def said(device):
         on = device, best_dtype(device)
-        vectors, scores = Embedder("e", embedder, *on).embed(some), Reranker(reranker, *on).score("1 2", some)
+        vectors = Embedder(TorchEmbedding("e", embedder, *on)).embed(some)
+        scores = Reranker(TorchScoring(reranker, *on)).score("1 2", some)
         return vectors, np.array(scores), np.log(T5Judge(checker, *on).odds(some, ["1", "2"]))
 
     for found, expected, error in zip(said(DEVICE), said("cpu"), (0.02, 0.05, 0.1), strict=True):

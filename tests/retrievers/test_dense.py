@@ -4,15 +4,19 @@ from pathlib import Path
 
 import faiss
 import numpy as np
+import onnx.parser
+import pytest
 import torch
 from transformers import AutoTokenizer
 
 from pincite.pipeline import Progress
 from pincite.pipeline.models.hub import model_folder
+from pincite.retrievers import minilm
 from pincite.retrievers import vectors as faiss_indexes
 from pincite.retrievers.embedder import Embedder
 from pincite.retrievers.instruction import TASK
 from pincite.retrievers.reranker import Reranker
+from pincite.retrievers.sentence_models import TorchEmbedding, TorchScoring
 from pincite.retrievers.vectors import ExactIndex
 
 FILLER = "The weather on the coast was mild and the gulls were loud. " * 80
@@ -69,6 +73,24 @@ def test_vectors_are_those_of_the_models_own_library(models):
     assert (models.embedder.embed(texts) * theirs).sum(axis=1).min() > 0.98
 
 
+def test_scores_are_those_of_the_models_own_library(models):
+    texts = ["Rent is due monthly.", FILLER[:700], "The tenant pays on the first day of each month.", "Yes"]
+    theirs = Reranker(TorchScoring(model_folder(models.name("reranker"), Progress()), "cpu", torch.float32))
+    expected = theirs.score("When is rent paid?", texts)
+    assert models.reranker.score("When is rent paid?", texts) == pytest.approx(expected, abs=0.5)
+
+
+def test_a_vector_does_not_depend_on_the_texts_beside_it(models):
+    alone, beside = (models.embedder.embed(["Rent is due.", *more])[0] for more in ([], [FILLER[:90], "No"]))
+    assert alone @ beside > 0.9999
+
+
+def test_the_compiled_layer_is_that_of_its_source():
+    compiled = Path(minilm.__file__).resolve().with_suffix(".onnx")
+    built, source = onnx.load(compiled), onnx.parser.parse_model(compiled.with_suffix(".onnxtxt").read_text())
+    assert (built.graph, built.functions) == (source.graph, source.functions)
+
+
 def test_the_embedder_reads_past_its_window(models):
     plain, longer = models.embedder.embed([FILLER, FILLER + "The tenant pays rent monthly. " * 40])
     query = models.embedder.embed(["When is rent paid?"], "query")[0]
@@ -93,8 +115,8 @@ def test_an_embedder_that_follows_instructions_is_told_the_task_with_each_query(
     prompts = {"query": "Instruct: Search the web\nQuery:", "document": ""}
     ((folder := tiny()) / "chat_template.jinja").unlink()
     SentenceTransformer(str(folder), device="cpu", prompts=prompts).save("qwen", create_model_card=False)
-    embedder = Embedder("qwen", Path("qwen"), "cpu", torch.float32)
-    texts = texts_given_to(embedder._model, AutoTokenizer.from_pretrained("qwen"))
+    embedder = Embedder(TorchEmbedding("qwen", Path("qwen"), "cpu", torch.float32))
+    texts = texts_given_to(embedder._model.module, AutoTokenizer.from_pretrained("qwen"))
     for role in ("query", "document"):
         embedder.embed(["Rent?"], role)
     assert texts == [f"Instruct: {TASK}\nQuery:Rent?", "Rent?"]
@@ -104,8 +126,9 @@ def test_a_reranker_that_follows_instructions_is_told_the_task_and_loses_no_word
     tokenizer = AutoTokenizer.from_pretrained(folder := tiny())
     tokenizer.chat_template = "<Instruct>{% for each in messages %} {{ each.role }}: {{ each.content }}{% endfor %}"
     tokenizer.save_pretrained(folder)
-    reranker, sentences = Reranker(folder, "cpu", torch.float32), [f"Lot {n} is sold." for n in range(40)]
-    texts = texts_given_to(reranker._model, tokenizer)
+    reranker = Reranker(TorchScoring(folder, "cpu", torch.float32))
+    sentences = [f"Lot {n} is sold." for n in range(40)]
+    texts = texts_given_to(reranker._model.module, tokenizer)
     reranker.score("Rent?", [" ".join(sentences)])
     assert len(texts) > 1 and all(f"system: {TASK} query: Rent?" in each for each in texts)
     assert set(re.findall(r"\d+", "".join(texts))) == set(map(str, range(40)))

@@ -12,7 +12,7 @@ from transformers import Qwen3Config
 
 from pincite.pipeline import Answer, Library, Models, ModelUnavailable, Progress, Settings
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.models import hub
+from pincite.pipeline.models import hub, loading
 from pincite.pipeline.settings import PINNED, PROFILES
 from pincite.readers.hardware import best_dtype, free_memory
 from pincite.service.cli import main
@@ -80,9 +80,9 @@ def test_vllm_is_told_to_leave_room_for_retrieval_and_to_take_all_our_requests(c
 
 def test_the_cache_holds_a_prompt_of_the_full_budget(cards, qwen):
     cards((85 * GB, (9, 0)))
-    tokens = Models(Settings(reader=str(qwen)))._cache_bytes(qwen) / (2 * 36 * 8 * 128 * 2)
+    tokens = loading.cache_bytes(qwen, Settings(), Models(Settings()).profile, 2) / (2 * 36 * 8 * 128 * 2)
     assert tokens > PROFILES["gpu"].prompt_budget + 1000
-    assert Models(Settings(reader=str(qwen), cache_gib=1))._cache_bytes(qwen) == 2**30
+    assert loading.cache_bytes(qwen, Settings(cache_gib=1), PROFILES["gpu"], 2) == 2**30
 
 
 def test_apples_gpu_is_used_when_named_and_said_to_be_unmeasured(monkeypatch):

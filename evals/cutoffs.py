@@ -7,10 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from pincite.evals.compare.corpus import Corpus
-from pincite.evals.mutations import mutations
 from pincite.evals.scoring import words
 from pincite.pipeline import Library, Models
-from pincite.pipeline.answering.small_reader.material import in_context
 from pincite.pipeline.answering.small_reader.verifier import Verifier
 from pincite.pipeline.core.evidence import Evidence, evidence_under
 from pincite.pipeline.core.question import Question
@@ -20,17 +18,15 @@ from pincite.pipeline.teaching.labelled import Case, read_labelled
 
 Sample = tuple[float, bool]  # A score, and whether acting on it would have been right.
 MIN_SAMPLES = 10
-_PRECISIONS = {"plain_match": 0.9, "answerable": 0.8, "supported": 0.8, "verdict_margin": 0.9}
+_PRECISIONS = {"plain_match": 0.9, "answerable": 0.9, "verdict_margin": 0.9}
 _OWNERS: dict[str, Role] = {
     "plain_match": "reranker",
     "remote": "reranker",
     "answerable": "checker",
-    "supported": "checker",
     "verdict_margin": "reader",
 }
 _LOST = 0.05  # The share of the evidence that may fall below `remote`.
 _MAX_SENTENCES = 6
-_MIN_WORDS = 4  # Of a labelled answer, to count as a statement.
 
 
 def measure_cutoffs(path: Path, models: Models, first: int | None = None) -> dict[str, dict[str, float]]:
@@ -88,7 +84,3 @@ def _samples(case: Case, library: Library) -> Iterator[tuple[str, Sample]]:
     yield "answerable", (verifier.answerability(evidence), True)
     for other in [each for each in ranked if each not in labelled][:1]:
         yield "answerable", (verifier.answerability([other]), False)
-    if len(words(answer)) >= _MIN_WORDS:
-        yield "supported", (verifier.support(in_context(evidence), answer), True)
-        for _, changed in mutations(answer, evidence[0].document):
-            yield "supported", (verifier.support(in_context(evidence), changed), False)

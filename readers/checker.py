@@ -8,7 +8,15 @@ from typing import Literal, Protocol
 from pincite.readers.connection import ServerFailed
 from pincite.readers.reading import Prompt, Reader
 
-Kind = Literal["verdict", "value", "explanation"]
+Kind = Literal["verdict", "figure", "name", "description", "list"]
+_KINDS: dict[str, Kind] = {
+    "yes or no": "verdict",
+    "a period of time or a date": "figure",
+    "an amount or a number": "figure",
+    "a name, a place or a law": "name",
+    "a description of what happens": "description",
+    "a list of items": "list",
+}
 MAX_CHOICES = len(ascii_uppercase) - 1
 REPLY_TOKENS = 48
 _REFUSAL = "unanswerable"
@@ -65,13 +73,11 @@ class Checker:
 
     def kind(self, question: str) -> Kind:
         """What sort of reply a question wants."""
-        options = ("yes or no", "one number, date, amount or name", "an explanation or a list")
-        verdict, value, explanation = self._about(question, "What kind of reply does this question ask for?", options)
-        if 0.2 < verdict < 0.6:  # Asked with nothing to go by, a model still guesses in the right form.
-            verdict = (verdict + sum(self.judge.odds([f"Answer the question. {question}"], ("Yes", "No"))[0])) / 2
-        if verdict >= 0.45:
-            return "verdict"
-        return "value" if value > explanation else "explanation"
+        letters = ascii_uppercase[: len(_KINDS)]
+        listed = "\n".join(f"{letter}. {option}" for letter, option in zip(letters, _KINDS, strict=True))
+        ask = f"What is the answer to this question?\n\n{listed}\n\nAnswer with one letter."
+        (shares,) = self._shares([f'Question: "{question}"'], ask, letters)
+        return list(_KINDS.values())[shares.index(max(shares))]
 
     def answerable(self, passages: Sequence[str], question: str) -> list[float]:
         """How likely each passage is to hold the answer."""
@@ -97,11 +103,6 @@ class Checker:
             + "\n\nAnswer with one letter."
         )
         return [shares[:-1] for shares in self._shares(passages, ask, letters)]
-
-    def _about(self, question: str, ask: str, options: Sequence[str]) -> list[float]:
-        letters = ascii_uppercase[: len(options)]
-        listed = "\n".join(f"{letter}. {option}" for letter, option in zip(letters, options, strict=True))
-        return self._shares([f'Question: "{question}"'], f"{ask}\n\n{listed}\n\nAnswer with one letter.", letters)[0]
 
     def _shares(self, passages: Sequence[str], ask: str, replies: Sequence[str]) -> list[list[float]]:
         odds = self.judge.odds([f"{passage}\n\n{ask}" for passage in passages], replies)

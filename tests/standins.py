@@ -50,7 +50,7 @@ class ScriptedChecker:
         return [[float(choice == said) for choice in choices] for said in self.extract(passages, question)]
 
     def kind(self, question):
-        return "value"
+        return "name"
 
     def yes_or_no(self, passage, question):
         yes = float("automatic" in passage) if "automatic" in question else self.yes

@@ -10,8 +10,9 @@ from typing import Any
 
 from pincite.evals.bench.line import Line, Setup, seconds
 from pincite.evals.bench.reader import stock_chat
-from pincite.pipeline import Library, Models, Playbook
+from pincite.pipeline import Citation, Library, Models, Playbook, Progress
 from pincite.pipeline.core.question import Question
+from pincite.pipeline.playbooks.values import DIMENSIONS
 from pincite.readers.reading import Prompt
 
 _FITS_A_WINDOW = 30_000  # Characters.
@@ -38,6 +39,13 @@ class _Stock:
         return self._chat(messages, max_new_tokens=self._baseline.REPLY_TOKENS, do_sample=False)
 
 
+class _FirstPassage(Progress):
+    shown_at = 0.0
+
+    def reading(self, passages: Sequence[Citation]) -> None:
+        self.shown_at = time.perf_counter()
+
+
 def _warm(models: Models) -> None:
     models.reranker.score("Yes?", ["Yes."])
     models.checker.answerable(["Yes."], "Yes?")
@@ -58,13 +66,18 @@ def measure_rag(setup: Setup) -> Iterator[Line]:
             setup.add(library, name)
         stock.index(library)
         _warm(setup.models)
-        timed = []
+        timed, progress, listener = [], setup.models.progress, _FirstPassage()
+        setup.models.progress = listener
         for case in cases:
+            started = time.perf_counter()
             answer = library.ask(case.question, mode="rag", choices=case.choices, documents=case.documents)
             asked = Question(case.question, case.choices)
-            timed.append((answer.seconds, seconds(stock.ask, asked, case.documents)))
-    ours, theirs = map(median, zip(*timed, strict=True))
+            timed.append((answer.seconds, listener.shown_at - started, seconds(stock.ask, asked, case.documents)))
+        setup.models.progress = progress
+    ours, first, theirs = map(median, zip(*timed, strict=True))
     yield Line(f"an answer in rag mode, median of {len(timed)}", "s", ours, theirs, "LlamaIndex")
+    if listener.shown_at:  # Only a small reader shows one.
+        yield Line("its best passage on screen", "s", first, theirs, "LlamaIndex")
 
 
 def measure_review(setup: Setup) -> Iterator[Line]:
@@ -83,7 +96,8 @@ def measure_review(setup: Setup) -> Iterator[Line]:
 
 
 def measure_window(setup: Setup) -> Iterator[Line]:
-    items = Playbook.load("commercial").items[: setup.questions]
+    """The questions are of a kind that a small reader reads for too."""
+    items = [each for each in Playbook.load("commercial").items if each.type in DIMENSIONS][: setup.questions]
     _warm(setup.models)
     with Library(None, models=setup.models) as library, tempfile.TemporaryDirectory() as folder:
         setup.add(library, name := _median_document(setup))

@@ -35,10 +35,6 @@ class Answerer:
         hits = self.scope.searcher.search(question, self.scope.records, rerank=False).hits
         return tuple(hit.span for hit in hits[:RERANKED])
 
-    def read_ahead(self, questions: Sequence[Question]) -> None:
-        if self._engine is self.small:
-            self.small.read_ahead(questions)
-
     def answer(self, question: Question) -> Answer:
         return self._engine.answer(question)
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from pincite.pipeline.playbooks.item_reader import ItemReader
 
 Answers = Iterator[tuple[int, Answer]]  # By position in the job.
-_TOGETHER = 16  # Questions in one task. In window mode they share one reading.
+_TOGETHER = 16  # Questions in one task. In window mode they share one cached document.
 _ITEMS_TOGETHER = 60  # A capable reader answers a task's items in a few requests.
 
 
@@ -175,14 +175,9 @@ class Engine:
             yield from self._read_together(task, options)
             return
         answerer = self.answerer(list(task.scope), options.mode)
-        together = options.mode == "window"
         for position, row in task.rows:
             try:
                 with self._unchanged(task.scope):
-                    if together and not options.retrieve_only:
-                        plain = [each.asked for _, each in task.rows if each.question and not options.item_for(each)]
-                        together = False
-                        answerer.read_ahead(plain if len(plain) > 1 else [])
                     answer = self.with_revisions(self._answer(row, task, options, answerer))
             except ModelUnavailable:
                 raise

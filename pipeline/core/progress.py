@@ -1,6 +1,9 @@
 """Progress callbacks for long-running work."""
 
+from collections.abc import Sequence
+
 from pincite.pipeline.core.answer import Entry
+from pincite.pipeline.documents.document import Citation
 
 
 class Progress:
@@ -14,6 +17,9 @@ class Progress:
 
     def stage(self, mode: str, why: str) -> None:
         """A question has gone into a mode."""
+
+    def reading(self, passages: Sequence[Citation]) -> None:
+        """What best matches a question, before a slow reader has read it."""
 
     def entered(self, entry: Entry) -> None:
         """A question's ledger has a new entry."""

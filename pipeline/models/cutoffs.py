@@ -22,34 +22,39 @@ class Cutoffs(BaseModel):
     """A reranker's score below which a passage is hardly ever the evidence."""
     answerable: float = 0.7
     """A checker's belief that sentences answer the question, from which they are given as the answer."""
-    supported: float = 0.6
-    """A checker's belief that sentences bear a statement out, from which it is made."""
     verdict_margin: float = 1.0
-    """The log-odds, the reader's and the checker's together, from which a reader's yes or no is given."""
-    own_words: bool = True
-    """Whether a reader may answer in its own words, which are then verified. If not, it only picks sentences."""
+    """The log-odds, the reader's and the checker's together, from which a reading confirms a playbook's yes or no."""
+
+
+class _Saved(Cutoffs):
+    """An entry of cutoffs.json."""
+
+    own_words: bool | None = None
+    """False makes a reader small, and true makes it capable."""
+    supported: float | None = None
+    """Not used. Files that 0.4 wrote hold it."""
 
 
 _SHIPPED = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": Cutoffs(plain_match=4.5, remote=-7),
-    "google/flan-t5-large": Cutoffs(answerable=0.3, supported=0.5),
-    "ibm-granite/granite-3.3-2b-instruct": Cutoffs(own_words=False, verdict_margin=2),
-    "HuggingFaceTB/SmolLM2-1.7B-Instruct": Cutoffs(own_words=False, verdict_margin=2),
-    "HuggingFaceTB/SmolLM2-360M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
-    "HuggingFaceTB/SmolLM2-135M-Instruct": Cutoffs(own_words=False, verdict_margin=2),
+    "ibm-granite/granite-3.3-2b-instruct": Cutoffs(verdict_margin=2),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": Cutoffs(verdict_margin=2),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": Cutoffs(verdict_margin=2),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": Cutoffs(verdict_margin=2),
 }
 # The measured small readers. A name matches if it has all of these parts, however they are joined.
 _SMALL = (("granite", "3.3", "2b"), ("smollm", "2"))
 _PART = re.compile(r"\d+(?:\.\d+)?(?:[bm](?![a-z]))?|[a-z]+")
 ADAPTATION_FILE = "adaptation.json"
 _FILE_NAME = "cutoffs.json"
-_FILE = TypeAdapter(dict[str, Cutoffs])
+_FILE = TypeAdapter(dict[str, _Saved])
 
 
 def cutoffs_of(model: str) -> Cutoffs:
     """Saved values override shipped ones, which override the defaults. An adapted reader starts from its base's."""
-    saved = read_config(_FILE_NAME, _FILE).get(model, Cutoffs())
-    return _SHIPPED.get(_base(model), Cutoffs()).model_copy(update=saved.model_dump(exclude_unset=True))
+    saved = read_config(_FILE_NAME, _FILE).get(model, _Saved())
+    measured = saved.model_dump(include=set(Cutoffs.model_fields), exclude_unset=True)
+    return _SHIPPED.get(_base(model), Cutoffs()).model_copy(update=measured)
 
 
 def is_small(model: str) -> bool:
@@ -59,7 +64,7 @@ def is_small(model: str) -> bool:
     """
     saved, base = read_config(_FILE_NAME, _FILE), _base(model)
     for name in (model, base):
-        if name in saved and "own_words" in saved[name].model_fields_set:
+        if name in saved and saved[name].own_words is not None:
             return not saved[name].own_words
     # The hub's cache names the model two folders above its files.
     name = re.split(r"[/\\]snapshots[/\\]", base)[0]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.scope import unread_pages
 from pincite.pipeline.answering.small_reader.changes import changes_in
-from pincite.pipeline.answering.small_reader.conclusion import unread_pages
 from pincite.pipeline.answering.small_reader.inquiry import Inquiry
 from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of

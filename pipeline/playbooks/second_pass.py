@@ -49,7 +49,7 @@ def confirm(candidate: Candidate, inquiry: Inquiry, answerer: Answerer) -> tuple
     if found.answer and candidate.margin >= _CLEARLY_ABOVE and verdict_log_odds >= _AGREES:
         return found, None
     around = (each for clause in gather_clauses(found.evidence, _ROOM, links=False) for each in clause)
-    read = answerer.answer_from(item.asked, spans_of([*found.evidence, *around]))
+    read = answerer.small.second_opinion(item.asked, spans_of([*found.evidence, *around]))
     found = replace(found, evidence=_picked_first(found.evidence, read))
     if item.has_a_value:
         return _value(candidate, found, read, inquiry), read

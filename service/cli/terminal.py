@@ -73,6 +73,11 @@ class Terminal(Progress):
         if self.shows_turns and mode != "rag":
             self._err.print(plain(why, "dim"), soft_wrap=True)
 
+    def reading(self, passages: Sequence[Citation]) -> None:
+        for each in passages if self.shows_turns else ():
+            quote = " ".join(each.quote.split())
+            self._err.print(plain(f"Best match, {each.document}, {each.pincite}: “{quote}”", "dim"), soft_wrap=True)
+
     def entered(self, entry: Entry) -> None:
         """The steps on the way. Findings are left to the answer."""
         if self.shows_turns and entry.kind in _TURNS:

@@ -49,8 +49,8 @@ def test_the_result_is_a_reader_that_always_runs_under_its_scaling(base, monkeyp
     scaling = adapted.reader.read([Prompt("", "Short.")], 1)[0].scaling
     assert (scaling.method, scaling.factor, scaling.window) == ("yarn", 2, 600)
     assert "vllm serve out --host" in adapted.plan(400, 100).vllm_command
-    monkeypatch.setitem(cutoffs._SHIPPED, str(base), cutoffs.Cutoffs(own_words=False))
-    assert not adapted.cutoffs("reader").own_words
+    monkeypatch.setitem(cutoffs._SHIPPED, str(base), cutoffs.Cutoffs(verdict_margin=7))
+    assert adapted.cutoffs("reader").verdict_margin == 7
 
 
 def test_a_run_that_was_stopped_ends_as_one_that_was_not(base):

@@ -39,7 +39,7 @@ def values(report, arm):
     return {name: each["value"] for name, each in report["figures"][arm].items()}
 
 
-@pytest.mark.parametrize(("reply", "utilization"), [("Sentences: none", 0), ("£4,350", 1)])
+@pytest.mark.parametrize(("reply", "utilization"), [("Sentences: none", 0), ("Sentences: 1\nAnswer: £4,350", 1)])
 def test_a_reader_that_always_misreads_has_recall_1_and_utilization_0(scripted, reply, utilization):
     report = compare(labelled(DEPOSIT), "out", scripted(lambda _: reply), arms=("rag", "window", "evidence-only"))
     for arm in report["figures"]:
@@ -62,7 +62,7 @@ def test_each_other_cause(scripted, monkeypatch):
     assert cause(DEPOSIT, "summary", lambda _: "It is a lease of a workshop.") == "dropped"
     assert cause("How much is the deposit?,lease.txt,£9,words in a picture", "rag") == "not_extracted"
     elsewhere = "How much is the deposit?,lease.txt,Scotland,This Lease is governed by the laws of Scotland"
-    monkeypatch.setattr("pincite.pipeline.answering.small_reader.gathering._MAX_ROOM", 300)
+    monkeypatch.setattr("pincite.pipeline.answering.small_reader.gathering._ROOM", 300)
     assert cause(elsewhere, "rag") == "dropped"
     monkeypatch.setattr(Answerer, "candidates", lambda *_: (Span("lease.txt", 0, 9),))
     monkeypatch.setattr("pincite.pipeline.retrieval.search.RETRIEVED_CHARACTERS", 1)
@@ -98,7 +98,7 @@ def test_real_models_and_the_independent_scorer(models):
             print(json.dumps(labels), file=gold)
     report = compare("set", "out", models, arms=("rag", "window", "llamaindex"))
     assert values(report, "rag")["accuracy"] in (0.5, 0.75)  # The smallest reader may not see that nothing is said.
-    assert values(report, "rag")["evidence_shown"] == 1
+    assert values(report, "rag")["evidence_shown"] == pytest.approx(2 / 3)  # A yes or no is not read.
     assert report["recommendation"].startswith("Too few questions to tell")
     assert values(report, "window")["cached_tokens"] > values(report, "llamaindex")["cached_tokens"]
     for arm in report["figures"] if SCORER.exists() else ():
@@ -221,4 +221,4 @@ def test_a_librarys_decisions_are_labels(scripted):
     law, escrow = decided_cases(Path("team"), models).cases
     assert (law.answers, law.documents, escrow.is_answerable) == (("Scotland",), ("lease.txt",), False)
     figures = values(compare("team", "out", models, arms=["rag"]), "rag")
-    assert (figures["accuracy"], figures["evidence_shown"]) == (0.5, 1)
+    assert (figures["accuracy"], figures["evidence_shown"]) == (0, 1)

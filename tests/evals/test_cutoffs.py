@@ -5,14 +5,11 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from pincite.evals import ceiling
 from pincite.evals.compare import EXAMPLE
 from pincite.evals.cutoffs import lowest_safe
-from pincite.pipeline import Library, Span
 from pincite.pipeline.models.cutoffs import Cutoffs, cutoffs_of
-from pincite.pipeline.teaching.labelled import Case
+from pincite.pipeline.models.user_config import write_config
 from pincite.service.cli import main
-from tests.samples import CONTRACT
 
 
 def test_a_cutoff_is_the_lowest_score_that_is_safe_and_needs_enough_samples():
@@ -35,12 +32,6 @@ def test_measured_cutoffs_are_saved_under_the_models_name(models, monkeypatch):
     assert cutoffs_of(reranker).plain_match == json.loads(printed.stdout)[reranker]["plain_match"] != 4.5
 
 
-def test_the_stand_in_is_let_through_and_its_changed_replies_are_stopped(models, monkeypatch, tmp_path):
-    monkeypatch.setitem(vars(models), "reader", None)
-    monkeypatch.setitem(models._cutoffs, "reader", Cutoffs())
-    start = CONTRACT.read_text().index("The price of the Products")
-    evidence = (Span(CONTRACT.name, start, start + 40),)
-    case = Case(1, "What do 40 tonnes of Products cost?", answers=("The price is $620 per tonne.",), evidence=evidence)
-    with Library(None, models=models) as library:
-        library.add(CONTRACT)
-        assert ceiling.measure(library, [case], tmp_path / "rows.jsonl")["all"] == "3 of 3"
+def test_a_file_that_0_4_wrote_still_opens():
+    write_config("cutoffs.json", {"m": {"own_words": False, "supported": 0.5, "answerable": 0.4}})
+    assert cutoffs_of("m") == Cutoffs(answerable=0.4)

@@ -39,8 +39,7 @@ def _reply(request):
     shared, number, text = max(((len(asked & set(terms(t))), n, t) for n, t in sentences), default=(0, 0, ""))
     if shared < 2:
         return "Sentences: none"
-    value = _last_word(text)
-    return f"Sentences: {number}\nAnswer: {value}\n- The contract names {value} for this. [{number}]"
+    return f"Sentences: {number}\nAnswer: {_last_word(text)}"
 
 
 def _last_word(text):
@@ -57,13 +56,16 @@ class AgreeableJudge:
 
 class PlainChecker(Checker):
     def kind(self, question):
-        return "verdict" if question.startswith(("Is ", "Does ", "Must ")) else "value"
+        return "verdict" if question.startswith(("Is ", "Does ", "Must ")) else "name"
 
     def answerable(self, passages, question):
         return [float(len(set(terms(question)) & set(terms(passage))) >= 2) for passage in passages]
 
     def answer(self, material, question):
         return _last_word(material)
+
+    def extract(self, passages, question):
+        return list(map(_last_word, passages))
 
     def choose(self, passages, question, choices):
         return [[float(choice == _last_word(passage)) for choice in choices] for passage in passages]

@@ -1,1 +1,1 @@
-"""All that only a small reader needs. It can pick a sentence but not reason, so a checker model judges for it."""
+"""All that only a small reader needs. It finds evidence, and answers only what one clause plainly states."""

@@ -1,9 +1,8 @@
 """Turn a finding into the `Answer` that callers get."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from pincite.pipeline.answering.small_reader.gathering import characters
+from pincite.pipeline.answering.scope import characters, unread_pages
 from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.core.answer import Answer, Coverage, Statement
 from pincite.pipeline.core.evidence import Finding, cite
@@ -29,7 +28,7 @@ def conclude(finding: Finding, inquiry: Inquiry, scope: Sequence[Record]) -> Ans
         mode=ledger.mode or "rag",
         mode_reason=ledger.why or "No model needed to read.",
         statements=tuple(Statement(claim.text, cite(claim.evidence)) for claim in finding.statements),
-        citations=cite(cited) + tuple(replace(each, superseded=True) for each in cite(finding.superseded)),
+        citations=cite(cited),
         nearest=cite(inquiry.ranked[:2] if absent else ()),
         ledger=tuple(ledger.entries),
         shown=tuple(shown),
@@ -41,23 +40,9 @@ def conclude(finding: Finding, inquiry: Inquiry, scope: Sequence[Record]) -> Ans
     )
 
 
-def unread_pages(scope: Sequence[Record]) -> str:
-    unread = [record.name for record in scope if record.details.unread_pages]
-    return f"Nothing was found, but parts of {_some(unread)} could not be read." if unread else ""
-
-
 def not_found_caveat(inquiry: Inquiry, scope: Sequence[Record]) -> str:
     """Why "not found" would claim too much, if it would."""
-    if unread := unread_pages(scope):
-        return unread
-    foreign = [record.name for record in scope if not inquiry.reads(record.details.opening)]
-    foreign += [each.document.name for each in inquiry.ranked[:CHECKED] if not inquiry.reads(each.words)]
-    if foreign or not inquiry.is_legible:
-        return f"Nothing was found, but these models cannot read the language of {_some(foreign) or 'the question'}."
-    return ""
-
-
-def _some(names: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - 3:,} more" if len(distinct) > 3 else ""
-    return ", ".join(distinct[:3]) + more
+    texts = (*(record.details.opening for record in scope), *(each.words for each in inquiry.ranked[:CHECKED]))
+    if not all(map(inquiry.reads, texts)):
+        return "Nothing was found, but these models cannot read the document's language."
+    return unread_pages(scope)

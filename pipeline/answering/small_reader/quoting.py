@@ -9,7 +9,6 @@ from pincite.pipeline.retrieval.clauses import referred_to, surroundings
 REPLY_CHARACTERS = 1_500  # What a person takes in as one answer.
 CITED_CHARACTERS = 3_500  # What the checker can read at once.
 CONDITIONS_CHARACTERS = 1_000
-_SHORT_ANSWER = 400
 
 
 def with_context(picked: Sequence[Evidence], material: Material, room: int, to_quote: bool = False) -> list[Evidence]:
@@ -26,29 +25,14 @@ def with_context(picked: Sequence[Evidence], material: Material, room: int, to_q
         return not to_quote or each.passage.topic in topics or bool(in_its_list)
 
     for clause in referred_to(picked[0]) if to_quote else ():
-        if _length(more := list(dict.fromkeys([*taken, *clause]))) <= room:
+        if length_of(more := list(dict.fromkeys([*taken, *clause]))) <= room:
             taken = more
     shown = set(filter(is_kept, material.sentences))
     for each in dict.fromkeys(near for pick in picked for near in surroundings(pick)):
-        if each in shown and each not in taken and _length([*taken, each]) <= room:
+        if each in shown and each not in taken and length_of([*taken, each]) <= room:
             taken.append(each)
     return list(Material.of(taken, material.documents).sentences)
 
 
-def opening(picked: Sequence[Evidence], material: Material) -> str:
-    """The most telling sentence with any list that it opens, and the next ones while the answer stays short."""
-    first = picked[0]
-    items = [each for each in material.sentences if each.document is first.document and _is_item(each, first)]
-    taken = [first, *items] if _length([first, *items]) <= REPLY_CHARACTERS else [first]
-    for each in picked[1:]:
-        if each not in taken and _length([*taken, each]) <= _SHORT_ANSWER:
-            taken.append(each)
-    return " ".join(each.own_words for each in taken)
-
-
-def _is_item(evidence: Evidence, lead: Evidence) -> bool:
-    return any(lead.passage.start <= start < lead.passage.end for start, _ in evidence.passage.leads)
-
-
-def _length(evidence: Sequence[Evidence]) -> int:
+def length_of(evidence: Sequence[Evidence]) -> int:
     return sum(len(each.own_words) + 1 for each in evidence)

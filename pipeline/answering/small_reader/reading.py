@@ -1,196 +1,156 @@
-"""One reading: the reader proposes, code calculates, and the verifier decides what may be said."""
+"""One reading. The reader picks sentences, and they are an answer only if the checker reads the same from them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
-from pincite.pipeline.answering.small_reader.calculator import Calculation, calculate, counted_to, unused_figure
-from pincite.pipeline.answering.small_reader.extracts import ALONE, checkers_value, extract
+from pincite.pipeline.answering.small_reader.extracts import extract
 from pincite.pipeline.answering.small_reader.inquiry import CHECKED, Inquiry
 from pincite.pipeline.answering.small_reader.material import Material, in_context
-from pincite.pipeline.answering.small_reader.proposal import Proposal, holding_figures, is_readable, parse_reply
+from pincite.pipeline.answering.small_reader.proposal import Proposal
 from pincite.pipeline.answering.small_reader.quoting import (
-    CITED_CHARACTERS,
     CONDITIONS_CHARACTERS,
     REPLY_CHARACTERS,
-    opening,
+    length_of,
     with_context,
 )
-from pincite.pipeline.answering.small_reader.verdicts import checkers_verdict, is_certain_yes, overlooked, verdict
+from pincite.pipeline.answering.small_reader.revisions import own_revisions
 from pincite.pipeline.core.evidence import Claim, Evidence, Finding
-from pincite.pipeline.core.wording import agree, is_negative, locate
-from pincite.pipeline.quantities import Incompatible, find_numbers, find_quantities, plain_figures
-from pincite.pipeline.retrieval.clauses import referred_to
-from pincite.readers.connection import ServerFailed
+from pincite.pipeline.core.wording import agree
+from pincite.pipeline.quantities import find_numbers, find_quantities
+from pincite.pipeline.quantities.rates import periods
+from pincite.pipeline.retrieval.clauses import referred_to, surroundings
+from pincite.pipeline.retrieval.opening_facts import facts_asked_for
+from pincite.retrievers.terms import words
 
-_NAME_CHARACTERS = 50
-_FAINT = 0.05  # The checker's belief that sentences hold the answer.
+CAPABLE = "The closest clauses are cited. A capable reader would answer this: name one with --server."
+_SHORT_ANSWER = 400  # Characters.
+_CLOSE = 2  # Of the reranker's scores.
+
+
+def not_attempted(inquiry: Inquiry) -> str:
+    """Why the question is not one for a small reader, if it is not."""
+    question, best = inquiry.question, inquiry.ranked[:1]
+    if not inquiry.reads(question.text) or not all(inquiry.reads(each.words) for each in best):
+        return "These models cannot read this language. The closest clauses are cited."
+    if question.earlier:
+        sort = "a follow-up"
+    elif len(question.parts) > 1 or "and" in words(question.text):  # Neither model can tell whether that joins two.
+        sort = "what may be several questions"
+    elif question.choices or inquiry.kind == "verdict":
+        sort = "with a yes, a no or a choice"
+    elif inquiry.kind == "list" or any(facts_asked_for(question, each.document)[0] == "parties" for each in best):
+        sort = "with a list"
+    else:
+        return ""
+    return f"A small reader does not answer {sort}. {CAPABLE}"
 
 
 def read(inquiry: Inquiry, material: Material, sources: Iterable[int | None] = ()) -> Finding:
-    if not material.sentences or not inquiry.ranked:
+    if not material.sentences:
         return inquiry.record(Finding("not_found"), sources)
-    if not (inquiry.is_legible and inquiry.reads(inquiry.ranked[0].words)):
-        reason = "These models cannot read this language; the cited sentence is the best match."
-        return inquiry.record(Finding("needs_review", (inquiry.ranked[0],), reason=reason), sources)
-    inquiry.ledger.shown += material.spans
-    reading = inquiry.ask(inquiry.prompt(material), inquiry.allowance)
-    if inquiry.models.settings.server and not is_readable(reading):
-        raise ServerFailed(f"its reply {reading.text[:80]!r} is not in the format that was asked for")
-    return inquiry.record(_decide(inquiry, parse_reply(reading, material), material), sources)
-
-
-def _decide(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
-    proposal = replace(proposal, sentences=proposal.sentences or overlooked(inquiry, material))
-    if not proposal.sentences:
-        return _unpicked(inquiry, proposal, material)
-    picked, length = list[Evidence](), 0
-    for each in proposal.sentences:
-        if (length := length + len(each.words)) <= CITED_CHARACTERS or not picked:
-            picked.append(each)
-    found = Finding("answered", tuple(picked))
-    if proposal.is_unsure:
-        return found.unsettled("The reader could not tell from these sentences.")
-    try:
-        marks = {each.document.decimal_mark for each in picked}
-        plain = partial(plain_figures, decimal_mark=marks.pop() if len(marks) == 1 else None)
-        sources = f"{plain(in_context(picked))}\n{inquiry.question.text}"
-        worked = list[Calculation]()
-        for expression in proposal.calculations or counted_to(proposal.answer, sources):
-            worked.append(calculate(plain(expression), "\n".join([sources, *(each.working for each in worked)])))
-    except Incompatible as cause:
-        if inquiry.kind == "value":
-            return found.unsettled(f"The answer has to be worked out, but {cause}.")
-    found = replace(found, reason="; ".join(each.working for each in worked))
-    if _is_for_a_verdict(inquiry, proposal):
-        explained = inquiry.own_words and bool(proposal.explanation) and _is_verified(inquiry, proposal, found, worked)
-        found = verdict(inquiry, proposal, found, material, explained)
-    elif inquiry.question.choices:
-        found = _choice(inquiry, proposal, found)
+    proposal = inquiry.propose(material)
+    if proposal.silent:
+        found = _silence(inquiry)
+    elif proposal.calculates:
+        found = _unsettled(inquiry, proposal, f"A small reader works nothing out. {CAPABLE}")
+    elif inquiry.kind == "description":
+        found = _clause(inquiry, proposal, material)
     else:
-        found = _open_answer(inquiry, proposal, found, worked, material)
-    if not found.answer:
+        found = _value(inquiry, proposal, material)
+    if found.answer:
+        found = _unless_changed(_unless_a_what_if(inquiry, found), inquiry.ranked)
+    return inquiry.record(found, sources)
+
+
+def _unsettled(inquiry: Inquiry, proposal: Proposal, reason: str = "") -> Finding:
+    evidence = tuple(dict.fromkeys([*proposal.sentences[:CHECKED], *inquiry.ranked[:CHECKED]]))
+    return Finding("needs_review", evidence, reason=reason or f"The small models agree on no answer. {CAPABLE}")
+
+
+def _silence(inquiry: Inquiry) -> Finding:
+    """The reader found nothing. That stands only if neither the search nor the checker finds something."""
+    best = (each for each in inquiry.ranked[:CHECKED] if not inquiry.is_remote(each))
+    if close := tuple(each for each in best if inquiry.is_plain_match(each) or _stated(inquiry, each)):
+        return Finding("needs_review", close, reason="The reader found no answer, but these passages may hold one.")
+    return Finding("not_found")
+
+
+def _stated(inquiry: Inquiry, evidence: Evidence) -> str | None:
+    """The checker's answer from one sentence, if it is sure of one, and it is the kind of thing asked for."""
+    if not inquiry.reads(evidence.words) or not inquiry.verifier.is_answered_by([evidence]):
+        return None
+    value = extract(inquiry, [evidence])
+    return value if value and (inquiry.kind != "figure" or find_numbers(value) or find_quantities(value)) else None
+
+
+def _value(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
+    # The smallest readers often ignore the format. Then a plain match of the search stands in for their pick.
+    for sentence in proposal.sentences[:2] or filter(inquiry.is_plain_match, inquiry.ranked[:1]):
+        if (value := _stated(inquiry, sentence)) and (not proposal.sentences or agree(value, proposal.answer)):
+            break
+    else:
+        return _unsettled(inquiry, proposal)
+    if rival := _rival(inquiry, sentence, value):
+        return Finding("needs_review", (sentence, rival), reason="These passages may give different answers.")
+    # Another figure in the sentence may be a cap, a tier or a period. Another in the reply may be more of the answer.
+    figures = len(find_quantities(value))
+    deciding = proposal.sentences if len(find_quantities(proposal.answer)) > max(figures, 1) else (sentence,)
+    if sum(len(find_quantities(each.own_words)) for each in deciding) > figures:
+        if length_of(deciding) > _SHORT_ANSWER:
+            return _unsettled(inquiry, proposal, f"The answer rests on several figures. {CAPABLE}")
+        value = " ".join(each.own_words for each in deciding)
+    return _answered(value, deciding, with_context(deciding, material, CONDITIONS_CHARACTERS, to_quote=True))
+
+
+def _rival(inquiry: Inquiry, sentence: Evidence, value: str) -> Evidence | None:
+    """Another passage that matches about as well, and from which the checker reads another value of that kind."""
+    own = next((each.relevance for each in inquiry.ranked if each == sentence), None)
+    dimensions = _dimensions(value)
+    for other in inquiry.ranked[:CHECKED]:
+        is_close = own is None or other.relevance is None or other.relevance >= own - _CLOSE
+        if other != sentence and is_close and (not dimensions or dimensions & _dimensions(other.own_words)):
+            theirs = _stated(inquiry, other)
+            if theirs and _dimensions(theirs) == dimensions and not agree(theirs, value):
+                return other
+    return None
+
+
+def _clause(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
+    """A description is given as one clause, whole, where the search and the reader point to nothing else."""
+    picked = proposal.sentences
+    clause = list(dict.fromkeys([*picked[:1], *(each for first in picked[:1] for each in surroundings(first))]))
+    quoted = with_context(picked, material, REPLY_CHARACTERS, to_quote=True) if picked else []
+    is_whole = {*picked, *inquiry.ranked[:1]} <= set(clause) & set(quoted)
+    if not (picked and is_whole and length_of(quoted) <= REPLY_CHARACTERS and inquiry.verifier.is_answered_by(picked)):
+        return _unsettled(inquiry, proposal)
+    return _answered(" ".join(each.own_words for each in quoted), picked, quoted)
+
+
+def _answered(answer: str, deciding: Sequence[Evidence], quoted: Sequence[Evidence]) -> Finding:
+    found = Finding("answered", tuple(deciding), answer, claims=tuple(map(Claim.quoting, quoted)))
+    if all(set(clause) <= set(quoted) for clause in referred_to(deciding[0])):
         return found
-    found = _with_statements(inquiry, proposal, found, worked, material)
-    if left_out := len(proposal.sentences) - len(picked):
-        note = f"The reader named {left_out} more sentences than could be checked, and they may qualify this answer"
-        return replace(found, warnings=(*found.warnings, note))
+    warning = "The first citation refers to another clause, which is too long to state here; read that too"
+    return replace(found, warnings=(warning,))
+
+
+def _unless_a_what_if(inquiry: Inquiry, found: Finding) -> Finding:
+    """A figure or a rate of the asker's own has to be worked with."""
+    asked, cited = inquiry.question.text, in_context(found.evidence)
+    if find_numbers(asked) - find_numbers(cited) or (periods(cited) and periods(asked) - periods(cited)):
+        return found.unsettled(f"A small reader does not apply a clause to figures of your own. {CAPABLE}")
     return found
 
 
-def _is_for_a_verdict(inquiry: Inquiry, proposal: Proposal) -> bool:
-    """By the reply too: "Is it 30 days or 60?" only looks like such a question, and a long one may not look it."""
-    if inquiry.kind == "explanation":
-        return proposal.verdict is not None and len(inquiry.question.parts) < 2 and not inquiry.own_words
-    return inquiry.kind == "verdict" and bool(
-        inquiry.question.choices or proposal.verdict is not None or not proposal.answer
-    )
+def _unless_changed(found: Finding, ranked: Sequence[Evidence]) -> Finding:
+    near, dimensions = {*found.evidence, *ranked[:CHECKED]}, _dimensions(found.answer or "")
+    for revision in own_revisions(found.evidence[0].document) if found.answer else ():
+        is_alike = dimensions & _dimensions(" ".join(each.own_words for each in revision.passages))
+        if is_alike or revision.aims_at(found.evidence) or near & set(revision.passages):
+            both = replace(found, evidence=tuple(dict.fromkeys([*found.evidence, *revision.passages])))
+            return both.unsettled(f"The document records a change that may bear on this. {CAPABLE}")
+    return found
 
 
-def _unpicked(inquiry: Inquiry, proposal: Proposal, material: Material) -> Finding:
-    """The reader found nothing, or its reply was garbled. Silence takes the checker's word too."""
-    best = inquiry.legible(material)[:ALONE]
-    finding = (checkers_verdict if inquiry.kind == "verdict" else checkers_value)(inquiry, best)
-    if finding.answer and (proposal.silent or (inquiry.kind == "verdict" and not is_certain_yes(inquiry, finding))):
-        return finding.unsettled("The reader found no answer, but these passages may hold one.")
-    if finding.status == "not_found" and not proposal.silent and (proposal.answer or not proposal.finished):
-        return replace(finding, evidence=tuple(best)).unsettled("The reader's reply cited nothing.")
-    return finding
-
-
-def _choice(inquiry: Inquiry, proposal: Proposal, found: Finding) -> Finding:
-    question = inquiry.question
-    (shares,) = inquiry.models.checker.choose([in_context(found.evidence)], question.text, question.choices)
-    for choice, share in zip(question.choices, shares, strict=True):
-        if choice.casefold().strip(" .") == proposal.answer.casefold().strip(" .") and share >= 0.5:
-            return replace(found, answer=choice)
-    return found.unsettled("The reader and the checker do not agree on a choice.")
-
-
-def _open_answer(
-    inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
-) -> Finding:
-    verified = inquiry.own_words and proposal.answer and _is_verified(inquiry, proposal, found, worked)
-    if worked and (inquiry.kind == "value" or verified):
-        result = worked[-1].result
-        if not inquiry.own_words and (unused := unused_figure(worked, inquiry.question.text)):
-            return found.unsettled(f"The reader would work out {found.reason}, but may have needed {unused}.")
-        has_it = verified and any(result.equals(each.quantity) for each in find_quantities(proposal.answer))
-        return replace(found, answer=proposal.answer if has_it else str(result), calculated=True)
-    found = replace(found, reason="")
-    if verified:
-        return replace(found, answer=proposal.answer)
-    return _quoted_answer(inquiry, proposal, found, material)
-
-
-def _quoted_answer(inquiry: Inquiry, proposal: Proposal, found: Finding, material: Material) -> Finding:
-    """Without the reader's wording: a few words of the sentences, or the sentences themselves."""
-    said, holding = proposal.answer, holding_figures(proposal.answer, found.evidence)
-    evidence = tuple(dict.fromkeys([*holding, *found.evidence]))
-    found, belief = replace(found, evidence=evidence), inquiry.verifier.answerability(evidence)
-    is_borne_out = inquiry.own_words and inquiry.verifier.bears_out_part(Claim(said, evidence))
-    # Everyday words make the checker doubt. Then it is enough that the search agrees with the reader.
-    searched = any(each in evidence and not inquiry.is_remote(each) for each in inquiry.ranked[:CHECKED])
-    misses_something = is_negative(said) and not any(is_negative(each.words) for each in evidence)
-    is_seconded = searched and (inquiry.kind == "explanation" or (holding and not misses_something))
-    if belief < (_FAINT if is_seconded else inquiry.models.cutoffs("checker").answerable) and not is_borne_out:
-        # The reader may have named the wrong sentences.
-        other = checkers_value(inquiry, [each for each in inquiry.legible(material) if each not in evidence])
-        if other.answer and (inquiry.has_plain_match or agree(other.answer, said)):
-            return other
-        return found.unsettled("These sentences come closest, but may not answer it.")
-    value = extract(inquiry, evidence) if said or inquiry.kind == "value" else None
-    if not (holding or is_borne_out or any(locate(said, each.words) for each in evidence)):
-        if inquiry.kind != "explanation" and find_numbers(said) - find_numbers(in_context(evidence)):
-            return found.unsettled("These sentences come closest, but the reader's figure does not stand in them.")
-        if inquiry.kind == "value" and not value:
-            return found.unsettled("These sentences come closest, but neither model could point to the answer in them.")
-    is_enough = value and (inquiry.kind != "explanation" or (len(said) <= 3 * len(value) and find_quantities(value)))
-    return replace(found, answer=value if value and is_enough and agree(value, said) else opening(evidence, material))
-
-
-def _is_verified(inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation]) -> bool:
-    if not proposal.finished and not proposal.claims:
-        return False  # The answer itself may have been cut off.
-    text = proposal.explanation if inquiry.kind == "verdict" else proposal.answer
-    return _passes(inquiry, Claim(text, found.evidence), worked)
-
-
-def _passes(inquiry: Inquiry, claim: Claim, worked: Sequence[Calculation]) -> bool:
-    if objection := inquiry.verifier.objection(claim, worked):
-        remark = f"The reader's wording was dropped: {objection}."
-        inquiry.ledger.note("open", inquiry.question.text, None, claim.evidence, (), remark)
-    return not objection
-
-
-def _with_statements(
-    inquiry: Inquiry, proposal: Proposal, found: Finding, worked: Sequence[Calculation], material: Material
-) -> Finding:
-    """The reader's verified statements, and as quotes the deciding sentences that those do not cover."""
-    proposed = proposal.claims if inquiry.own_words else ()
-    kept = [claim for claim in proposed if _passes(inquiry, claim, worked)]
-    dropped = {each for claim in proposed if claim not in kept for each in claim.evidence}
-    covered = {each for claim in kept for each in claim.evidence} - dropped
-    room = REPLY_CHARACTERS if inquiry.kind == "explanation" else CONDITIONS_CHARACTERS
-    room = min(room, REPLY_CHARACTERS // inquiry.contracts - _NAME_CHARACTERS * (inquiry.contracts - 1))
-    if found.answer != opening(found.evidence, material):
-        room -= len(found.answer or "")
-    room -= sum(len(claim.text) + 1 for claim in kept)
-    room += sum(len(each.own_words) + 1 for each in covered)
-    quoted = with_context(found.evidence, material, min(room, CITED_CHARACTERS), to_quote=True)
-    warnings = [f'These sentences may not answer "{part}"' for part in inquiry.verifier.open_parts(quoted)]
-    if not all(set(clause) <= set(quoted) for clause in referred_to(found.evidence[0])):
-        warnings.append("The first citation refers to another clause, which is too long to state here; read that too")
-    if inquiry.kind == "explanation" and not (material.is_whole and found.evidence == proposal.sentences):
-        warnings.append("Only the best-matching clauses were read, so a list in this answer may not be whole")
-    is_cut = found.calculated and found.answer != proposal.answer and len(find_quantities(proposal.answer)) > 1
-    if inquiry.own_words and is_cut:
-        warnings.append("Only the calculation is given, since the rest of the reader's answer could not be verified")
-    if inquiry.own_words and not proposal.finished:
-        warnings.append(f"The reader's reply ran past {inquiry.allowance} tokens (answer_tokens), and may not be whole")
-    claims = (*kept, *(Claim.quoting(each) for each in quoted if each not in covered))
-    is_long = sum(len(claim.text) for claim in claims) + len(found.answer or "") > REPLY_CHARACTERS
-    is_worded = inquiry.own_words and found.answer == proposal.answer and proposal.explanation
-    if is_long and is_worded and not proposal.claims and not inquiry.question.choices:
-        claims = (Claim(proposal.answer, found.evidence),)  # It was verified whole, and the citations hold the rest.
-    return replace(found, claims=claims, warnings=tuple(warnings))
+def _dimensions(text: str) -> set[str]:
+    return {each.quantity.dimension for each in find_quantities(text)}

@@ -1,123 +1,73 @@
-"""Later passages that may change an answer.
+"""Passages that may change a clause. They are cited beside it, and never applied.
 
-They are found by reading whole documents, so an amendment counts even where retrieval ranked it low.
+A date, a period or a condition anywhere in a later paper can limit a change, and only a capable reader sees that.
 """
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from pincite.pipeline.amendments.families import BaseDocuments, in_order, is_amendment
 from pincite.pipeline.answering.small_reader.changes import Change, changes_in, is_accomplished
-from pincite.pipeline.core.evidence import Evidence
+from pincite.pipeline.core.evidence import Evidence, Finding
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.structure.clauses import enclosing
-from pincite.pipeline.storage.records import Record
 from pincite.retrievers.terms import terms
 
 _NEW_WORDING = 4  # The most passages after "to read as follows:" that are taken for the new wording.
-_WHOLLY = re.compile(r"(?i)^(?:(?!\b(?:sentence|words?|phrase)\b)[^\"“])*\bin\s+(?:its|their)\s+entirety")
-_OF_ITSELF = re.compile(r"(?i)^\W*(?:[\w.]+\W+){0,4}?this\s+(?:\w+\s+)?(?:amendment|addendum|deed|letter)\b")
 
 
 @dataclass(frozen=True)
 class Revision:
-    """A passage, with any new wording after it. `change` is None where it only states something.
-
-    It acts on the documents in `bases`, after all of a lower `turn`. It is `sure` if it is known which it amends.
-    """
+    """A passage, with any new wording after it. `change` is None where it only states something."""
 
     passages: tuple[Evidence, ...]
     change: Change | None
-    bases: frozenset[str]
-    turn: int
-    sure: bool = True
-
-    @property
-    def lead(self) -> Evidence:
-        return self.passages[0]
-
-    @property
-    def adjusts(self) -> bool:
-        return self.change is not None and self.change.kind == "adjust"
-
-    def reach(self, evidence: Evidence) -> str | None:
-        """By the clause numbers that it gives: the passage's "whole" clause, a "part" of it, or "another"."""
-        numbers = [number.removeprefix("Article ") for number in self.change.clauses] if self.change else []
-        around = enclosing(evidence.document.clauses, evidence.passage.body)
-        path = [clause.number.removeprefix("Article ") for clause in around]
-        if not numbers or not path or evidence.document.name not in self.bases or evidence in self.passages:
-            return None
-        if any(number in path for number in numbers):
-            return "whole"
-        return "part" if any(number.startswith((f"{path[-1]}(", f"{path[-1]}.")) for number in numbers) else "another"
-
-    def names(self, evidence: Sequence[Evidence]) -> bool:
-        """Whether it is a change that gives no number, but the heading of one of the passages."""
-        if not self.turn or not self.change or self.change.clauses:
-            return False
-        headings = (set(terms(each.passage.topic.rpartition(". ")[2])) for each in evidence)
-        return any(heading and heading.issubset(terms(self.lead.words)) for heading in headings)
 
     def aims_at(self, evidence: Sequence[Evidence]) -> bool:
-        return self.names(evidence) or any(self.reach(each) in ("whole", "part") for each in evidence)
-
-    def removes(self, evidence: Evidence) -> bool:
-        """Whether it deletes or restates all of the passage's clause, and not just some words."""
-        whole = self.change and self.change.kind in ("delete", "replace") and _WHOLLY.search(self.lead.words)
-        return bool(whole) and self.sure and self.reach(evidence) == "whole"
-
-    @property
-    def is_about_the_amendment(self) -> bool:
-        """An amendment's own date, parties and governing law change nothing."""
-        front, passage = self.lead.document.front_matter, self.lead.passage
-        opening = any(
-            fact and passage.start <= fact.start < passage.end for fact in (front.title, front.date, *front.parties)
-        )
-        return (not self.change or self.change.kind == "mention") and (
-            opening or bool(_OF_ITSELF.match(self.lead.words))
-        )
+        """Whether it gives the number of one of the passages' clauses or, giving none, its heading."""
+        others = [each for each in evidence if each not in self.passages]
+        if self.change and self.change.clauses:
+            return any(_is_of(number, each) for number in self.change.clauses for each in others)
+        lead = self.passages[0]
+        headings = (terms(e.passage.topic.rpartition(". ")[2]) for e in others if e.document is not lead.document)
+        return self.change is not None and any(each and set(each) <= set(terms(lead.words)) for each in headings)
 
 
-def revisions_of(
-    records: Sequence[Record], amendments: Mapping[Record, BaseDocuments], load: Callable[[Record], Document]
-) -> tuple[list[Record], list[Revision]]:
-    """All that amend these documents or their bases, earliest first; and the revisions in both."""
-    family = {
-        later: bases for later, bases in amendments.items() if bases.records and {later, *bases.records} & {*records}
-    }
-    plain = [record for record in records if record not in family]
-    ordered, revisions = list[Record](), list[Revision]()
-    for record in plain:
-        found = revisions_in(load(record), frozenset(each.name for each in plain), 0)
-        # An amendment without its base is read as a plain document, but "raised by $5" must not pass for a total.
-        revisions += (each for each in found if each.adjusts or not is_amendment(record))
-    names = {later: frozenset(base.name for base in bases.records) for later, bases in family.items()}
-    for amended in dict.fromkeys(names.values()):
-        for turn, together in enumerate(in_order([later for later in family if names[later] == amended]), 1):
-            ordered += together
-            revisions += (r for later in together for r in revisions_in(load(later), amended, turn, family[later].sure))
-    return ordered, revisions
+def _is_of(number: str, evidence: Evidence) -> bool:
+    """Whether the number is of a clause around the passage, or of a part of its own."""
+    around = enclosing(evidence.document.clauses, evidence.passage.body)
+    path, number = [clause.number.removeprefix("Article ") for clause in around], number.removeprefix("Article ")
+    return number in path or (bool(path) and number.startswith((f"{path[-1]}(", f"{path[-1]}.")))
 
 
-def revisions_in(document: Document, bases: frozenset[str], turn: int, sure: bool = True) -> Iterator[Revision]:
-    """In an amendment, which has other documents as `bases`, every passage counts."""
-    amendment = document.name not in bases
-    passages = document.passages
-    taken = 0
+def revisions_in(paper: Document) -> Iterator[Revision]:
+    """Every passage of a later paper, but for its title, date and parties."""
+    passages, changes, front, taken = paper.passages, changes_in(paper), paper.front_matter, 0
+    opening = {paper.passage_at(fact.start) for fact in (front.title, front.date, *front.parties) if fact}
     for index, passage in enumerate(passages):
-        change = changes_in(document).get(passage)
-        if index < taken or not (change or amendment):
+        change = changes.get(passage)
+        is_change = change is not None and change.kind != "mention"
+        if index < taken or (passage in opening and not is_change):
             continue
-        words = document.words(passage.body, passage.end)
-        if change and not amendment and not is_accomplished(words, change):
-            continue
-        taken = index + 1
-        if (
-            change
-            and change.kind != "mention"
-            and (words.endswith((":", "：")) or words.count("“") > words.count("”") or words.count('"') % 2)
-        ):
+        taken, words = index + 1, paper.words(passage.body, passage.end)
+        if is_change and (words.endswith((":", "：")) or words.count("“") > words.count("”") or words.count('"') % 2):
             following = passages[taken : taken + _NEW_WORDING]
-            taken += next((n for n, each in enumerate(following) if each in changes_in(document)), len(following))
-        yield Revision(tuple(Evidence(document, each) for each in passages[index:taken]), change, bases, turn, sure)
+            taken += next((n for n, each in enumerate(following) if each in changes), len(following))
+        yield Revision(tuple(Evidence(paper, each) for each in passages[index:taken]), change)
+
+
+def own_revisions(document: Document) -> list[Revision]:
+    """Changes that a document itself records, as minutes do, or a file that holds a contract with its amendments."""
+    changes = (each for each in revisions_in(document) if each.change)
+    return [each for each in changes if each.change and is_accomplished(each.passages[0].own_words, each.change)]
+
+
+def as_amended(finding: Finding, contract: Document, later: Sequence[Document], bearing: Sequence[Evidence]) -> Finding:
+    """A finding on the contract alone stands only if nothing is aimed at its clause, or is among `bearing`."""
+    revisions = [*own_revisions(contract), *(each for paper in later for each in revisions_in(paper))]
+    touching = [each for each in revisions if each.aims_at(finding.evidence) or set(each.passages) & set(bearing)]
+    if not touching:
+        return finding
+    changes = [each for revision in touching for each in revision.passages]
+    names = ", ".join(dict.fromkeys(each.document.name for each in changes))
+    doubted = replace(finding, evidence=tuple(dict.fromkeys([*changes, *finding.evidence])))
+    return doubted.unsettled(f"This may be changed by what is cited first, from {names}.")

@@ -1,7 +1,7 @@
 import pytest
 
 from pincite.pipeline import Answer, Library
-from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.small_reader.answerer import SmallAnswerer
 from tests.standins import light_models
 
 
@@ -16,6 +16,8 @@ def quick(monkeypatch):
     with Library("quick", models=light_models()) as library:
         library.reading, library.read = Answer(status="needs_review"), []
         monkeypatch.setattr(
-            Answerer, "answer_from", lambda _, question, spans: library.read.append(question.text) or library.reading
+            SmallAnswerer,
+            "second_opinion",
+            lambda _, question, spans: library.read.append(question.text) or library.reading,
         )
         yield library

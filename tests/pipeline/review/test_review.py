@@ -64,7 +64,7 @@ def test_a_period_of_another_kind_is_not_given_as_the_items_value(library, shelv
 def test_an_item_without_examples_is_asked_of_the_models(contract, tmp_path):
     (tmp_path / "list.txt").write_text("Must the Supplier carry product liability insurance?")
     cell = only(contract.review("list.txt"))
-    assert (cell.answer, cell.citations[0].clause) == ("Yes", "5.3")
+    assert (cell.status, cell.citations[0].clause) == ("needs_review", "5.3")
 
 
 def test_another_language_is_never_not_found(library, shelve):
@@ -83,9 +83,9 @@ def test_another_language_is_never_not_found(library, shelve):
     [
         (
             'Section 2 is amended to read as follows: "This agreement is governed by the laws of Oregon."',
-            "Oregon",
+            "Needs review",
         ),
-        ("Section 2 of the Agreement is deleted.", "No longer applies: §2 deleted"),
+        ("Section 2 of the Agreement is deleted.", "Needs review"),
         ("Section 1 is amended by replacing two years with five years.", "Nevada"),
     ],
 )
@@ -193,7 +193,7 @@ def test_a_batch_reads_an_item_as_the_review_does(library, shelve, tmp_path):
     library.batch("q.jsonl", "out.jsonl", playbook="commercial")
     row, cell = json.loads((tmp_path / "out.jsonl").read_text()), only(library.review("commercial", items=[LAW]))
     assert (row["status"], row["answer"], row["question"][:11]) == (cell.status, cell.answer, "Which state")
-    assert row["answer"] == "No longer applies: §2 deleted"
+    assert [each["document"] for each in row["citations"]] == ["first.txt", "supply.txt"]
 
 
 def test_a_decision_on_an_amendment_is_still_shown_once_its_contract_comes(library, shelve):

@@ -3,6 +3,7 @@ from click.testing import CliRunner
 
 from pincite.pipeline import Answer, Library
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.small_reader.answerer import SmallAnswerer
 from pincite.pipeline.batches.engine import Engine
 from pincite.service.cli import main
 from pincite.service.matters.job_requests import BatchRequest
@@ -24,7 +25,7 @@ def scripted(monkeypatch):
     models = light_models()
     models.checker.says = {"Which party": "Buyer", "When does": "December 31, 2027"}
     monkeypatch.setattr(Answerer, "answer", lambda *_: Answer(status="not_found"))
-    monkeypatch.setattr(Answerer, "answer_from", lambda *_: Answer(status="needs_review"))
+    monkeypatch.setattr(SmallAnswerer, "second_opinion", lambda *_: Answer(status="needs_review"))
     return models
 
 

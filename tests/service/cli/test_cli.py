@@ -7,7 +7,9 @@ import time
 import pytest
 from click.testing import CliRunner
 
+from pincite.pipeline.core.answer import Answer, Entry
 from pincite.service.cli import main
+from pincite.service.cli.terminal import Terminal
 from tests.samples import CONTRACT, SMALL_READER, lines, pdf
 
 
@@ -46,19 +48,21 @@ def test_add_list_text_search_remove(pincite, tmp_path):
 def test_ask_prints_answer_quote_and_page_and_stores_nothing(pincite, tmp_path):
     pages = lines("The Buyer shall pay each invoice."), lines("6.2 This Agreement is governed by the laws of Nevada.")
     (tmp_path / "a.pdf").write_bytes(pdf(*pages))
-    printed = pincite("ask", "Which law governs this agreement?", "a.pdf").stdout
+    result = pincite("ask", "Which law governs this agreement?", "a.pdf")
+    printed = result.stdout
+    assert "Best match, a.pdf, §6.2, p. 2: “6.2 This Agreement is governed" in result.stderr
     assert "Nevada" in printed.splitlines()[0]
     assert "a.pdf, §6.2, p. 2" in printed
     assert not (tmp_path / ".pincite").exists()
 
 
 def test_ask_with_no_question_answers_line_after_line(pincite):
-    typed = "Who are the parties?\n\nWhat is the title of the agreement?\nquit\nNever asked?\n"
+    typed = "Who are the parties?\n\nWhich law governs this agreement?\nquit\nNever asked?\n"
     result = CliRunner().invoke(main, ["ask", str(CONTRACT), "--json"], input=typed, catch_exceptions=False)
     assert re.findall(r'(?m)^  "(?:question|status)": "(.*)"', result.stdout) == [
         "Who are the parties?",
-        "answered",
-        "What is the title of the agreement?",
+        "needs_review",
+        "Which law governs this agreement?",
         "answered",
     ]
 
@@ -79,10 +83,12 @@ def test_a_model_that_cannot_be_had_gives_one_line(tmp_path):
     assert "does not load as the embedder" in result.stderr
 
 
-def test_explain_prints_each_entry_above_its_sources(pincite, tmp_path):
-    (tmp_path / "a.txt").write_text("项目A的预算为70万元。\n\n项目A追加预算12万元。", encoding="utf-8")
-    printed = pincite("ask", "项目A的总预算是多少？", "a.txt", "--explain").stdout
-    assert printed.index("[4] calculation") < printed.index("├── [2] finding") < printed.index("└── [3] finding")
+def test_explain_prints_each_entry_above_its_sources(capsys):
+    found = (Entry(number, "finding", "What is the budget?", "$1") for number in (1, 2))
+    total = Entry(3, "calculation", "$1 + $1", "$2", sources=(1, 2))
+    Terminal().answer(Answer(status="answered", answer="$2", ledger=(*found, total)), explain=True)
+    printed = capsys.readouterr().out
+    assert printed.index("[3] calculation") < printed.index("├── [1] finding") < printed.index("└── [2] finding")
 
 
 def test_plan_prints_the_lengths_and_the_command(pincite):

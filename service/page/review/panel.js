@@ -35,16 +35,18 @@ export function Panel({ table, target, decisions, next }) {
 }
 
 function findings({ document, cell }, beside) {
-  const { flag, decision } = cell;
+  const { flag, decision, made_by: madeBy } = cell;
   const tag = (look, text) => h("p", {}, h("span", { class: `tag ${look}` }, text));
   return [
     headline(shown(cell), cell.status),
+    cell.sentence && h("p", {}, cell.sentence),
     cell.terms.map(({ name, text, citations }) => h("p", { class: "term" }, h("b", {}, `${name}: `), text, " ", pinciteLinks(citations, document))),
     cell.unconfirmed && tag("check", "Unconfirmed: the reader has not checked this yet"),
     flag && tag(tone(cell), flag.text),
     decision && cell.decided.split("\n").map((line) => tag(decision.stale ? "check" : "decided", line)),
-    cell.reason && h("p", {}, cell.reason),
+    cell.reason && !cell.sentence.includes(cell.reason) && h("p", {}, cell.reason),
     evidence(cell, beside),
+    madeBy && faint(`Made by ${madeBy.reader ?? "the scan"}, Pincite ${madeBy.version ?? "0.4.4 or earlier"}.`),
   ];
 }
 

@@ -4,7 +4,8 @@ import docx
 from playwright.sync_api import expect
 
 from tests.service.calls import run_job, upload
-from tests.service.page.steps import LAW, OPENING, check_accessibility, downloaded, open_cell, press
+from tests.service.page.steps import LAW, OPENING, check_accessibility, confirm, downloaded, open_cell, press
+from tests.service.stand_ins import PlainChecker
 
 TERM = "2.1 This Agreement shall expire on December 31, 2021, unless sooner terminated or extended."
 RENEWAL = (
@@ -15,7 +16,13 @@ EXIT = "9.1 This Agreement may be terminated at any time without cause, upon 30 
 CONTRACT = "\n\n".join(("Supply Agreement", OPENING, TERM, RENEWAL, LAW))
 
 
-def test_the_calendar_works_out_its_dates_shows_their_clauses_and_exports(visit, api):
+def test_the_calendar_works_out_its_dates_shows_their_clauses_and_exports(visit, api, monkeypatch):
+    values = {"When does": "December 31, 2021", "For how long": "one (1) year", "How much notice": "sixty (60) days"}
+    monkeypatch.setattr(
+        PlainChecker,
+        "extract",
+        lambda _, passages, asked: [next((v for k, v in values.items() if k in asked), None)] * len(passages),
+    )
     upload(api, "a.txt", CONTRACT)
     page = visit("calendar")
     expect(deadline := page.locator("#deadlines > li")).to_contain_text("No dates")
@@ -46,6 +53,12 @@ def test_cells_give_their_terms_and_a_flag_follows_our_side(visit, api):
         page.keyboard.press("Enter")
         expect(page.locator("#cell .tag")).to_have_text(flags)
         expect(ending).to_contain_text("Supplier")
+    page.get_by_role("button", name="Correct").click()
+    page.get_by_label("Who", exact=True).fill("Tern")
+    page.get_by_label("Notice", exact=True).fill("45 days")
+    check_accessibility(page)
+    confirm(page, "Save")
+    expect(ending).to_have_text("⚑ ✓ Who: Tern; Notice: 45 days")
 
 
 def test_a_summary_links_each_line_to_its_passage_and_exports(visit, api):

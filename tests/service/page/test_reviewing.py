@@ -139,7 +139,7 @@ def test_colleagues_see_each_others_work_and_choose_when_decisions_meet(visit, a
     bo.get_by_label("Export format").select_option("pdf")
     pages = PdfReader(io.BytesIO(downloaded(bo, "Export"))).pages
     notes = "\n".join(note.get_object()["/Contents"] for page in pages for note in page.get("/Annots", ()))
-    assert ("Corrected by Ann" in notes, "Insurance: Not found (Insurance is missing" in notes) == (True, True)
+    assert ("Corrected by Ann" in notes, "(Insurance was not found by the scan)" in notes) == (True, True)
 
     bo.keyboard.press("u")
     confirm(bo, "Undo it")

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -22,7 +22,8 @@ from pincite.evals.run import JOURNAL, Run, server_errors
 from pincite.pipeline import Answer, Library, Models, PinciteError
 from pincite.pipeline.files import LIBRARY_FILE, Outputs
 from pincite.pipeline.models import Role
-from pincite.pipeline.teaching.labelled import read_labelled
+from pincite.pipeline.teaching.labelled import Case, read_labelled
+from pincite.readers.callers import calling_as, concurrently, current_caller
 
 __all__ = ["BASELINE", "CONTROLS", "EXAMPLE", "MODES", "Prices", "compare"]
 
@@ -99,20 +100,36 @@ def _attempt_all(
         if (run.get(keys[arm, case.id]) or _UNTRIED)["failure"] == "overflow"
     ]
     if waiting:
-        models, ways = run.models, Arms(corpus, run)
-        measure, turn = timed if models.has_capable_reader else Meter(models).timed, None
         run.announce(len(waiting), len(keys), "answers")
-        _ = models.embedder, models.reranker  # Loading is no part of an answer's time.
-        for done, (arm, case) in enumerate(waiting, len(keys) - len(waiting)):
-            models.progress.advance("Comparing", done, len(keys))
-            if turn != (turn := (arm, case.documents)):
-                models.reader.cache_for(f"{arm} {time.time()}")
-            if fault := corpus.fault(case):
-                attempt = Attempt(Answer(question=case.question, reason=fault), failure="not_extracted")
-            else:
-                frame = ways.prepare(arm, case)
-                attempt = measure(case.question, partial(ways.attempt, arm, case, frame), timeout)
-                attempt = dataclasses.replace(attempt, candidates=attempt.candidates or frame.candidates)
+        run.models.progress.advance("Comparing", len(keys) - len(waiting), len(keys))
+        for done, (arm, case, attempt) in enumerate(_attempts(waiting, corpus, run, timeout), len(keys) - len(waiting)):
             run.put(keys[arm, case.id], ATTEMPT_JSON.dump_python(attempt, mode="json"))
-        models.progress.advance("Comparing", len(keys), len(keys))
+            run.models.progress.advance("Comparing", done + 1, len(keys))
     return {place: ATTEMPT_JSON.validate_python(run.get(key)) for place, key in keys.items()}
+
+
+def _attempts(
+    waiting: Sequence[tuple[str, Case]], corpus: Corpus, run: Run, timeout: float | None
+) -> Iterator[tuple[str, Case, Attempt]]:
+    """With a capable reader on a server, the arms that share no state run side by side."""
+    models, ways, begun = run.models, Arms(corpus, run), time.time()
+    measure = timed if models.has_capable_reader else Meter(models).timed
+    _ = models.embedder, models.reranker  # Loading is no part of an answer's time.
+
+    def attempted(turn: tuple[str, Case]) -> tuple[str, Case, Attempt]:
+        arm, case = turn
+        if fault := corpus.fault(case):
+            return arm, case, Attempt(Answer(question=case.question, reason=fault), failure="not_extracted")
+        owner = f"{arm} {case.documents} {begun}"
+        if not models.settings.server:
+            models.reader.cache_for(owner)
+        with calling_as(dataclasses.replace(current_caller(), owner=owner)):
+            frame = ways.prepare(arm, case)
+            attempt = measure(case.question, partial(ways.attempt, arm, case, frame), timeout)
+        return arm, case, dataclasses.replace(attempt, candidates=attempt.candidates or frame.candidates)
+
+    # No wider than the server's slots, so that an answer's time holds no wait for one.
+    width = models.settings.server_concurrency if models.settings.server and models.has_capable_reader else 1
+    alone = {"summary", BASELINE} if width > 1 else set()
+    yield from concurrently(attempted, (turn for turn in waiting if turn[0] not in alone), width)
+    yield from map(attempted, (turn for turn in waiting if turn[0] in alone))

@@ -118,8 +118,13 @@ def _sources(evidence: Sequence[Evidence], question: Question, material: Materia
             plain_figures(each.words, document.decimal_mark),
         ]
         texts += (f"§{clause.number}" for clause in enclosing(document.clauses, passage.body))
-    tables = filter(None, (each.document.table_of(each.passage) for each in evidence))
-    return Sources.of(" ;\n".join(texts), (table.scale for table in tables))
+    return Sources.of(" ;\n".join(texts), (scale for each in evidence for scale in _scales(each)))
+
+
+def _scales(evidence: Evidence) -> set[int]:
+    """That of its table's units line. A report may state its units once for many pages, so failing that, any of its."""
+    table = evidence.document.table_of(evidence.passage)
+    return {table.scale} if table and table.units else {each.scale for each in evidence.document.tables}
 
 
 def _strays(claim: Claim, sources: Sources, calculations: Sequence[Calculation], material: Material) -> list[str]:

@@ -1,4 +1,5 @@
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from pincite.evals.compare import compare, judge, plain
 from pincite.evals.scoring import gives_the_figure
 from pincite.pipeline.teaching.labelled import Case, read_labelled
+from pincite.readers.callers import current_caller
 from tests.capable import answered, capable_models
 from tests.contracts import SERVICES
 from tests.samples import lines, pdf
@@ -85,3 +87,20 @@ def test_published_sets_are_labelled_by_page(folder, entry):
 def test_a_figure_has_a_tolerance_a_sign_and_a_scale(label, said, is_right):
     case = Case(1, "What was it in 2015, in millions?", answers=(label,), tolerance=0.01)
     assert gives_the_figure(case, said) == is_right
+
+
+def test_on_a_server_the_arms_run_side_by_side_and_share_no_cache():
+    models, together, owners = capable_models(server="http://127.0.0.1:1"), threading.Barrier(2, timeout=20), set()
+    models.reader.name = "scripted"
+    vars(models)["_served"] = models.reader
+
+    def reply(_):
+        owners.add(current_caller().owner)
+        together.wait()
+        return {"status": "not_found"}
+
+    models.reader.replies(reply)
+    assert causes(compare(notice_set(), "out", models, arms=("rag", "window"))) == dict.fromkeys(
+        ("rag", "window"), "misread"
+    )
+    assert len(owners) == 2

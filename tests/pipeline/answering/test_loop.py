@@ -200,6 +200,14 @@ def test_a_figure_takes_its_scale_from_its_table(room, said, status):
     assert library.ask("How much cash was there in 2024?").status == status
 
 
+def test_a_table_with_no_units_line_may_take_the_scale_that_its_report_uses(room):
+    table = "| | 2024 | 2023 |\n| --- | --- | --- |\n| {} | $6,692 | $7,514 |\n| Other | 12 | 14 |\n"
+    library, reader = room({"report.md": f"(in millions)\n\n{table.format('Cash')}\nDebt\n\n{table.format('Notes')}"})
+    for said, status in (("$6,692 million", "answered"), ("$6,692 thousand", "needs_review")):
+        reader.replies(answered(said, "Notes"))
+        assert library.ask("How much debt was there in 2024?").status == status
+
+
 def test_a_choice_is_given_in_the_callers_spelling_and_a_conflict_has_no_answer(room):
     library, reader = room({"msa.txt": SERVICES})
     reader.replies(answered("Yes.", "may terminate"))

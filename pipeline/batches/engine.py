@@ -76,7 +76,8 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
-def scope_digest(records: Sequence[Record]) -> str:
+def scope_digest(scope: Iterable[Record]) -> str:
+    records = list(scope)
     return digest(
         *((r.name, r.origin.sha256, r.origin.extractor, r.details.ocr, r.details.characters) for r in records),
         *((r.name, r.details.status) for r in records if r.details.is_set_aside),

@@ -85,7 +85,12 @@ def _as_arrays(scorers: Scorers) -> dict[str, Any]:
         for key, each in scorers.by_item.items()
     ]
     learnt_from = None if scorers.learnt_from is None else sorted(scorers.learnt_from)
-    about = {"format": FORMAT, "documents": scorers.documents, "learnt_from": learnt_from, "items": items}
+    about: dict[str, Any] = {
+        "format": FORMAT,
+        "documents": scorers.documents,
+        "learnt_from": learnt_from,
+        "items": items,
+    }
     about |= {"labelled_set": scorers.labelled_set} if scorers.labelled_set else {}
     weights = np.array([row for scorer in scorers.by_item.values() for row in scorer.weights.values()], np.float16)
     vocabulary = scorers.vocabulary

@@ -159,7 +159,7 @@ def _with_facts_from_its_working(answer: Answer) -> Answer:
 
 def _cited_again(cell: StoredCell, documents: Mapping[str, Document]) -> StoredCell:
     """A new extractor may have moved its quotes. If one is no longer there, the cell is due."""
-    lost = []
+    lost = list[None]()
 
     def moved(cited: Iterable[Citation]) -> tuple[Citation, ...]:
         found = [documents[each.document].cite_again(each) for each in cited if each.document in documents]

@@ -72,7 +72,7 @@ class TermReader:
                 self.working.append("The scan found no renewal.")
             return None
         self._use(cell)
-        automatic, period = (cell.field(AUTOMATIC) or "").casefold(), period_in(cell.value and cell.value.text)
+        automatic, period = (cell.field(AUTOMATIC) or "").casefold(), period_in(cell.value.text if cell.value else None)
         if automatic.startswith("no"):
             if not cell.is_decided:
                 self.doubts.append(f"It does not renew by itself. Check whether it was renewed: {_words(cell)}")
@@ -98,7 +98,7 @@ class TermReader:
         """How long before the end of a term its renewal must be stopped."""
         cell = self.cells[NOTICE]
         self._use(cell)
-        if period := period_in(cell.value and cell.value.text):
+        if period := period_in(cell.value.text if cell.value else None):
             return period
         if cell.is_decided and cell.status == "not_found":
             return None

@@ -12,12 +12,15 @@ from pincite.pipeline.drafts.words import Edit
 
 _NEIGHBOURS = 300  # Pieces on each side, among which a clause has a sibling.
 _REACH = 80  # Characters of a reference on each side of its number.
+_MID_SENTENCE = re.compile(r"(?:,|(?<!; )\b[a-z]+)[^\S\n]*\n?[^\S\n]*\Z")
 _ONLY_A_NUMBER = re.compile(r"(?:[\d.()\s]|\b(?:[a-z]{1,2}|[A-Z]|[ivxl]+|[IVXL]+)\b)+")
 
 
 def is_a_clause_number(side: Side, index: int) -> bool:
     """Whether it belongs to a sequence. The "2.5" that opens "2.5 Times the Fees" does not, and is a figure."""
     own = _marker(side, index)
+    if _is_a_wrapped_reference(side, side.pieces[index]):
+        return False
     if own is None or own.style != "decimal":
         return True
     *above, last = own.numbers
@@ -25,6 +28,14 @@ def is_a_clause_number(side: Side, index: int) -> bool:
     steps = (index + sign * step for step in range(1, _NEIGHBOURS) for sign in (-1, 1))
     others = (_marker(side, other) for other in steps if 0 <= other < len(side.pieces))
     return own.numbers == (1,) or any(other and other.style == "decimal" and other.numbers in akin for other in others)
+
+
+def _is_a_wrapped_reference(side: Side, piece: Piece) -> bool:
+    """As "Section 2.2" is when a line ends after "subject to". Items of a list also open in mid-sentence."""
+    label, before = side.text[piece.start : piece.body], side.text[max(piece.start - _REACH, 0) : piece.start]
+    if not re.search(r"\d\.\d|[A-Za-z]{6}", label) or not _MID_SENTENCE.search(before):
+        return False
+    return label[0].isalpha() or not piece.key[0].isupper()
 
 
 def _marker(side: Side, index: int) -> Marker | None:

@@ -177,3 +177,8 @@ def test_a_word_contract_beside_its_own_pdf():
     assert compare(draft(saved(paragraphs), "docx"), printed).changes == ()
     paragraphs[40] = paragraphs[40].replace("shall", "may")
     assert edits(compare(draft(saved(paragraphs), "docx"), printed)) == [("may", "shall")]
+
+
+def test_a_reference_that_opens_a_line_is_not_taken_for_a_clauses_number():
+    text = CONTRACT.replace("2.2 The Supplier", "2.2 Subject to\nSection 2.1, the Supplier")
+    assert len(after(("Section 2.1,", "Section 2.3,"), text=text).changes) == 1

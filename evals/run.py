@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pincite.pipeline import Models, PinciteError, ServerError
-from pincite.pipeline.batches.engine import digest
+from pincite.pipeline.core.digests import digest
 from pincite.pipeline.files import Outputs, make_private_folder, replacing
 from pincite.pipeline.files.row_log import as_line, read_log
 from pincite.pipeline.models import Role

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -23,8 +24,9 @@ from pincite.pipeline.drafts.comparison import Comparison
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
-from pincite.pipeline.playbooks.playbook import Playbook
+from pincite.pipeline.playbooks.playbook import SHIPPED, Playbook
 from pincite.pipeline.review.calendar import Calendar
+from pincite.pipeline.review.columns import reviewed_columns
 from pincite.pipeline.review.decision_input import DecisionInput
 from pincite.pipeline.review.decisions import Decision, Verdict
 from pincite.pipeline.review.reviewer import Reviewer, decisions_in, family_holding
@@ -175,21 +177,24 @@ class Library:
         password: str | None = None,
         as_of: date | str | None = None,
         earlier: Sequence[Answer] = (),
+        playbooks: Iterable[PlaybookSource] = SHIPPED,
     ) -> Answer:
         """Answer from the library, or from `paths`, which are read but not stored.
 
         It answers for the day `as_of`, or today. A follow-up is given the `earlier` answers, oldest first.
+        A question across contracts uses the cells that reviews with these `playbooks` have stored.
         """
         turns = tuple((each.question, each.answer or each.status.replace("_", " ")) for each in earlier)
         asked = Question(question, tuple(choices), day_of(as_of), turns)
         with self._session.or_temporary(paths, password) as session:
-            return session.ask(asked, mode, as_list(documents), folder, as_list(tags))
+            scope = partial(session.scope, as_list(documents), folder, as_list(tags))
+            return session.ask(asked, mode, scope, partial(reviewed_columns, session.engine, playbooks))
 
     def answerer(
         self, mode: Mode, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
     ) -> AbstractContextManager[Answerer]:
         """The steps of `ask` one by one."""
-        return self._session.answerer(mode, documents, folder, tags)
+        return self._session.answerer(mode, partial(self._session.scope, documents, folder, tags))
 
     @contextmanager
     def in_engine(self, write: bool = False) -> Iterator[Engine]:

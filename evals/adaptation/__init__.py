@@ -13,7 +13,7 @@ from pincite.evals.adaptation.summary import summarise
 from pincite.evals.report import write_report
 from pincite.evals.run import Run
 from pincite.pipeline import Models, PinciteError
-from pincite.pipeline.batches.engine import digest
+from pincite.pipeline.core.digests import digest
 from pincite.pipeline.documents.formats import is_supported
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models.hub import model_folder

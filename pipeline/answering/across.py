@@ -1,132 +1,180 @@
-"""A question across many contracts: each is read whole for the plan's columns, and code tabulates the values."""
+"""A question across many contracts: each is read whole for the plan's columns, and code tabulates the values.
+
+A contract is held as its cells' answers, and not as its text, so that memory does not grow with the room.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from pincite.pipeline.answering import prompts
 from pincite.pipeline.answering.asking import Asker, UnreadableReply
+from pincite.pipeline.answering.conclusion import conclude
 from pincite.pipeline.answering.gathering import Gatherer
 from pincite.pipeline.answering.loop import Loop
 from pincite.pipeline.answering.material import opening_of
-from pincite.pipeline.answering.schema import Plan
-from pincite.pipeline.answering.scope import Scope, unread_pages
+from pincite.pipeline.answering.reviewed import ReviewedColumn
+from pincite.pipeline.answering.schema import Column, Plan
+from pincite.pipeline.answering.scope import unread_pages
+from pincite.pipeline.answering.stored import Stored
 from pincite.pipeline.answering.tabulation import Row, faults_of, judged, result_of
-from pincite.pipeline.core.answer import TableRow, Term
-from pincite.pipeline.core.evidence import Claim, Evidence, Finding, cite
+from pincite.pipeline.core.answer import Answer, Statement, TableRow, Term
+from pincite.pipeline.core.evidence import Finding, cite
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question
+from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.errors import DoesNotFit
 from pincite.pipeline.storage.records import Record
 from pincite.readers.callers import concurrently
 
-_TASK = "Reading each contract"
+TASK = "Reading each contract"
 
 
 @dataclass(frozen=True)
-class _Read:
-    row: Row
-    opening: tuple[Evidence, ...]
-    ledger: Ledger
+class Tabulated:
+    """The `finding` has no evidence of its own: the statements and citations stand for it."""
+
+    finding: Finding
+    statements: tuple[Statement, ...] = ()
+    citations: tuple[Citation, ...] = ()
 
 
-def across(question: Question, plan: Plan, scope: Scope, focus: Sequence[Record], asker: Asker) -> Finding:
-    ledger = asker.ledger
+@dataclass
+class _Contract:
+    """`papers` are the contract, then its later papers. `cells` are by their column's name."""
+
+    papers: Sequence[Record]
+    cells: dict[str, Answer] = field(default_factory=dict)
+    reviewed: int = 0  # How many of the cells are a review's.
+    ledger: Ledger = field(default_factory=Ledger)
+
+
+def across(
+    plan: Plan, focus: Sequence[Record], stored: Stored, reviewed: Sequence[ReviewedColumn], ledger: Ledger
+) -> Tabulated:
+    question, scope = stored.question, stored.scope
     if fault := faults_of(plan):
         reason = f"The reader's plan for reading each contract cannot be carried out: {fault}."
-        return ledger.record(question.text, Finding("needs_review", reason=reason))
-    families = scope.families(focus)
-    ledger.ran("staged", f"Each of {len(families):,} contracts is read whole.")
-    ledger.progress.advance(_TASK, 0, len(families))
-    reads, entries = list[_Read](), list[int]()
-    for read in _each_read(question, plan, scope, families, asker):
-        reads.append(read)
-        ledger.shown += read.ledger.shown
-        ledger.readings += read.ledger.readings
-        said = "; ".join(cell.answer or cell.status.replace("_", " ") for cell in read.row.cells.values())
-        kind = "open" if read.row.counts is None else "finding"
-        entries.append(ledger.note(kind, read.row.name, said, _evidence(read.row), (), read.row.reason))
-        ledger.progress.advance(_TASK, len(reads), len(families))
-    reads.sort(key=lambda read: read.row.name)
-    finding = _finding(reads, plan)
+        return Tabulated(ledger.record(question.text, Finding("needs_review", reason=reason)))
+    contracts = [_as_known(scope.with_papers(family[:1]), plan, stored, reviewed) for family in scope.families(focus)]
+    due = [each for each in contracts if any(column.name not in each.cells for column in plan.columns)]
+    ledger.ran("staged", _forecast(contracts, plan))
+    ledger.progress.advance(TASK, known := len(contracts) - len(due), len(contracts))
+    for done, _ in enumerate(concurrently(partial(_read, plan=plan, stored=stored), due, stored.models.width), 1):
+        ledger.progress.advance(TASK, known + done, len(contracts))
+    rows, entries = list[Row](), list[int]()
+    for contract in contracts:
+        cells = {column.name: contract.cells[column.name] for column in plan.columns}
+        rows.append(row := judged(Row(contract.papers[0].name, cells), plan))
+        ledger.shown += (span for cell in cells.values() for span in cell.shown)
+        ledger.readings += contract.ledger.readings
+        kind = "open" if row.counts is None else "finding"
+        entries.append(ledger.enter(kind, row.name, "; ".join(map(_said, cells.values())), _cited(row), (), row.reason))
+    tabulated = _tabulated(rows, plan, sum(each.reviewed for each in contracts), stored)
+    finding = tabulated.finding
     entry = ledger.note("calculation", question.text, finding.answer, (), entries, finding.reason)
-    return replace(finding, entry=entry, table=tuple(_table_row(read.row) for read in reads))
+    return replace(tabulated, finding=replace(finding, entry=entry, table=tuple(map(_table_row, rows))))
 
 
-def _each_read(
-    question: Question, plan: Plan, scope: Scope, families: Sequence[Sequence[Record]], asker: Asker
-) -> Iterator[_Read]:
-    def read(family: Sequence[Record]) -> _Read:
-        return _read(question, plan, family[0], Gatherer(scope, scope.with_papers(family[:1])), asker)
-
-    return concurrently(read, families, asker.models.width)
-
-
-def _read(question: Question, plan: Plan, contract: Record, gatherer: Gatherer, asker: Asker) -> _Read:
-    ledger, cells = Ledger(), dict[str, Finding]()
+def _as_known(papers: Sequence[Record], plan: Plan, stored: Stored, reviewed: Sequence[ReviewedColumn]) -> _Contract:
+    """A review's cell goes first, since a person may have decided it."""
+    contract = _Contract(papers)
     for column in plan.columns:
-        asked = Question(f"In {contract.name}: {column.question}", as_of=question.as_of)
-        instruction = prompts.VALUE_FORMS[column.type]
-        loop = Loop(asked, gatherer, Asker(asker.models, ledger), "auto", whole_first=True, instruction=instruction)
-        try:
-            cell = loop.run()
-        except (UnreadableReply, DoesNotFit) as failure:
-            cell = Finding("error", reason=f"It could not be read: {failure}.")
-        if cell.status == "not_found" and (unread := unread_pages(gatherer.focus)):
-            cell = cell.unsettled(unread)
-        cells[column.name] = cell
-    opening = tuple(opening_of(gatherer.document(contract))[:1])
-    return _Read(judged(Row(contract.name, cells), plan), opening, ledger)
+        cells = (each.cell(papers, stored.question) for each in reviewed if each.asks(column))
+        if cell := next(filter(None, cells), None):
+            contract.reviewed += 1
+        if cell := cell or stored.reading(column, papers):
+            contract.cells[column.name] = cell
+    return contract
 
 
-def _finding(reads: Sequence[_Read], plan: Plan) -> Finding:
-    counted = [read for read in reads if read.row.counts]
-    unsettled = [read.row for read in reads if read.row.counts is None]
-    warnings = [f"It could not be settled for {row.name}. {row.reason}" for row in unsettled]
-    warnings += (f"{r.row.name}: {note}" for r in reads for cell in r.row.cells.values() for note in cell.warnings)
+def _forecast(contracts: Sequence[_Contract], plan: Plan) -> str:
+    known = sum(len(contract.cells) for contract in contracts)
+    due = len(contracts) * len({column.name for column in plan.columns}) - known
+    readings = f"{due:,} reading{'' if due == 1 else 's'}"
+    if not known:
+        return f"Each of {len(contracts):,} contracts is read whole. That takes {readings}."
+    return f"For {len(contracts):,} contracts, {known:,} values are stored already. The rest take {readings}."
+
+
+def _read(contract: _Contract, plan: Plan, stored: Stored) -> None:
+    gatherer = Gatherer(stored.scope, contract.papers)
+    for column in plan.columns:
+        if column.name not in contract.cells:
+            contract.cells[column.name] = cell = _cell(column, gatherer, stored, ledger := Ledger())
+            contract.ledger.readings += ledger.readings
+            stored.keep_reading(column, contract.papers, cell)
+
+
+def _cell(column: Column, gatherer: Gatherer, stored: Stored, ledger: Ledger) -> Answer:
+    papers, models = gatherer.focus, stored.models
+    asked = Question(f"In {papers[0].name}: {column.question}", as_of=stored.question.day)
+    instruction = prompts.VALUE_FORMS[column.type]
+    try:
+        found = Loop(asked, gatherer, Asker(models, ledger), "auto", whole_first=True, instruction=instruction).run()
+    except (UnreadableReply, DoesNotFit) as failure:
+        found = Finding("error", reason=f"It could not be read: {failure}.")
+    if found.status == "not_found" and (unread := unread_pages(papers)):
+        found = found.unsettled(unread)
+    opening = opening_of(gatherer.document(papers[0]))[:1]
+    return replace(conclude(found, asked, ledger, papers, models, opening), ledger=())
+
+
+def _tabulated(rows: Sequence[Row], plan: Plan, reviewed: int, stored: Stored) -> Tabulated:
+    counted = [row for row in rows if row.counts]
+    unsettled = [row for row in rows if row.counts is None]
+    notes = [f"It could not be settled for {row.name}. {row.reason}" for row in unsettled]
+    notes += (
+        f"{row.name}: {note.removeprefix(f'{row.name}: ')}"
+        for row in rows
+        for cell in row.cells.values()
+        for note in cell.warnings
+    )
+    warnings = tuple(dict.fromkeys(notes))
     if unsettled and not counted:
-        reason = f"No contract was shown to count, but {len(unsettled):,} of {len(reads):,} could not be settled."
-        evidence = tuple(each for row in unsettled for each in _evidence(row))
-        return Finding("needs_review", evidence, reason=reason, warnings=tuple(warnings))
-    if not counted and not any(cell.answer for read in reads for cell in read.row.cells.values()):
-        return Finding("not_found")
-    answer = result_of([read.row for read in counted], plan)
+        reason = f"No contract was shown to count, but {len(unsettled):,} of {len(rows):,} could not be settled."
+        citations = tuple(each for row in unsettled for each in _cited(row))
+        return Tabulated(Finding("needs_review", reason=reason, warnings=warnings), (), citations)
+    if not counted and not any(cell.answer for row in rows for cell in row.cells.values()):
+        return Tabulated(Finding("not_found"))
+    answer = result_of(counted, plan)
     if unsettled and plan.result != "list":
         answer += ", among the contracts that could be settled"
-    names = f": {', '.join(read.row.name for read in counted)}" if counted and plan.result != "list" else ""
-    claims = tuple(claim for read in counted or reads for claim in _claims(read, plan))
-    cells = [cell for read in counted for cell in read.row.cells.values()]
-    return Finding(
-        "answered",
-        tuple(each for read in counted or reads for each in _evidence(read.row)),
-        answer,
-        f"{len(reads):,} contracts were read whole, and {len(counted):,} of them count{names}.",
-        superseded=tuple(each for cell in cells for each in cell.superseded),
-        claims=claims,
-        warnings=tuple(warnings),
-    )
+    names = f": {', '.join(row.name for row in counted)}" if counted and plan.result != "list" else ""
+    reason = f"{len(rows):,} contracts were read whole, and {len(counted):,} of them count{names}."
+    if reviewed:
+        reason += f" {reviewed:,} of the values are a review's cells, with the reviewers' decisions."
+    statements = tuple(each for row in counted or rows for each in _statements(row, plan, stored))
+    cited = [each for row in counted or rows for cell in row.cells.values() for each in cell.citations]
+    cited += (each for statement in statements for each in statement.citations)
+    in_force_first = sorted(dict.fromkeys(cited), key=lambda each: each.superseded)
+    return Tabulated(Finding("answered", (), answer, reason, warnings=warnings), statements, tuple(in_force_first))
 
 
-def _claims(read: _Read, plan: Plan) -> Iterator[Claim]:
+def _statements(row: Row, plan: Plan, stored: Stored) -> Iterator[Statement]:
     """Silence has no sentence of its own, so it cites the opening of the contract that was read."""
-    name = read.row.name
     for column in plan.columns:
-        cell = read.row.cells[column.name]
-        yield from (Claim(f"{name}: {claim.text}", claim.evidence) for claim in cell.claims)
-        if cell.status == "not_found" and read.row.counts:
-            yield Claim(f"{name} was read whole, and is silent on this: {column.question}", read.opening)
+        cell = row.cells[column.name]
+        if cell.status != "not_found":
+            yield from (Statement(f"{row.name}: {each.text}", each.citations) for each in cell.statements)
+        elif row.counts:
+            (contract,) = stored.scope.named([row.name])
+            opening = cell.nearest or cite(opening_of(stored.scope.store.document(contract))[:1])
+            yield Statement(f"{row.name} was read whole, and is silent on this: {column.question}", opening)
 
 
-def _evidence(row: Row) -> tuple[Evidence, ...]:
-    return tuple(each for cell in row.cells.values() if cell.status != "not_found" for each in cell.evidence)
+def _said(cell: Answer) -> str:
+    return cell.answer or cell.status.replace("_", " ")
+
+
+def _in_force(cell: Answer) -> tuple[Citation, ...]:
+    return tuple(each for each in cell.citations if not each.superseded)
+
+
+def _cited(row: Row) -> tuple[Citation, ...]:
+    return tuple(dict.fromkeys(each for cell in row.cells.values() for each in _in_force(cell)))
 
 
 def _table_row(row: Row) -> TableRow:
-    fields = tuple(
-        Term(
-            name,
-            cell.answer or cell.status.replace("_", " "),
-            () if cell.status == "not_found" else cite(cell.evidence),
-        )
-        for name, cell in row.cells.items()
-    )
+    fields = tuple(Term(name, _said(cell), _in_force(cell)) for name, cell in row.cells.items())
     return TableRow(row.name, fields, row.counts, row.reason)

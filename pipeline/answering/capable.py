@@ -10,8 +10,10 @@ from pincite.pipeline.answering.conclusion import conclude
 from pincite.pipeline.answering.gathering import FEW_CONTRACTS, GIVEN_WHOLE, Gatherer
 from pincite.pipeline.answering.loop import Loop
 from pincite.pipeline.answering.planning import plan_for
+from pincite.pipeline.answering.reviewed import ReviewedColumn
 from pincite.pipeline.answering.schema import Plan
 from pincite.pipeline.answering.scope import Scope, characters, some, unread_pages
+from pincite.pipeline.answering.stored import Stored
 from pincite.pipeline.core.answer import Answer, Mode, TableColumn
 from pincite.pipeline.core.evidence import Finding, evidence_under
 from pincite.pipeline.core.ledger import Ledger
@@ -31,14 +33,23 @@ class CapableAnswerer:
     def answer(self, question: Question) -> Answer:
         started, scope = time.perf_counter(), self._scope
         asker = Asker(self._models, Ledger(self._models.progress))
-        plan = plan_for(question, scope, asker) if self._needs_a_plan else Plan()
+        plan, stored, reviewed = Plan(), Stored(question, scope, self._models), list[ReviewedColumn]()
+        if self._needs_a_plan:
+            reviewed += scope.reviewed(scope.records) if scope.reviewed else ()
+            plan = plan_for(stored, [each.column for each in reviewed], asker)
         gatherer = Gatherer(scope, scope.with_papers(scope.named(plan.documents)) or scope.records)
-        if plan.columns:
-            finding = across(question, plan, scope, gatherer.focus, asker)
-        else:
+        if not plan.columns:
             finding = Loop(question, gatherer, asker, self._mode, plan.searches).run()
-        answer = self._conclude(finding, question, gatherer, asker.ledger, started)
-        return replace(answer, columns=tuple(TableColumn(**each.model_dump()) for each in plan.columns if answer.table))
+            return self._conclude(finding, question, gatherer, asker.ledger, started)
+        tabulated = across(plan, gatherer.focus, stored, reviewed, asker.ledger)
+        answer = self._conclude(tabulated.finding, question, gatherer, asker.ledger, started)
+        return replace(
+            answer,
+            statements=tabulated.statements,
+            citations=tabulated.citations,
+            columns=tuple(TableColumn(**each.model_dump()) for each in plan.columns if answer.table),
+            warnings=tuple(dict.fromkeys(answer.warnings)),
+        )
 
     def answer_from(self, question: Question, spans: Sequence[Span]) -> Answer:
         started, scope = time.perf_counter(), self._scope
@@ -56,7 +67,7 @@ class CapableAnswerer:
 
     def _passed_over(self, finding: Finding, focus: Sequence[Record], ledger: Ledger) -> list[str]:
         """An answer on many contracts says how many it left unread, unless it is about named ones."""
-        scope, read = self._scope, {span.document for span in ledger.shown}
+        scope, read = self._scope, {each.document for each in finding.table} | {span.document for span in ledger.shown}
         among = scope.records if finding.table else focus
         contracts = [family for family in scope.families(among) if family[0].details.instrument]
         unread = [head.name for head, *_ in contracts if head.name not in read]

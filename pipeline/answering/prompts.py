@@ -45,6 +45,9 @@ not stated, =, <, <=, > and >=. A document that is silent counts as no.
 result: list, count, sum, average, highest, lowest, rank or group.
 result_column: the column to sum, average, rank, group by or show in the list; else ""."""
 
+STORED_COLUMNS = (
+    "These columns are filled already. If one asks just what you need, with nothing more or less, copy it exactly:"
+)
 NO_MORE = 'Nothing more can be shown, so do not reply "more".'
 NOTED_IN_SLICES = "It was too long to show at once, and was read in slices. These are the sentences that were noted."
 VALUE_FORMS = {

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from pincite.pipeline.amendments.later_papers import date_after
+from pincite.pipeline.answering.reviewed import ReviewedColumns
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.retrieval.search import Ranking, Searcher
 from pincite.pipeline.storage.records import Record
@@ -17,10 +18,13 @@ _READ_ALONG = 12  # Of the papers that only share a contract's parties, the most
 class Scope:
     """Within one state of the library."""
 
-    def __init__(self, store: Store, searcher: Searcher, records: Sequence[Record]) -> None:
+    def __init__(
+        self, store: Store, searcher: Searcher, records: Sequence[Record], reviewed: ReviewedColumns | None = None
+    ) -> None:
         self.store = store
         self.searcher = searcher
         self.records = records
+        self.reviewed = reviewed
         self._rankings: dict[Question, Ranking] = {}
         self._links = self._all_links()  # Now, since a cached_property must not wait for the store.
 

@@ -9,7 +9,7 @@ from functools import reduce
 
 from pincite.pipeline.answering.figures import NUMBER, figures_in
 from pincite.pipeline.answering.schema import Column, Condition, Plan
-from pincite.pipeline.core.evidence import Finding
+from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.quantities import Quantity
 from pincite.pipeline.quantities.rates import periods
 from pincite.retrievers.terms import words
@@ -81,10 +81,10 @@ class Value:
 
 @dataclass(frozen=True)
 class Row:
-    """A contract's findings by column. It `counts` if it meets the conditions; None is open, with its `reason`."""
+    """A contract's answers by column. It `counts` if it meets the conditions; None is open, with its `reason`."""
 
     name: str
-    cells: Mapping[str, Finding]
+    cells: Mapping[str, Answer]
     counts: bool | None = None
     reason: str = ""
     value: Value | None = None
@@ -133,13 +133,13 @@ def judged(row: Row, plan: Plan) -> Row:
         return replace(row, reason=str(doubt))
 
 
-def _said(cell: Finding) -> str | None:
+def _said(cell: Answer) -> str | None:
     if cell.status not in ("answered", "not_found"):
         raise Unsettled(cell.reason)
     return cell.answer
 
 
-def _meets(cell: Finding, column: Column, condition: Condition) -> bool:
+def _meets(cell: Answer, column: Column, condition: Condition) -> bool:
     said, test = _said(cell), condition.test
     if test == "=" and column.type == "yes/no":
         test = "yes" if words(condition.value)[:1] in (["yes"], ["true"]) else "no"

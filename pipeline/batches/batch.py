@@ -7,11 +7,12 @@ from functools import cache, cached_property, partial
 from itertools import chain, groupby
 from typing import Any
 
-from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task, as_tasks, digest, fingerprint
+from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task, as_tasks, fingerprint
 from pincite.pipeline.batches.journal import Asked, Journal
 from pincite.pipeline.batches.rows import Row
 from pincite.pipeline.batches.session import Session
 from pincite.pipeline.core.answer import Answer
+from pincite.pipeline.core.digests import digest
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.storage.records import Record

@@ -1,7 +1,5 @@
 """Tasks, and the engine that answers them. The same code runs on this machine and on a cluster's workers."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,9 +10,11 @@ from typing import TYPE_CHECKING, get_args
 
 from pincite.pipeline.amendments.families import family_of
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.reviewed import ReviewedColumns
 from pincite.pipeline.answering.scope import Scope
 from pincite.pipeline.batches.rows import Row
 from pincite.pipeline.core.answer import Answer, Mode
+from pincite.pipeline.core.digests import digest
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.documents.spans import Span
@@ -72,10 +72,6 @@ def only_previews(models: Models) -> bool:
     return bool(models.settings.server) or models.has_capable_reader
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
-
-
 def scope_digest(scope: Iterable[Record]) -> str:
     records = list(scope)
     return digest(
@@ -109,8 +105,8 @@ class Engine:
         self.searcher = Searcher(store, models)
         self._reading: tuple[object, ItemReader] | None = None
 
-    def answerer(self, scope: Sequence[Record], mode: Mode) -> Answerer:
-        return Answerer(Scope(self.store, self.searcher, scope), self.models, mode)
+    def answerer(self, scope: Sequence[Record], mode: Mode, reviewed: ReviewedColumns | None = None) -> Answerer:
+        return Answerer(Scope(self.store, self.searcher, scope, reviewed), self.models, mode)
 
     def search(self, query: Question, scope: Sequence[Record], limit: int) -> list[Citation]:
         ranking = self.searcher.search(query, scope)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pincite.pipeline.batches.engine import digest
+from pincite.pipeline.core.digests import digest
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import Outputs, make_private_file, replacing
 from pincite.pipeline.files.row_log import as_line, read_log

@@ -1,11 +1,12 @@
 """An open library: its store, indexer and engine, and the lock that threads share. Every job runs on one."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from pincite.pipeline.answering.answerer import Answerer
+from pincite.pipeline.answering.reviewed import ReviewedColumns
 from pincite.pipeline.batches.cluster import Cluster
 from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
 from pincite.pipeline.core.answer import Answer, Mode
@@ -54,18 +55,20 @@ class Session:
 
     @contextmanager
     def answerer(
-        self, mode: Mode, documents: Iterable[str] = (), folder: str | None = None, tags: Iterable[str] = ()
+        self, mode: Mode, scope: Callable[[], list[Record]], reviewed: ReviewedColumns | None = None
     ) -> Iterator[Answerer]:
         """No transaction stays open while the reader works, so that others can write, and removals take effect."""
         with self._reader_turn:
             with self.transaction():
-                answerer = self.engine.answerer(self.scope(documents, folder, tags), JobOptions(mode).mode)
+                answerer = self.engine.answerer(scope(), JobOptions(mode).mode, reviewed)
             yield answerer
 
-    def ask(self, question: Question, mode: Mode, documents: list[str], folder: str | None, tags: list[str]) -> Answer:
+    def ask(
+        self, question: Question, mode: Mode, scope: Callable[[], list[Record]], reviewed: ReviewedColumns
+    ) -> Answer:
         """It starts again if a document that it drew on is removed or replaced meanwhile."""
         for _ in range(_TRIES):
-            with self.answerer(mode, documents, folder, tags) as answerer:
+            with self.answerer(mode, scope, reviewed) as answerer:
                 try:
                     answer = self.engine.with_revisions(answerer.answer(question))
                 except Exception:

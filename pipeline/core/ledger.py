@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pincite.pipeline.core.answer import Entry, EntryKind
 from pincite.pipeline.core.evidence import Evidence, Finding, cite
 from pincite.pipeline.core.progress import Progress
+from pincite.pipeline.documents.document import Citation
 from pincite.pipeline.documents.spans import Span
 from pincite.readers.reading import Reading
 
@@ -38,8 +39,19 @@ class Ledger:
         sources: Iterable[int | None] = (),
         remark: str = "",
     ) -> int:
+        return self.enter(kind, question, value, cite(list(evidence)), sources, remark)
+
+    def enter(
+        self,
+        kind: EntryKind,
+        question: str,
+        value: str | None,
+        citations: tuple[Citation, ...],
+        sources: Iterable[int | None] = (),
+        remark: str = "",
+    ) -> int:
         earlier = tuple(dict.fromkeys(source for source in sources if source))
-        self.entries.append(Entry(len(self.entries) + 1, kind, question, value, cite(list(evidence)), earlier, remark))
+        self.entries.append(Entry(len(self.entries) + 1, kind, question, value, citations, earlier, remark))
         self.progress.entered(self.entries[-1])
         return len(self.entries)
 

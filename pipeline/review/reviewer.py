@@ -166,7 +166,7 @@ class Reviewer:
     def decide(self, decision_input: DecisionInput) -> Cell:
         """On the first cell. A decision builds on what the reviewer saw, which may be an earlier decision."""
         family, item, store = self._rows[0], self._items[0], self._engine.store
-        cell = self._row(0).cells[0]
+        cell = self.row(0).cells[0]
         standing = cell.decision if cell else None
         decision_input.refuse_unseen(standing)
         if decision_input.verdict == "undo":
@@ -186,11 +186,11 @@ class Reviewer:
         quoted = [*quoting.citations, *(each for term in quoting.terms or () for each in term.citations)]
         store.add_decision(decision.document, (c.document for c in quoted), DECISION_JSON.dump_json(decision).decode())
         self.item_history.remember(store)
-        return self._row(0).cells[0] or Cell.of(family[0].name, item, _NOT_RUN, ())
+        return self.row(0).cells[0] or Cell.of(family[0].name, item, _NOT_RUN, ())
 
     def review(self, party: Sequence[str] = (), drafts: Container[str] | bool = False) -> Review:
         """`party` holds the names of our side. `drafts` are those that give findings all the same: some, or all."""
-        rows = [self._row(number, party) for number in range(len(self._rows))]
+        rows = [self.row(number, party) for number in range(len(self._rows))]
         wanted = [drafts if isinstance(drafts, bool) else row.document in drafts for row in rows]
         rows = [replace(row, set_aside=row.set_aside and not asked) for row, asked in zip(rows, wanted, strict=True)]
         store, within = self._engine.store, {record for family in self._rows for record in family}
@@ -205,7 +205,7 @@ class Reviewer:
             items_left_out=tuple(item.title for item in self._playbook.items if item not in self._items),
         )
 
-    def _row(self, number: int, party: Sequence[str] = ()) -> ReviewRow:
+    def row(self, number: int, party: Sequence[str] = ()) -> ReviewRow:
         family, store = self._rows[number], self._engine.store
         amendments = self._engine.searcher.amendments()
         # An amendment may have been decided on in a row of its own, before its contract came.

@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from importlib.metadata import version
 
-from pincite.pipeline.batches.engine import digest
 from pincite.pipeline.core.answer import ANSWER_JSON, Answer, Term
+from pincite.pipeline.core.digests import digest
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook, commercial

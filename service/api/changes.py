@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
-from pincite.pipeline.batches.engine import digest
+from pincite.pipeline.core.digests import digest
 from pincite.service.api.context import Readable, TheJobs, TheQuestions
 
 router = APIRouter(tags=["service"])

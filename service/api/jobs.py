@@ -1,4 +1,4 @@
-"""Review, batch and teaching jobs."""
+"""Jobs: reviews, batches, teaching, and questions across contracts."""
 
 from typing import Annotated, Literal
 
@@ -6,14 +6,14 @@ from fastapi import APIRouter, Depends, Query, Response
 
 from pincite.pipeline import Library, PinciteError
 from pincite.pipeline.review.table import ReviewRow
-from pincite.service.api.context import Page, Paging, Readable, Reviewable, TheBackend, TheJobs, result_of
+from pincite.service.api.context import Caller, Page, Paging, Readable, Reviewable, TheBackend, TheJobs, result_of
 from pincite.service.api.reviews import FILE, attachment, exported
-from pincite.service.matters.job_requests import BatchRequest, JobRequest, ReviewRequest
+from pincite.service.matters.job_requests import AskRequest, BatchRequest, JobRequest, ReviewRequest
 from pincite.service.matters.jobs import Job
 from pincite.service.matters.stored_batch import ITEM_ANSWER_JSON, ItemAnswer, StoredBatch
 
 router = APIRouter(tags=["jobs"])
-_NO_ROWS = "a teaching job has no rows; its report is in the job itself"
+_NO_ROWS = "this job has no rows; a teaching's report is in the job itself, and a question's answer is at /answers/ID"
 
 
 def _job(matter: Readable, jobs: TheJobs, job: str) -> Job:
@@ -24,7 +24,9 @@ TheJob = Annotated[Job, Depends(_job)]
 
 
 @router.post("/jobs", status_code=202)
-def start_job(matter: Reviewable, jobs: TheJobs, request: JobRequest) -> Job:
+def start_job(matter: Reviewable, jobs: TheJobs, grant: Caller, request: JobRequest) -> Job:
+    if isinstance(request, AskRequest):
+        request = request.model_copy(update={"by": grant.person})
     return jobs.add(matter, request)
 
 

@@ -26,10 +26,10 @@ from pincite.service.api.context import (
 )
 from pincite.service.api.documents import Notes
 from pincite.service.api.errors import described
-from pincite.service.matters.answers import Ask, Scoped, StoredAnswer, ask_and_store, new_id
+from pincite.service.matters.answers import StoredAnswer, ask_and_store, new_id
 from pincite.service.matters.backend import Backend
-from pincite.service.matters.job_requests import Text
-from pincite.service.matters.matter import Matter
+from pincite.service.matters.job_requests import Ask, Scoped, Text
+from pincite.service.matters.matter import Matter, Playbooks
 from pincite.service.matters.open_questions import Follower, OpenQuestion
 from pincite.service.matters.queues import Work
 
@@ -145,7 +145,8 @@ def _submitted(
 
     def answer(library: Library) -> StoredAnswer:
         backend.progress.advance("Searching", 0, 0)
-        stored = ask_and_store(library, key, body, request.state.grant.person, listener.reading if listener else None)
+        show = listener.reading if listener else None
+        stored = ask_and_store(library, key, body, request.state.grant.person, Playbooks(matter), show)
         request.app.state.metrics.answers.labels(stored.answer.status, stored.answer.mode).inc()
         return stored
 

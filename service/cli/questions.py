@@ -49,6 +49,10 @@ def search(
 @click.argument("paths", nargs=-1, type=options.PATHS)
 @click.option("--explain", is_flag=True, help="Also print the ledger: each step, and what it rests on.")
 @click.option("--choice", "choices", multiple=True, help="An allowed answer. Repeatable.")
+@click.option("--output", "-o", type=options.OUTPUT, help="The table of an answer across contracts: .xlsx or .csv.")
+@click.option("--playbook", "playbooks", multiple=True, metavar="PLAYBOOK", help="Use its review's cells. Repeatable.")
+@click.option("--keep-in", type=options.OUTPUT, metavar="PLAYBOOK", help="Add the table's columns to this .yaml file.")
+@options.replace
 @options.as_of
 @options.mode
 @options.scope
@@ -61,6 +65,10 @@ def ask(
     paths: tuple[Path, ...],
     explain: bool,
     choices: tuple[str, ...],
+    output: Path | None,
+    playbooks: tuple[str, ...],
+    keep_in: Path | None,
+    replace: bool,
     as_of: str | None,
     mode: "Mode",
     documents: tuple[str, ...],
@@ -75,23 +83,35 @@ def ask(
 
     With no question, it opens a prompt. The models then stay loaded from one question to the next.
     """
+    from pincite.pipeline.playbooks.playbook import SHIPPED, Playbook
     from pincite.pipeline.storage.indexer import require_all_added
+    from pincite.service.cli.tables import TableFiles
 
     if question and os.path.exists(question):  # noqa: PTH110  Path.exists fails on a long question.
         paths, question = (Path(question), *paths), None
     opened, terminal = open_library(None if paths else library, **settings)
     terminal.shows_turns = not as_json
+    own = [*map(Playbook.load, playbooks)]
     if paths:
         require_all_added(opened.add(*paths, password=password))
+    files = TableFiles.checked(output, keep_in, opened, own, replace)
 
     def answer(asked: str) -> None:
         found = opened.ask(
-            asked, mode=mode, choices=choices, documents=documents, folder=folder, tags=tags, as_of=as_of
+            asked,
+            mode=mode,
+            choices=choices,
+            documents=documents,
+            folder=folder,
+            tags=tags,
+            as_of=as_of,
+            playbooks=[*own, *SHIPPED],
         )
         if as_json:
             print_json(found.as_dict())
         else:
             terminal.answer(found, explain)
+        files.write(found, terminal)
 
     if question is None:
         converse(answer, terminal)

@@ -8,15 +8,12 @@ from datetime import date
 
 import docx
 
-from pincite.pipeline import Citation, PinciteError
-from pincite.pipeline.core.answer import TableRow
-from pincite.pipeline.review.exports.sheets import Sheet, new_book, saved
-from pincite.pipeline.review.exports.writing import csv_file, pincites, printable
-from pincite.pipeline.review.table import STATUS_WORDS
+from pincite.pipeline import Citation
+from pincite.pipeline.review.exports import answer_table
+from pincite.pipeline.review.exports.writing import printable
 from pincite.service.matters.answers import StoredAnswer
 
 _NAMES = 20  # Of a scope's documents, the most that are listed.
-_COUNTS = {True: "Yes", False: "No", None: "Not settled"}
 
 
 def scope_in_words(stored: StoredAnswer) -> str:
@@ -43,7 +40,11 @@ def file_stem(stored: StoredAnswer) -> str:
 def as_text(stored: StoredAnswer) -> bytes:
     paragraphs = [text for _, text in _paragraphs(stored)]
     if stored.answer.table:
-        paragraphs.append("\n".join("\t".join(" ".join(each.split()) for each in line) for line in _table(stored)))
+        paragraphs.append(
+            "\n".join(
+                "\t".join(" ".join(each.split()) for each in line) for line in answer_table.lines_of(stored.answer)
+            )
+        )
     return "\n\n".join(paragraphs).encode(errors="replace")
 
 
@@ -54,7 +55,7 @@ def as_word(stored: StoredAnswer) -> bytes:
     for style, text in _paragraphs(stored):
         document.add_paragraph(printable(text), style)
     if stored.answer.table:
-        lines = _table(stored)
+        lines = answer_table.lines_of(stored.answer)
         table = document.add_table(0, len(lines[0]), "Light Grid Accent 1")
         for line in lines:
             for cell, text in zip(table.add_row().cells, line, strict=True):
@@ -64,43 +65,11 @@ def as_word(stored: StoredAnswer) -> bytes:
 
 
 def as_workbook(stored: StoredAnswer) -> bytes:
-    header, *lines = _table(stored, with_quotes=True)
-    book = new_book(stored.answer.question)
-    contracts = Sheet(book, "Contracts", [(heading, 14 if heading == "Counts" else 40) for heading in header], kept=1)
-    for line in lines:
-        contracts.add(line)
-    about = Sheet(book, "Question", [(stored.answer.question, 120)])
-    for text in _outcome(stored):
-        about.add([text])
-    return saved(book)
+    return answer_table.as_workbook(stored.answer, scope_in_words(stored))
 
 
 def as_csv(stored: StoredAnswer) -> bytes:
-    header, *lines = _table(stored, with_quotes=True)
-    asked = {"Question": stored.answer.question, "Scope": scope_in_words(stored)}
-    return csv_file([*header, *asked], (dict(zip(header, line, strict=True)) | asked for line in lines))
-
-
-def _table(stored: StoredAnswer, with_quotes: bool = False) -> list[list[str]]:
-    """Its header, then a line for each contract."""
-    if not (rows := stored.answer.table):
-        raise PinciteError("this answer has no table; export it as docx or txt")
-    parts = ("value", "place", "quote") if with_quotes else ("value", "place")
-    header = [f"{field.name}: {part}" for field in rows[0].fields for part in parts]
-
-    def cells(row: TableRow) -> Iterator[str]:
-        for field in row.fields:
-            quotes = "\n".join(" ".join(each.quote.split()) for each in field.citations)
-            yield from (field.text, "; ".join(pincites(field.citations, row.document)), quotes)[: len(parts)]
-
-    lines = ([row.document, _COUNTS[row.counts], *cells(row), row.reason] for row in rows)
-    return [["Contract", "Counts", *header, "Remark"], *lines]
-
-
-def _outcome(stored: StoredAnswer) -> list[str]:
-    answer = stored.answer
-    said = answer.answer or STATUS_WORDS[answer.status], scope_in_words(stored), answer.reason, *answer.warnings
-    return list(filter(None, said))
+    return answer_table.as_csv(stored.answer, scope_in_words(stored))
 
 
 def _paragraphs(stored: StoredAnswer) -> Iterator[tuple[str, str]]:
@@ -109,7 +78,7 @@ def _paragraphs(stored: StoredAnswer) -> Iterator[tuple[str, str]]:
     yield "Heading 1", answer.question
     if stored.earlier_question:
         yield "Normal", f"This follows the question: {stored.earlier_question}"
-    yield from (("Normal", text) for text in _outcome(stored))
+    yield from (("Normal", text) for text in answer_table.outcome_of(answer, scope_in_words(stored)))
     for statement in answer.statements:
         if not statement.is_quoted:
             yield "Normal", statement.text

@@ -1,50 +1,25 @@
 """A matter's questions and answers. They lie in its library, so that each goes when a document that it quotes goes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
 from uuid import uuid4
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
-from pincite.pipeline import Answer, Citation, Document, Library, LibraryError, Record
+from pincite.pipeline import Answer, Citation, Document, Library, LibraryError, Playbook, Record
 from pincite.pipeline.answering.scope import Scope
 from pincite.pipeline.batches.engine import Engine
-from pincite.pipeline.core.answer import Mode
 from pincite.pipeline.core.reanchoring import reanchored
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.retrieval.routing import route
 from pincite.pipeline.storage.scopes import named, scope_of
 from pincite.service.matters.database import now
-from pincite.service.matters.job_requests import MAX_ROWS, Strict, Text
+from pincite.service.matters.job_requests import Ask, Scoped
 from pincite.service.matters.matter import NotFound
 
 _SHOWN = 3
 _EARLIER = 5  # The most answers that a follow-up is read with.
-
-
-class Scoped(Strict):
-    documents: list[Text] = Field([], max_length=MAX_ROWS)
-    folder: Text | None = None
-    tags: list[Text] = Field([], max_length=50)
-
-    @property
-    def is_limited(self) -> bool:
-        return bool(self.documents or self.folder or self.tags)
-
-
-class Ask(Scoped):
-    """`as_of` is today by default. `follows` is the id of a stored answer, with which the question is then read.
-
-    A follow-up without a scope or a date of its own keeps that answer's, and gains any contract that it names.
-    """
-
-    question: Text
-    mode: Mode = "auto"
-    choices: list[Text] = Field([], max_length=100)
-    as_of: date | None = None
-    follows: Text | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +48,12 @@ def new_id() -> str:
 
 
 def ask_and_store(
-    library: Library, key: str, asked: Ask, by: str | None, show: Callable[[list[Citation]], None] | None = None
+    library: Library,
+    key: str,
+    asked: Ask,
+    by: str | None,
+    playbooks: Iterable[Playbook] = (),
+    show: Callable[[list[Citation]], None] | None = None,
 ) -> StoredAnswer:
     """Its answer has an `id` unless it could not be stored, as on a full or read-only disk.
 
@@ -86,7 +66,7 @@ def ask_and_store(
     if show and not earlier:
         show(library.search(asked.question, limit=_SHOWN, **asked.model_dump(include=set(Scoped.model_fields))))
     given = asked.model_dump(exclude={"question", "follows"})
-    answer = library.ask(asked.question, earlier=[each.answer for each in earlier], **given)
+    answer = library.ask(asked.question, earlier=[each.answer for each in earlier], playbooks=playbooks, **given)
     # Without the spans that were merely looked at, which would tie it to documents that it does not quote.
     stored = StoredAnswer(key, by, now(), asked, replace(answer, id=key, retrieved=(), shown=()), len(known))
     kept = False

@@ -1,6 +1,7 @@
-"""The requests that start a review, batch or teaching job."""
+"""The requests that ask a question, or start a job."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, TypeAdapter
@@ -16,6 +17,44 @@ Steps = Iterator[tuple[int, int]]  # Done, and in all.
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Scoped(Strict):
+    documents: list[Text] = Field([], max_length=MAX_ROWS)
+    folder: Text | None = None
+    tags: list[Text] = Field([], max_length=50)
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.documents or self.folder or self.tags)
+
+
+class Ask(Scoped):
+    """`as_of` is today by default. `follows` is the id of a stored answer, with which the question is then read.
+
+    A follow-up without a scope or a date of its own keeps that answer's, and gains any contract that it names.
+    """
+
+    question: Text
+    mode: Mode = "auto"
+    choices: list[Text] = Field([], max_length=100)
+    as_of: date | None = None
+    follows: Text | None = None
+
+
+class AskRequest(Ask):
+    """A question that goes on after a restart. Its answer is stored under the job's id. The service sets `by`."""
+
+    kind: Literal["ask"]
+    by: Text | None = None
+
+    @property
+    def playbook(self) -> None:
+        return None
+
+    @property
+    def asked(self) -> Ask:
+        return Ask(**self.model_dump(exclude={"kind", "by"}))
 
 
 class ReviewRequest(Strict):
@@ -62,5 +101,5 @@ class TeachRequest(Strict):
     then: ReviewRequest | None = None
 
 
-JobRequest = Annotated[ReviewRequest | BatchRequest | TeachRequest, Field(discriminator="kind")]
-JOB_REQUEST_JSON = TypeAdapter[ReviewRequest | BatchRequest | TeachRequest](JobRequest)
+JobRequest = Annotated[ReviewRequest | BatchRequest | TeachRequest | AskRequest, Field(discriminator="kind")]
+JOB_REQUEST_JSON = TypeAdapter[ReviewRequest | BatchRequest | TeachRequest | AskRequest](JobRequest)

@@ -4,22 +4,35 @@ import logging
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from typing import Literal
 from uuid import uuid4
 
 from pydantic import TypeAdapter
 
-from pincite.pipeline import Library, LibraryError, ModelUnavailable, PinciteError
+from pincite.pipeline import Library, LibraryError, ModelUnavailable, PinciteError, Progress
+from pincite.pipeline.answering import across
+from pincite.pipeline.core.question import Question
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.teaching.training import Teaching
+from pincite.service.matters.answers import ask_and_store
 from pincite.service.matters.backend import Backend
 from pincite.service.matters.database import now
-from pincite.service.matters.job_requests import JOB_REQUEST_JSON, BatchRequest, JobRequest, ReviewRequest, Steps
-from pincite.service.matters.matter import Conflict, Matter, NotFound
+from pincite.service.matters.job_requests import (
+    JOB_REQUEST_JSON,
+    AskRequest,
+    BatchRequest,
+    JobRequest,
+    ReviewRequest,
+    Steps,
+    TeachRequest,
+)
+from pincite.service.matters.matter import Conflict, Matter, NotFound, Playbooks
 from pincite.service.matters.queues import Busy, Work
 from pincite.service.matters.review_table import ReviewTable
 from pincite.service.matters.stored_batch import StoredBatch
@@ -38,7 +51,7 @@ _log = logging.getLogger("pincite")
 class Job:
     id: str
     matter: str
-    kind: Literal["review", "batch", "teach"]
+    kind: Literal["review", "batch", "teach", "ask"]
     playbook: str | None
     state: State
     done: int
@@ -68,12 +81,22 @@ def log_failure(error: BaseException) -> None:
     _log.error("\n".join((type(error).__name__, *frames)))
 
 
+@dataclass(frozen=True)
+class _Counting(Progress):
+    count: Callable[[int, int], object]
+
+    def advance(self, task: str, done: int, total: int) -> None:
+        if task == across.TASK:
+            self.count(done, total)
+
+
 class Jobs:
     def __init__(self, backend: Backend) -> None:
         self._backend, self._run = backend, backend.database.run
         self._wake, self._closed = threading.Event(), False
         self._going: dict[str, tuple[Library, Steps]] = {}  # With the connection that the steps use.
         self._turn: tuple[str, Work[None]] | None = None  # With its job's id.
+        self._asking: dict[str, Work[None]] = {}  # By job.
         self._adding, self._states = threading.Lock(), dict[str, _State]()  # By job: the matter as it found it.
 
     def start(self) -> None:
@@ -88,6 +111,10 @@ class Jobs:
             matter.playbook(request.playbook)
         if isinstance(request, ReviewRequest):
             self.table(matter, request).check()
+        if isinstance(request, AskRequest):
+            Question(request.question, tuple(request.choices))
+            # Readings are stored for one day, and the job may run past midnight.
+            request = request.model_copy(update={"as_of": request.as_of or (None if request.follows else date.today())})
         with self._adding:
             state = _State.of(matter)
             if not (job := self._repeated(matter, request, state)):
@@ -143,6 +170,8 @@ class Jobs:
         self._run(f"UPDATE jobs SET state = 'cancelled' WHERE id = ? AND {_OPEN}", job.id)
         if (turn := self._turn) and turn[0] == job.id:
             turn[1].stop()
+        if asking := self._asking.get(job.id):
+            asking.stop()
 
     def delete(self, matter: Matter, job: Job) -> None:
         if job.state in ("queued", "running") or job.id in self._going:
@@ -165,6 +194,7 @@ class Jobs:
             try:
                 jobs = self.unfinished()
                 self._going = {job.id: self._going[job.id] for job in jobs if job.id in self._going}
+                self._asking = {job.id: self._asking[job.id] for job in jobs if job.id in self._asking}
                 stalled = [not self._take_turn(job) for job in jobs]
             except PinciteError as error:  # A full disk, say. The jobs stay stored.
                 log_failure(error)
@@ -180,6 +210,8 @@ class Jobs:
             matter = backend.matter(job.matter)
             if job.kind == "teach":  # It needs no model, so questions need not wait for it.
                 self._advance(matter, job, matter.library("teach"))
+            elif job.kind == "ask":
+                return self._follow(matter, job)
             else:
                 advance = partial(self._advance, matter, job)
                 self._turn = job.id, backend.submit(backend.working, matter, advance, bounded=False, interruptible=True)
@@ -196,10 +228,39 @@ class Jobs:
             return not passing
         return True
 
+    def _follow(self, matter: Matter, job: Job) -> bool:
+        """A question runs whole, among the other questions. False while it does."""
+        backend = self._backend
+        if not (work := self._asking.get(job.id)):
+            count = partial(self._run, "UPDATE jobs SET done = ?2, total = ?3 WHERE id = ?1", job.id)
+            ask = partial(self._ask, matter, job)
+            work = backend.submit(backend.reading, matter, ask, _Counting(count), bounded=False, interruptible=True)
+            self._asking[job.id] = work
+            work.add_done_callback(lambda _: self._wake.set())
+        if not work.done():
+            return False
+        del self._asking[job.id]
+        with suppress(CancelledError):
+            work.result()
+        return True
+
+    def _ask(self, matter: Matter, job: Job, library: Library) -> None:
+        request = self.request(job)
+        assert isinstance(request, AskRequest)
+        if not self._begin(job):
+            return
+        with library.in_store() as store:
+            is_answered = bool(store.answer(job.id))  # A kill may have come just after.
+        if not (is_answered or ask_and_store(library, job.id, request.asked, request.by, Playbooks(matter)).answer.id):
+            raise PinciteError("its answer could not be stored")
+        self._run(f"UPDATE jobs SET state = 'done' WHERE id = ? AND {_OPEN}", job.id)
+
+    def _begin(self, job: Job) -> bool:
+        query = f"UPDATE jobs SET state = 'running', error = NULL WHERE id = ? AND {_OPEN} RETURNING 1"
+        return bool(self._run(query, job.id))
+
     def _advance(self, matter: Matter, job: Job, library: Library) -> None:
-        if not self._run(
-            f"UPDATE jobs SET state = 'running', error = NULL WHERE id = ? AND {_OPEN} RETURNING 1", job.id
-        ):
+        if not self._begin(job):
             return
         if job.id not in self._going or self._going[job.id][0] is not library:
             self._going[job.id] = library, self._steps(matter, job)
@@ -222,7 +283,7 @@ class Jobs:
         elif isinstance(request, BatchRequest):
             playbook = matter.playbook(request.playbook) if request.playbook else None
             yield from StoredBatch(job.id, request, matter.library(queue)).steps(playbook)
-        else:
+        elif isinstance(request, TeachRequest):
             output = matter.playbook_path(request.save_as or request.playbook)
             playbook = matter.playbook(request.playbook)
             matter.keep_scorers(request.save_as or request.playbook)

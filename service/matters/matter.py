@@ -4,7 +4,7 @@ import re
 import shutil
 import threading
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -46,6 +46,18 @@ class Indexing:
     files: int = 0
     done: int = 0
     total: int = 0
+
+
+@dataclass(frozen=True)
+class Playbooks:
+    """Those of a matter that can be read. They are loaded only when someone goes through them."""
+
+    matter: "Matter"
+
+    def __iter__(self) -> Iterator[Playbook]:
+        for name in self.matter.playbook_names():
+            with suppress(PinciteError):
+                yield self.matter.playbook(name)
 
 
 class Matter:

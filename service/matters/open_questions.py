@@ -7,7 +7,8 @@ from typing import Any
 
 from pincite.pipeline import Citation, Progress
 from pincite.pipeline.core.answer import Entry
-from pincite.service.matters.answers import Ask, StoredAnswer
+from pincite.service.matters.answers import StoredAnswer
+from pincite.service.matters.job_requests import Ask
 from pincite.service.matters.matter import Matter, NotFound
 from pincite.service.matters.queues import Work
 

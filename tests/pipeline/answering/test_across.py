@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from pincite.pipeline import Progress
 from pincite.pipeline.answering import prompts
 from pincite.pipeline.answering.schema import Check, Plan, Reply, schema_of
 from tests.capable import answered
@@ -95,6 +96,49 @@ def test_a_plan_that_leaves_contracts_out_says_so(leases):
     library, reader = leases
     reader.plans(documents=["ash.txt", "box.txt"], columns=[RENT], result="sum", result_column="rent")
     assert library.ask("Total?").warnings == ("Of 5 contracts, 3 were not read: elm.txt, fir.txt, oak.txt",)
+
+
+class Heard(Progress):
+    def __init__(self, stops_at=None):
+        self.stages, self.counts, self.stops_at = [], [], stops_at
+
+    def stage(self, mode, why):
+        self.stages.append(why)
+
+    def advance(self, task, done, total):
+        if task == "Reading each contract":
+            self.counts.append(done)
+            if done == self.stops_at:
+                raise KeyboardInterrupt
+
+
+def test_it_says_how_many_readings_it_takes_and_goes_on_where_it_was_stopped(leases):
+    library, reader = leases
+    reader.plans(columns=[NOTICE, RENT], result="highest", result_column="notice")
+    library.models.progress = first = Heard(stops_at=2)
+    with pytest.raises(KeyboardInterrupt):
+        library.ask("The longest?")
+    library.models.progress = second = Heard()
+    answer = library.ask("The longest?")
+    assert first.stages == ["Each of 5 contracts is read whole. That takes 10 readings."]
+    assert second.stages == ["For 5 contracts, 4 values are stored already. The rest take 6 readings."]
+    assert (second.counts, len(reader.requests()), len(reader.requests(prompts.PLANNING))) == ([2, 3, 4, 5], 10, 1)
+    again = library.ask("The longest?")
+    assert (again.answer, again.table, again.statements) == ("box.txt: 1 year", answer.table, answer.statements)
+    assert again.usage.requests == 0
+
+
+def test_a_stored_reading_holds_for_one_day_and_one_file_and_goes_with_its_document(leases):
+    library, reader = leases
+    reader.plans(columns=[RENT], conditions=[{"column": "rent", "test": ">", "value": "$1,000 per month"}])
+    library.ask("Which?", as_of="2025-01-01")
+    library.add_bytes("ash.txt", lease("Ash", "Rent is $2,000 per month.").encode(), replace=True)
+    assert library.ask("Which?", as_of="2025-01-01").answer == "ash.txt; box.txt" and len(reader.requests()) == 6
+    library.ask("Which?", as_of="2025-01-02")
+    assert len(reader.requests()) == 11
+    library.remove("box.txt")
+    with library.in_store() as store:
+        assert "box.txt" not in store.written_since(0, 0) and "ash.txt" in store.written_since(0, 0)
 
 
 def test_named_contracts_are_compared_in_one_reading(leases):

@@ -67,7 +67,7 @@ def _read(pages: list[list[list[Run]]], asides: list[list[Region]], rulings: Seq
     """Each page is given as its blocks. Ruled tables are found before columns, and aligned ones within a column."""
     ruled = find_ruled([[run for block in blocks for run in block] for blocks in pages], rulings)
     framed = {run: grid for grid in ruled for run in grid.runs}
-    regions, stand_ins = [], set[Run]()
+    regions, stand_ins = list[Region](), set[Run]()
     for blocks, aside in zip(pages, asides, strict=True):
         for block in blocks:
             own = list(_stand_ins(block, framed))

@@ -13,6 +13,7 @@ from pincite.pipeline.documents.formats.pdf.lines import WIDE_GAP
 from pincite.pipeline.documents.formats.pdf.words import Rectangle, Word, upright
 
 _BLANK = re.compile(r"_{2,}|\.{4,}|…{2,}")
+_ORDINAL_ENDS = "st", "nd", "rd", "th"
 _ABOVE = 0.45  # How far above a blank's box the middle of its value may lie, in line heights.
 
 
@@ -45,15 +46,18 @@ def filled(words: list[Word], rules: list[Rectangle]) -> list[Word]:
         moved.update(map(id, own))
         values[key] = _fitted(own, blank)
     kept: list[Word] = []
+    after_a_value = False
     for word in words:
         if id(word) not in moved and id(word) not in blanks:
-            after_a_value = bool(kept) and not word.spaced and word.text[0].isalpha() and kept[-1].first > word.first
-            kept.append(
-                replace(word, spaced=True) if after_a_value and word.text not in ("st", "nd", "rd", "th") else word
+            parted = after_a_value and word.text[0].isalpha() and word.text not in _ORDINAL_ENDS
+            kept.append(replace(word, spaced=True) if parted else word)
+            after_a_value = False
+        if own := values.get(id(word), []):
+            before = kept[-1].text[-1] if kept else ""
+            touches = (
+                before in "$€£¥(" if id(word) in gaps else not word.spaced and not (before.isalpha() or before in ":,")
             )
-        if own := values.get(id(word)):
-            own[0].spaced = word.spaced or id(word) in gaps or (bool(kept) and kept[-1].text[-1].isalpha())
-            own[0].spaced &= not (kept and kept[-1].text[-1] in "$€£¥(" and id(word) in gaps)
+            own[0].spaced, after_a_value = not touches, True
             kept += own
     return kept
 

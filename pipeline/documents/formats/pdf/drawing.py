@@ -65,7 +65,7 @@ class Texts:
         self._symbols = {font: symbol_font(_name(font)) if font else None for font in set(self._fonts)}
         self.have_symbols, self.all_painted = any(self._symbols.values()), bool(self._painted.all())
         distinct = np.unique(self._colours.view(np.uint32)).view(np.uint8).reshape(-1, 4)
-        self.colours: set[Colour] = set(map(tuple, distinct.tolist()))
+        self.colours: set[Colour] = {(r, g, b, a) for r, g, b, a in distinct.tolist()}
 
     def __iter__(self) -> Iterator[Text]:
         return map(self._text, range(len(self.handles)))

@@ -14,6 +14,7 @@ from pincite.pipeline.documents.formats.pdf.words import Word
 
 _MARK = re.compile(r"\d{1,3}(?![\d,%]|\.\d)|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|[*†‡]{1,3}")
 _RAISED = re.compile(r"[⁰¹²³⁴⁵⁶⁷⁸⁹]+|(?<=\S)[*†‡]{1,3}")
+_MOST_RUNS = 400  # In a page's footnotes.
 _SMALLER = 0.95  # Than the body's print.
 _HIGHEST_START, _LOWEST_END = 0.4, 0.72  # Footnotes start and end below these shares of the page's height.
 
@@ -39,7 +40,7 @@ def without_footnotes(pages: list[list[Run]], rulings: Sequence[Ruling]) -> tupl
 def _feet(runs: list[Run], ruling: Ruling, marks: set[str], had_notes: bool) -> Iterator[list[Run]]:
     """What ends each column, if it opens with a mark from the text, or stands in small print under a rule."""
     free = sorted(runs, key=lambda run: run.middle)
-    for first in [run for run in free[1:] if run.words[0].depth > _HIGHEST_START]:
+    for first in [run for run in free[1:][-_MOST_RUNS:] if run.words[0].depth > _HIGHEST_START]:
         mark = _MARK.match(first.text)
         called = bool(mark and raised(mark[0]) in marks)
         if not (called or had_notes or (mark and len(first.words) > 1 and _is_small(first, [first]))):

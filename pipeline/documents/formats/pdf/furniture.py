@@ -61,7 +61,7 @@ def find_furniture(pages: list[list[Run]]) -> Furniture:
                 break
             if number and (repeats > 1 or _stands_apart(line, lines)):
                 furniture.page_numbers[page] = number[1].replace(" ", "")
-            elif repeats < max(2, min(3, len(pages))) or inside:
+            elif repeats < max(2, min(3, len(pages))) or inside or _heads_a_table(line, lines):
                 break
             elif key.offset is None or _names_the_page(key):
                 furniture.kept.update([] if key in printed else line)
@@ -111,6 +111,15 @@ def _stands_apart(line: list[Run], lines: list[list[Run]]) -> bool:
     right = max(other[-1].right for other in lines)
     off_centre = abs(line[0].left + line[-1].right - left - right) / 2
     return off_centre < (right - left) / 8 and len(line[0].text) < 12 and not re.search(r"\d{4}", line[0].text)
+
+
+def _heads_a_table(line: list[Run], lines: list[list[Run]]) -> bool:
+    """A long table's header is printed again at the top of each page, close above cells that keep to its columns."""
+    if len(line) < 3 or line[0].words[0].depth > 0.5:
+        return False
+    below = [other for other in lines[: 3 * _EDGE_LINES] if other[0].middle > line[0].middle]
+    rows = (other for other in below if len(other) > 1)
+    return bool(below) and below[0][0].middle - line[0].middle < 2.6 * line[0].height and next(rows, None) is not None
 
 
 def _is_introduced(line: list[Run], lines: list[list[Run]]) -> bool:

@@ -98,7 +98,7 @@ def _suspects(
     if odd:
         own = filter(None, map(texts.get, set(handles)))
         faint = {text.handle for text in own if not text.painted or _alike(text.colour, _PAPER)}
-        suspect = np.array([handle in faint for handle in handles]).reshape(-1, 2).any(axis=1)
+        suspect |= np.array([handle in faint for handle in handles]).reshape(-1, 2).any(axis=1)
     grounds = {cover.colour for cover in drawing.covers}
     alike = {ground for ground in grounds if ground and any(_alike(colour, ground) for colour in texts.colours)}
     left, bottom, right, top = boxes.T

@@ -74,7 +74,7 @@ def test_cells_that_wrap_stay_in_their_row(ruling, align):
     assert rows_of(printed(table(DUTIES, ruling, ("VALIGN", (0, 0), (-1, -1), align), wrap=True))) == DUTIES
 
 
-@pytest.mark.parametrize(("ruling", "repeat"), [("grid", 0), ("grid", 1), ("level lines", 0), ("none", 0)])
+@pytest.mark.parametrize(("ruling", "repeat"), [("grid", 0), ("grid", 1), ("level lines", 0), ("none", 0), ("none", 1)])
 def test_a_row_goes_on_over_a_page_break(ruling, repeat):
     own = table(DUTIES, ruling, wrap=True, splitInRow=1, splitByRow=0, repeatRows=repeat)
     doc = printed("1. Repairs are as follows.", Spacer(1, 525), own, "2. Rent is due monthly.")
@@ -93,6 +93,12 @@ def test_a_table_goes_on_over_a_page_break_between_rows(ruling):
 def test_a_header_may_end_the_page_before_its_rows(ruling):
     doc = printed("1. Repairs are as follows.", Spacer(1, 555), table(DUTIES, ruling, wrap=True))
     assert (rows_of(doc), cited(doc, "Leak").page) == (DUTIES, 2)
+
+
+@pytest.mark.parametrize("ruling", ["grid", "none"])
+def test_a_header_that_tops_every_page_is_kept_once(ruling):
+    rows = [["Part", "Stock", "Price"], *([f"Bolt {chr(65 + n % 26)}", "", f"${n}"] for n in range(100))]
+    assert rows_of(printed(table(rows, ruling, repeatRows=1))) == rows
 
 
 def test_merged_cells_are_given_to_each_row_and_name():

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import count, pairwise, takewhile
 
 from pincite.pipeline.documents.formats.pdf.lines import Run
 from pincite.pipeline.documents.formats.pdf.tables.cells import Grid, Row, has_a_year, is_amount, is_numbered, text_of
@@ -46,18 +47,25 @@ def _tables(lines: Sequence[Line], is_a_row: Callable[[Line], bool]) -> Iterator
         columns = Columns.of(line.pieces for line in lines[at:end] if len(line.pieces) > 1)
         if 1 < len(columns) <= _MOST_COLUMNS:
             start = _start(lines, at, max(earliest, at - _MOST_ABOVE), columns)
-            if found := _grid(lines[start:end], lines[end : end + _MOST_BETWEEN]):
-                grid, length = found
-                earliest = end = start + length
-                yield start, end, grid
+            own = _without_repeats(lines[start:end], at - start)
+            if found := _grid(own, _without_repeats(lines[start : end + _MOST_BETWEEN], at - start)[len(own) :]):
+                rows, last = found
+                earliest = end = max(end, next(place + 1 for place in count(start) if lines[place].runs is last.runs))
+                yield start, end, Grid(rows, [run for line in lines[start:end] for run in line.runs])
         at = end
 
 
 def _end(lines: Sequence[Line], first: int) -> int:
     """Past the last line of several pieces that keeps to the columns of those before it."""
     columns, last, prose = Columns.of([lines[first].pieces]), first, False
+    resume = 0
     for at in range(first + 1, len(lines)):
         line, piece = lines[at], lines[at].pieces[0]
+        before = lines[at - 1].pieces[0].text
+        if at == last + 1 or not (prose or before.endswith(":") or is_amount(before)):
+            resume = max(resume, at + _repeated(lines, first, at))
+        if at < resume:
+            continue
         if line.pitch > _FARTHEST or at - last > _MOST_BETWEEN or not 1 < len(columns) <= _MOST_COLUMNS:
             break
         if len(line.pieces) == 1:
@@ -87,6 +95,28 @@ def _end(lines: Sequence[Line], first: int) -> int:
     return last + 1
 
 
+def _repeated(lines: Sequence[Line], first: int, at: int) -> int:
+    """How many lines, from the top of a page, print again the header that stands at or just above `first`."""
+    if not lines[at].opens_a_page or lines[at].has_figures:
+        return 0
+    for start in range(max(first - _MOST_BETWEEN, 0), min(first + 1, at)):
+        pairs = zip(lines[start:at], lines[at : at + _MOST_BETWEEN], strict=False)
+        same = [b for _, b in takewhile(lambda pair: text_of(pair[0].runs) == text_of(pair[1].runs), pairs)]
+        if any(len(line.pieces) > 1 for line in same) and not any(line.has_figures for line in same):
+            return len(same)
+    return 0
+
+
+def _without_repeats(lines: Sequence[Line], first: int) -> list[Line]:
+    kept, at = [], 0
+    while at < len(lines):
+        length = _repeated(lines, first, at) if at > first else 0
+        if (at := at + length) < len(lines):
+            kept.append(lines[at].opening_a_page() if length else lines[at])
+        at += 1
+    return kept
+
+
 def _turns(lines: Sequence[Line]) -> bool:
     return any(line.opens_a_page for line in lines)
 
@@ -94,7 +124,10 @@ def _turns(lines: Sequence[Line]) -> bool:
 def _is_a_total(piece: Run, columns: Columns) -> bool:
     """A figure with no label, in line with those above it."""
     under = columns.under(piece.left, piece.right)
-    return is_amount(piece.text) and len(under) == 1 and under[0] > 0 and columns[under[0]].has_amounts
+    if not is_amount(piece.text) or len(under) != 1 or not under[0]:
+        return False
+    column = columns[under[0]]
+    return column.has_amounts and (not piece.text.isdecimal() or column.right - piece.right < piece.height)
 
 
 def _is_a_numbered_row(piece: Run, columns: Columns) -> bool:
@@ -185,13 +218,18 @@ def _names_the_only_column(piece: Run, columns: Columns) -> bool:
     return len(columns) == 2 and columns.under(piece.left, piece.right) == [1]
 
 
-def _grid(lines: Sequence[Line], after: Sequence[Line]) -> tuple[Grid, int] | None:
-    """The table and its count of lines, with those of `after` that end its last row."""
+def _grid(lines: Sequence[Line], after: Sequence[Line]) -> tuple[list[Row], Line] | None:
+    """The table's rows and its last line, which may be one of `after` that ends the last row."""
     columns = Columns.of(line.pieces for line in lines if line.has_figures)
     if len(columns) < 2:
         columns = Columns.of(line.pieces for line in lines if len(line.pieces) > 1)
     length = header_length(lines, columns)
-    header, body = lines[:length], list(lines[length:])
+    header = lines[:length]
+    named = Columns.of(line.pieces for line in header if len(line.pieces) > 1)
+    # What stands under two names, with a gap between, is two cells.
+    body = [
+        replace(line, pieces=list(named.cut(line.pieces))) if len(line.pieces) > 1 else line for line in lines[length:]
+    ]
     filled = [line.pieces for line in body if len(line.pieces) > 1]
     if not filled:
         return None
@@ -211,8 +249,7 @@ def _grid(lines: Sequence[Line], after: Sequence[Line]) -> tuple[Grid, int] | No
     across = sum(len(line.pieces) == 1 and _is_prose(line.pieces[0], columns) for line in body)
     if 2 * across > len(filled) + 1 or not _is_a_table(header, body, rows.rows):
         return None
-    runs = [run for line in (*header, *body) for run in line.runs]
-    return Grid([*(header_rows(header, columns) if header else ()), *rows.rows], runs), length + len(body)
+    return [*(header_rows(header, columns) if header else ()), *rows.rows], body[-1]
 
 
 def _is_a_label(piece: Run, columns: Columns) -> bool:

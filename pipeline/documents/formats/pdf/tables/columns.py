@@ -70,6 +70,7 @@ class Columns:
                 place
                 for place, (a, b) in enumerate(pairwise(piece.words), 1)
                 if b.spaced
+                and b.height > 0.8 * piece.height
                 and b.left - a.right > NARROW_GAP * piece.height
                 and self._has_a_gutter(a.right, b.left, piece.height)
             )

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf
 
@@ -25,6 +25,9 @@ class Line:
     pitch: float
     opens_a_page: bool
     rules: Sequence[Rule]  # The page's level ones.
+
+    def opening_a_page(self) -> "Line":
+        return replace(self, pitch=_OVER_A_PAGE, opens_a_page=True)
 
     def rule_under(self, piece: Run) -> Rule | None:
         centre = (piece.left + piece.right) / 2
@@ -58,7 +61,8 @@ def printed_lines(regions: Iterable[list[Run]], rulings: Sequence[Ruling], taken
                 pitch = (main.middle - last.middle) / max(main.height, last.height)
             pieces, last = all_pieces[place], main
             near = all_pieces[max(place - _NEAR, 0) : place + _NEAR + 1]
-            if starts := [piece.left for each in near for piece in each[1:]]:
+            if any(len(each) > 1 for each in near):
+                starts = [piece.left for each in near if each is not pieces for piece in each]
                 pieces = [part for piece in pieces for part in _cut(piece, starts)]
             yield Line(line, pieces, has_figures(pieces), pitch, opens_a_page, rulings[main.page - 1].level)
 
@@ -78,6 +82,6 @@ def _cut(piece: Run, starts: list[float]) -> list[Run]:
     if not all(word.text[0].isalpha() and any(abs(word.left - start) < 0.3 for start in starts) for word in openers):
         return [piece]
     # On a typewriter every space is that wide.
-    if not cuts or len(cuts) == len(gaps) or MARKER.fullmatch(piece.words[0].text):
+    if not cuts or len(cuts) == len(gaps) or len(piece.words[0].text) == 1 or MARKER.fullmatch(piece.words[0].text):
         return [piece]
     return [piece.having(piece.words[a:b]) for a, b in pairwise([0, *cuts, len(piece.words)])]

@@ -57,8 +57,8 @@ class Rows:
         if cells[0] and (not row[0] or is_numbered(cells[0][0].text)):
             return False
         full = {at: is_full(*pair, columns[at].right) for at, pair in pairs.items()}
-        if not cells[0] and line.opens_a_page and not any(reads_on(*pair) for pair in pairs.values()):
-            return len(line.pieces) > 1 and all(full.values())
+        if not cells[0] and line.opens_a_page:
+            return any(reads_on(*pair) for pair in pairs.values()) or (len(line.pieces) > 1 and all(full.values()))
         if not cells[0]:
             return all((full[at] and not columns[at].has_amounts) or reads_on(*pair) for at, pair in pairs.items())
         above, below = pairs[0]

@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from math import inf
 from operator import itemgetter
 
@@ -88,7 +88,7 @@ def _lattices(ruling: Ruling) -> Iterator[tuple[list[Rule], list[Rule]]]:
             level, fewer = meet[:, plumb].any(axis=1), level
             if (level == fewer).all():
                 break
-        yield [ruling.level[i] for i in np.flatnonzero(level)], [ruling.plumb[i] for i in np.flatnonzero(plumb)]
+        yield list(compress(ruling.level, level)), list(compress(ruling.plumb, plumb))
         meet[level] = False
 
 
@@ -226,8 +226,8 @@ def _continue(grid: Grid, before: _Frame, frame: _Frame) -> None:
             rest = [cell[len(name) :] for name, cell in cells]
             rows = [rest, *rows[1:]] if any(rest) else rows[1:]
     if rows and _is_the_rest(grid.rows[-1], rows[0], before, frame):
-        for cell, rest in zip(grid.rows[-1], rows[0], strict=True):
-            cell += rest
+        for cell, more in zip(grid.rows[-1], rows[0], strict=True):
+            cell += more
         rows = rows[1:]
     grid.rows.extend(rows)
     grid.runs.extend(frame.runs)

@@ -24,20 +24,3 @@ def parties_of(document: Document) -> list[Party]:
         role = next((term for term in terms if not re.search(r"(?i)agreement|date|part(?:y|ies)$", term)), None)
         parties.append(Party(fact.text, role and " ".join(role.split())))
     return parties
-
-
-def with_parties_swapped(text: str, document: Document) -> str:
-    """The same words said of the other party, where there are two."""
-    parties = parties_of(document)
-    if len(parties) != 2:
-        return text
-    other: dict[str, str] = {}
-    for party, opposite in (parties, parties[::-1]):
-        for name in filter(None, (party.name, party.role, _short_name(party))):
-            other[name.lower()] = opposite.role or _short_name(opposite)
-    names = "|".join(map(re.escape, sorted(other, key=len, reverse=True)))
-    return re.sub(rf"(?i)\b(?:{names})(?!\w)", lambda name: other.get(name[0].lower(), name[0]), text)
-
-
-def _short_name(party: Party) -> str:
-    return party.name.removeprefix("The ").removeprefix("THE ").split()[0].strip(",")

@@ -4,38 +4,19 @@ Usage: python -m pincite.evals.soak [SECONDS [CLIENTS [OPTIONS OF SERVE...]]]
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
 from random import Random
 from statistics import median
 
 import httpx
 
 from pincite.evals.grid.filler import made_up_minutes
-from pincite.pipeline.files import KEY_FILE
-
-_MATTER = "/api/matters/default"
-
-
-@contextmanager
-def _service(folder: str, options: tuple[str, ...]) -> Iterator[tuple[httpx.Client, subprocess.Popen[str]]]:
-    command = [sys.executable, "-m", "pincite.service", "serve", "--port", "0", "--library", folder, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        try:
-            address = process.stdout.readline().split()[-1] if process.stdout else ""
-            headers = {"Connection": "close", "Authorization": f"Bearer {Path(folder, KEY_FILE).read_text()}"}
-            with httpx.Client(base_url=address, timeout=300, trust_env=False, headers=headers) as client:
-                yield client, process
-        finally:
-            process.kill()
+from pincite.evals.own_service import MATTER, own_service
 
 
 class _Load:
@@ -61,12 +42,12 @@ class _Load:
     def _send(self, kind: str, name: str, own: list[str]) -> httpx.Response:
         if kind == "upload":
             text = "\n\n".join([name, *islice(made_up_minutes(len(self.timings[kind])), 12), "The fee is $40."])
-            if (reply := self._client.post(f"{_MATTER}/documents", files={"file": (name, text)})).is_success:
+            if (reply := self._client.post(f"{MATTER}/documents", files={"file": (name, text)})).is_success:
                 self.kept[name] = text
                 own.append(name)
         elif kind == "delete":
             text = self.kept.pop(name := own.pop())  # If the kill comes now, either outcome is right.
-            if (reply := self._client.delete(f"{_MATTER}/documents/{name}")).is_success:
+            if (reply := self._client.delete(f"{MATTER}/documents/{name}")).is_success:
                 self.deleted.append(name)
             else:
                 self.kept[name] = text
@@ -74,14 +55,14 @@ class _Load:
             reply = self._client.get("/health")
         else:
             reply = self._client.post(
-                f"{_MATTER}/{kind}", json={"query" if kind == "search" else "question": "What is the fee?"}
+                f"{MATTER}/{kind}", json={"query" if kind == "search" else "question": "What is the fee?"}
             )
         return reply
 
 
 def main(seconds: str = "120", clients: str = "32", *options: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        with _service(folder, options) as (client, process), ThreadPoolExecutor(int(clients)) as pool:
+        with own_service(folder, options) as (client, process), ThreadPoolExecutor(int(clients)) as pool:
             if not any(client.get("/ready").is_success or time.sleep(1) for _ in range(1_800)):  # type: ignore[func-returns-value]
                 raise SystemExit(client.get("/ready").text)
             load = _Load(client)
@@ -91,9 +72,9 @@ def main(seconds: str = "120", clients: str = "32", *options: str) -> bool:
             process.kill()
             for each in acting:
                 each.result()
-        with _service(folder, options) as (client, _):
-            lost = [n for n, text in load.kept.items() if client.get(f"{_MATTER}/text/{n}").json().get("text") != text]
-            back = [name for name in load.deleted if client.get(f"{_MATTER}/text/{name}").status_code != 404]
+        with own_service(folder, options) as (client, _):
+            lost = [n for n, text in load.kept.items() if client.get(f"{MATTER}/text/{n}").json().get("text") != text]
+            back = [name for name in load.deleted if client.get(f"{MATTER}/text/{name}").status_code != 404]
     for kind, timings in sorted(load.timings.items()):
         served = [took for status, took in timings if status < 400] or [0.0]
         statuses = json.dumps(Counter(status for status, _ in timings), sort_keys=True)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
@@ -70,7 +71,7 @@ def tokenizer_in(folder: Path) -> Tokenizer:
 
 class _Bert:
     def __init__(self, folder: Path) -> None:
-        self.tokenizer = tokenizer_in(folder)
+        self.tokenizer, self._session = tokenizer_in(folder), _session()
         weights = {name.removeprefix("bert."): each for name, each in load_file(folder / "model.safetensors").items()}
         depth = json.loads((folder / "config.json").read_text())["num_hidden_layers"]
         self._layers = [_layer(weights, f"encoder.layer.{number}") for number in range(depth)]
@@ -81,8 +82,8 @@ class _Bert:
         self, ids: Sequence[Sequence[int]], kinds: Sequence[Sequence[int]] | None = None, kept: int | None = None
     ) -> list[Floats]:
         """The last layer's output for each text: at every token, or at the first `kept`."""
-        found = dict[int, Floats]()
-        for batch in _batches(list(map(len, ids))):
+
+        def run(batch: list[int]) -> dict[int, Floats]:
             lengths = np.array([len(ids[place]) for place in batch], np.int32)
             padded = np.zeros((2, len(batch), longest := lengths.max()), np.int64)
             for row, place in enumerate(batch):
@@ -91,8 +92,12 @@ class _Bert:
             states = self._embedded(*padded)
             for layer in self._layers:
                 wanted = np.array([kept if kept and layer is self._layers[-1] else longest], np.int64)
-                (states,) = _session().run(["outputs"], layer | {"states": states, "lengths": lengths, "kept": wanted})
-            found |= {place: states[row, : lengths[row]] for row, place in enumerate(batch)}
+                (states,) = self._session.run(None, layer | {"states": states, "lengths": lengths, "kept": wanted})
+            return {place: states[row, : lengths[row]] for row, place in enumerate(batch)}
+
+        # A batch to each core that this process may use. One batch is too small to be shared between cores.
+        with ThreadPoolExecutor(faiss.omp_get_max_threads()) as pool:
+            found = dict(pair for part in pool.map(run, _batches(list(map(len, ids)))) for pair in part.items())
         return [found[place] for place in range(len(ids))]
 
     def _embedded(self, ids: NDArray[np.int64], kinds: NDArray[np.int64]) -> Floats:
@@ -136,7 +141,6 @@ def _session() -> Any:
     """The weights are inputs, so that one session serves every layer."""
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = faiss.omp_get_max_threads()  # The cores that this process may use.
+    options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(_GRAPH, options, ["CPUExecutionProvider"])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pincite.evals.bench import adding, answering, drafts, gpu, pages, reader, retrieval, scale, start
+from pincite.evals.bench import adding, answering, drafts, gpu, pages, reader, retrieval, scale, served, start
 from pincite.evals.bench.line import Line, Setup
 from pincite.pipeline import Models, PinciteError
 from pincite.pipeline.teaching.labelled import read_labelled
@@ -27,6 +27,9 @@ PARTS = {
     "rag": _Part(answering.measure_rag, needs_a_set=True),
     "review": _Part(answering.measure_review, needs_a_set=True),
     "window": _Part(answering.measure_window, needs_a_set=True),
+    "served": _Part(served.measure_cpu, needs_a_set=True),
+    "slots": _Part(served.measure_slots, needs_a_set=True),
+    "across": _Part(served.measure_across, needs_a_set=True),
     "gpu": _Part(gpu.measure),
 }
 

@@ -18,7 +18,6 @@ from pincite.retrievers.fusion import best_first, reciprocal_rank_fusion
 DEPTH = 200
 RERANKED = 30
 _LENT = 0.25
-_SLICE = 64  # Chunks.
 _AFTER_A_NUMBER = re.compile(r" (?<=\d )[SsAa\d]")  # Every entry has this, and it is far quicker to rule out.
 _CONTENTS_ENTRY = re.compile(r"[A-Za-z][ .|]+(?:[A-Z]-)?\d{1,3} (?:(?i:section|article) [\dIVX]|\d+\.\d+\.? [A-Z|])")
 
@@ -50,17 +49,6 @@ class Ranker:
         if len(scope) == 1 and "neighbours" not in self._without:  # Across documents, variety serves better.
             scores = best_first(_with_neighbours({i: score for i, score in scores.items() if i in chunks}))
         return [Hit(chunks[i][0], relevance.get(i)) for i in _exact_first(scores, exact) if i in chunks]
-
-    def sweep(self, query: Question, record: Record) -> list[Hit]:
-        """Every chunk of a document as the cross-encoder alone scores it, best first."""
-        chunks = self._store.chunks(record.chunk_ids)
-        scores = dict[int, float]()
-        ids = [i for i, (_, wording) in chunks.items() if not _is_contents(wording)]
-        for done in range(0, len(ids), _SLICE):
-            self._models.progress.advance(f"Sweeping {record.name}", done, len(ids))
-            scores |= self._rerank(query.wording, {i: chunks[i][1] for i in ids[done : done + _SLICE]})
-        self._models.progress.advance(f"Sweeping {record.name}", len(ids), len(ids))
-        return [Hit(chunks[i][0], score) for i, score in best_first(scores).items()]
 
     def _nearest(self, query: str, scope: Sequence[Record], lexical: Iterable[int]) -> dict[int, float]:
         if not scope or "vectors" in self._without or not self._models.reads("embedder", query):

@@ -19,7 +19,22 @@ _WHOLE_MEMORY = 2.0**20  # GiB of cache. An eval holds one document at a time, a
 _TASKS = ("needle", "similar-keys", "several-values", "chain", "sum", "override", "no-answer")
 _ARMS = ("rag", "window", "staged", "auto", "plain", "no-documents", "evidence-only", "summary", "llamaindex")
 _METHODS = ("none", "yarn", "linear", "ntk")
-_PARTS = ("retrieval", "adding", "start", "scale", "pdf", "diff", "reader", "rag", "review", "window", "gpu")
+_PARTS = (
+    "retrieval",
+    "adding",
+    "start",
+    "scale",
+    "pdf",
+    "diff",
+    "reader",
+    "rag",
+    "review",
+    "window",
+    "served",
+    "slots",
+    "across",
+    "gpu",
+)
 _PRICE = click.FloatRange(0)
 _filler = click.option(
     "--filler", multiple=True, type=options.PATHS, help="Your own files or folders, to hide the facts in. Repeatable."

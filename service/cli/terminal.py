@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -64,6 +65,7 @@ class Terminal(Progress):
         self._tasks: dict[str, bars.TaskID] = {}
         self._opened = self._logged = time.monotonic()
         self._estimates: dict[str, Estimate] = {}
+        self._advancing = threading.Lock()
         self.shows_turns = False
 
     def note(self, message: str) -> None:
@@ -84,6 +86,10 @@ class Terminal(Progress):
             self._err.print(plain(_TURNS[entry.kind].format(entry), "dim"), soft_wrap=True)
 
     def advance(self, task: str, done: int, total: int) -> None:
+        with self._advancing:
+            self._advance(task, done, total)
+
+    def _advance(self, task: str, done: int, total: int) -> None:
         now, estimate = time.monotonic(), self._estimates.setdefault(task, Estimate())
         estimate.update(now, done, total)
         left = "" if estimate.seconds_left is None else f"about {duration(estimate.seconds_left)} left"

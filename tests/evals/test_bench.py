@@ -12,7 +12,12 @@ from pincite.readers.attention import fused_causal, in_two_parts
 def test_every_part_runs_at_a_small_size(tiny, monkeypatch):
     reader = str(tiny(max_position_embeddings=8192))  # Real readers and checkers have tests of their own.
     models = Models(Settings(profile="cpu", device="cpu", reader=reader, checker="reader"))
-    for part in ("adding", "pages", "start"):  # Starting Python takes longer than they do. `scale` still does.
+    for part in (
+        "adding",
+        "pages",
+        "served",
+        "start",
+    ):  # Starting Python takes longer than they do. `scale` still does.
         monkeypatch.setattr(f"pincite.evals.bench.{part}.in_a_new_process", lambda work, *given: work(*given))
     lines = list(bench(models, EXAMPLE, questions=2, shrink=100))
     assert len(lines) >= 24

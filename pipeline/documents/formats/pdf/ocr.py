@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from statistics import mean, mode
 
 import pypdfium2
-from PIL import Image
+from PIL import Image, ImageOps
 
 from pincite.pipeline.documents.formats.pdf.lines import Run
 from pincite.pipeline.documents.formats.pdf.lock import pdfium_released
@@ -18,6 +18,7 @@ from pincite.pipeline.documents.formats.pdf.words import Rectangle, Word
 
 _DPI = 300
 _MAX_PIXELS = 25_000_000
+_RIM = 150  # Pixels of white that are left around the print.
 _TRUSTED = 70  # Tesseract's mean word confidence, out of 100.
 _SECONDS = 180
 
@@ -88,12 +89,16 @@ def _read(
             )
             if area[0] < area[2] and area[1] < area[3]:
                 image.paste(whole.crop(area), area)
+    # Tesseract's time grows with the area, blank or not.
+    x, y, end, foot = ImageOps.invert(image).getbbox() or (0, 0, 1, 1)
+    x, y = max(x - _RIM, 0), max(y - _RIM, 0)
+    image = image.crop((x, y, min(end + _RIM, image.width), min(foot + _RIM, image.height)))
     with pdfium_released():
         rows = _tesseract(image, languages, round(scale * 72))
     words, confidences = [], []
     line_top = line_bottom = 0
     for row in rows:
-        left, top = int(row["left"]), int(row["top"])
+        left, top = x + int(row["left"]), y + int(row["top"])
         right, bottom = left + int(row["width"]), top + int(row["height"])
         if row["level"] == "4":
             line_top, line_bottom = top, bottom

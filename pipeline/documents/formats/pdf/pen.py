@@ -73,8 +73,9 @@ def _take_out(
     shares = (np.minimum(right, xs[-1]) - np.maximum(left, xs[0])) / (right - left).clip(1) * on_the_line
     if any(_JOINED_SCRIPTS.search(words[place].text) for place in np.flatnonzero(shares > 0)):
         return
-    # OCR may have made nothing of the struck words. A stroke far from any line is in a drawing or a signature.
-    strokes.found |= bool((on_the_line & (shares > -2)).any())
+    # OCR may have made nothing of a struck line. A short stroke beside a word is more often a chart's legend.
+    long = xs[-1] - xs[0] > 10 * np.median(bottom - top)
+    strokes.found |= bool((shares > 0.5).any() or (long and on_the_line.any()))
     strokes.struck += (words[place] for place in np.flatnonzero(shares > 0.5))
     strokes.in_doubt |= bool(((shares > 0.2) & (shares < 0.7)).any())
 
@@ -100,6 +101,8 @@ def _strokes_through(
         # It must be seen alone at several places, or heavy print would pass for it.
         seen = alone[(start <= alone) & (alone < end)]
         if len(seen) < 2 or seen[-1] - seen[0] < max(shortest, 0.6 * (end - start)):
+            continue
+        if len(seen) > 0.5 * (end - start):  # A chart's line, with a marker on it.
             continue
         own = slice(start, end)
         above, below = path[own] - top[own], bottom[own] - path[own] - thickness / 2

@@ -54,3 +54,9 @@ def test_a_paragraph_that_is_crossed_out_is_left_out_and_counts_as_unread():
 
     extraction = read("pdf", with_a_text_layer(pdf(draw), lines(*PROSE)))
     assert (extraction.text, extraction.unread_pages) == (" ".join(PROSE[3:]) + "\n", (1,))
+
+
+def test_a_charts_legend_is_no_stroke():
+    legend = drawn(("line", 72, 583, 112, 583), ("rect", 89, 580, 6, 6, 0, 1), ("drawString", 116, 580, "Index"))
+    extraction = read("pdf", with_a_text_layer(legend, [(72, 600, LINE), (72, 580, "—H— Index")]))
+    assert (extraction.notes, extraction.unread_pages) == ((), ())

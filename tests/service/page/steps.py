@@ -15,7 +15,10 @@ SUPPLY = pdf(lines("Supply Agreement", "", OPENING, "", *NOTICES), [(72, 400, LA
 BOOK = """name: Short list
 items:
 - {title: Law, question: "By which laws is this agreement governed?", type: text, rule: {none_of: [Ohio]}}
-- {title: Insurance, question: "Is insurance required?", rule: required}
+- title: Insurance
+  question: Is insurance required?
+  rule: required
+  examples: [Vendor shall maintain liability insurance., Licensee must carry insurance., Tenant shall stay insured.]
 """
 
 

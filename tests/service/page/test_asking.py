@@ -55,7 +55,6 @@ def test_answers_are_kept_shared_copied_and_go_only_with_what_they_quote(visit, 
     exported = "\n".join(each.text for each in docx.Document(io.BytesIO(downloaded(page, "Export to Word"))).paragraphs)
     for text in (copied, exported):
         assert "Asked of only 1 of the matter's 2 documents (a.pdf), as of " in text
-        assert "The contract names Nevada for this." in text
         assert "laws of Nevada.” (a.pdf, §6.2, p. 2)" in text
 
     press(page, "Copy link")

@@ -225,7 +225,8 @@ class Reviewer:
             if found is None and not (standing and standing[-1].is_shown):
                 cells.append(None)
                 continue
-            cell = Cell.of(contract.name, item, found and found.answer, standing, sides, days, found and found.maker)
+            answer, maker = (found.answer, found.maker) if found else (None, None)
+            cell = Cell.of(contract.name, item, answer, standing, sides, days, maker)
             if cell.flag and cell.status == "not_found" and not cell.is_decided and (orphaned or is_draft_amendment):
                 text = f"{item.title} may be in the agreement that this amends"
                 cell = replace(cell, flag=replace(cell.flag, level="check", text=text))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pincite.pipeline.amendments.families import dated, is_recited, party_names
-from pincite.pipeline.quantities import find_quantities
+from pincite.pipeline.quantities.dates import find_dates
 from pincite.pipeline.storage.records import Record
 from pincite.retrievers.terms import words
 
@@ -35,7 +35,7 @@ class _Top:
     def of(cls, record: Record) -> "_Top":
         details = record.details
         said = frozenset(words(" ".join((details.title or "", *details.parties, details.opening))))
-        dates = (each.quantity.value for each in find_quantities(details.opening) if each.quantity.unit == "date")
+        dates = (each.quantity.value for each in find_dates(details.opening))
         return cls(record, said, frozenset(map(frozenset, party_names(record))), dated(record), frozenset(dates))
 
     def shared_parties(self, other: "_Top") -> int:
@@ -64,7 +64,7 @@ def later_papers_in(records: Sequence[Record]) -> dict[Record, list[LaterPaper]]
 
 def date_after(paper: Record, contract: Record) -> Decimal | None:
     """A later paper's own date, as an ordinal. The one read from its top may be the contract's, which it recites."""
-    stated = (each.quantity.value for each in find_quantities(paper.details.opening) if each.quantity.unit == "date")
+    stated = (each.quantity.value for each in find_dates(paper.details.opening))
     return next((day for day in (dated(paper), *stated) if day and day > (dated(contract) or 0)), None)
 
 

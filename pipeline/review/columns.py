@@ -12,7 +12,7 @@ from pincite.pipeline.core.answer import Answer, Statement, TableColumn
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import replacing
-from pincite.pipeline.playbooks import yaml_editing, yaml_file
+from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.items import Item, title_key
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.playbooks.values import Kind
@@ -87,6 +87,8 @@ def check_playbook_file(path: Path) -> None:
 
 def keep_columns(columns: Sequence[TableColumn], path: Path) -> list[Item]:
     """Add them to the playbook, which is made if there is none. Returns the items that it lacked."""
+    from pincite.pipeline.playbooks import yaml_editing  # Few commands need its parser, which is slow to import.
+
     check_playbook_file(path)
     present = Playbook.load(path, with_scorers=False) if path.exists() else None
     items = [*present.items] if present else []

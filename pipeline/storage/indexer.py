@@ -10,7 +10,6 @@ from typing import Literal
 from pincite.pipeline.documents.containers import InputFile, input_files, is_hidden
 from pincite.pipeline.documents.formats import FORMATS, extract
 from pincite.pipeline.documents.formats.extraction import Extraction, ReadOptions
-from pincite.pipeline.documents.formats.pdf.page import SCANNED
 from pincite.pipeline.errors import LibraryError, PinciteError, UnreadableFile
 from pincite.pipeline.models import Models
 from pincite.pipeline.storage.preparation import PendingFile, Prepared, ocr_at_hand, prepare
@@ -214,6 +213,8 @@ class Indexer:
 
     def _read_again(self, record: Record, data: bytes) -> Extraction:
         """A fresh extraction, unless that would lose text: no password is stored, and OCR may be gone."""
+        from pincite.pipeline.documents.formats.pdf.page import SCANNED
+
         kind = FORMATS[record.origin.format]
         details = record.details
         stored = self._store.document(record)

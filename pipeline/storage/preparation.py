@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from pincite.pipeline.documents.document import Document
 from pincite.pipeline.documents.formats import FORMATS, extract, read_file
 from pincite.pipeline.documents.formats.extraction import Extraction, ReadOptions
-from pincite.pipeline.documents.formats.pdf import ocr
 from pincite.pipeline.documents.structure.sentences import split_long
 from pincite.pipeline.errors import UnreadableFile
 from pincite.pipeline.models import Models
@@ -62,6 +61,8 @@ def read_alone(name: str, path: Path, models: Models) -> Document:
 
 
 def ocr_at_hand(models: Models) -> str:
+    from pincite.pipeline.documents.formats.pdf import ocr
+
     return models.settings.ocr_languages if ocr.is_installed() else ""
 
 

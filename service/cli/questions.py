@@ -85,7 +85,6 @@ def ask(
     """
     from pincite.pipeline.playbooks.playbook import SHIPPED, Playbook
     from pincite.pipeline.storage.indexer import require_all_added
-    from pincite.service.cli.tables import TableFiles
 
     if question and os.path.exists(question):  # noqa: PTH110  Path.exists fails on a long question.
         paths, question = (Path(question), *paths), None
@@ -94,7 +93,11 @@ def ask(
     own = [*map(Playbook.load, playbooks)]
     if paths:
         require_all_added(opened.add(*paths, password=password))
-    files = TableFiles.checked(output, keep_in, opened, own, replace)
+    files = None
+    if output or keep_in:
+        from pincite.service.cli.tables import TableFiles
+
+        files = TableFiles.checked(output, keep_in, opened, own, replace)
 
     def answer(asked: str) -> None:
         found = opened.ask(
@@ -111,7 +114,8 @@ def ask(
             print_json(found.as_dict())
         else:
             terminal.answer(found, explain)
-        files.write(found, terminal)
+        if files:
+            files.write(found, terminal)
 
     if question is None:
         converse(answer, terminal)

@@ -31,7 +31,7 @@ class TableFiles:
         return cls((output, outputs), keep_in)
 
     def write(self, answer: Answer, terminal: Terminal) -> None:
-        if (self.output or self.keep_in) and not answer.table:
+        if not answer.table:
             raise PinciteError("nothing was written: only an answer for which each contract was read has a table")
         if self.output:
             answer_table.save(answer, *self.output)

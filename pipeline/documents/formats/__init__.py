@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 
-from pincite.pipeline.documents.formats.docx import read_docx
 from pincite.pipeline.documents.formats.extraction import (
     DEEPEST,
     MAX_BYTES,
@@ -16,14 +17,6 @@ from pincite.pipeline.documents.formats.extraction import (
     joined,
     plain_name,
 )
-from pincite.pipeline.documents.formats.images import read_image
-from pincite.pipeline.documents.formats.legacy import read_document, read_spreadsheet
-from pincite.pipeline.documents.formats.mail import read_mail
-from pincite.pipeline.documents.formats.pdf import read_pdf
-from pincite.pipeline.documents.formats.plain import read_markdown
-from pincite.pipeline.documents.formats.sheets import read_csv, read_xlsx
-from pincite.pipeline.documents.formats.slides import read_slides
-from pincite.pipeline.documents.formats.text import read_html, read_text
 from pincite.pipeline.errors import UnreadableFile
 
 # Raise a format's version when its text changes, and this one when passages or terms change.
@@ -44,21 +37,27 @@ class Format:
         return f"{self.name}/{self.version}.{INDEXING_VERSION}"
 
 
+def _read_with(reader: str, data: bytes, options: ReadOptions) -> Extraction:
+    """The function is imported only now, since a command that reads no file should not wait for it."""
+    extraction: Extraction = resolve_name(f"{__name__}.{reader}")(data, options)
+    return extraction
+
+
 FORMATS = {
     kind.name: kind
     for kind in (
-        Format("pdf", (".pdf",), read_pdf, 4),
-        Format("docx", (".docx", ".docm"), read_docx, 4),
-        Format("html", (".html", ".htm", ".xhtml", ".mht", ".mhtml"), read_html, 4),
-        Format("text", (".txt", ".text"), read_text, 3),
-        Format("markdown", (".md", ".markdown"), read_markdown, 2),
-        Format("doc", (".doc", ".rtf", ".odt"), read_document, 2),
-        Format("xlsx", (".xlsx", ".xlsm"), read_xlsx, 2),
-        Format("xls", (".xls", ".ods"), read_spreadsheet, 2),
-        Format("csv", (".csv", ".tsv"), read_csv, 2),
-        Format("pptx", (".pptx", ".pptm"), read_slides, 1),
-        Format("mail", (".eml", ".msg"), read_mail, 2),
-        Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), read_image, 2),
+        Format("pdf", (".pdf",), partial(_read_with, "pdf:read_pdf"), 4),
+        Format("docx", (".docx", ".docm"), partial(_read_with, "docx:read_docx"), 4),
+        Format("html", (".html", ".htm", ".xhtml", ".mht", ".mhtml"), partial(_read_with, "text:read_html"), 4),
+        Format("text", (".txt", ".text"), partial(_read_with, "text:read_text"), 3),
+        Format("markdown", (".md", ".markdown"), partial(_read_with, "plain:read_markdown"), 2),
+        Format("doc", (".doc", ".rtf", ".odt"), partial(_read_with, "legacy:read_document"), 2),
+        Format("xlsx", (".xlsx", ".xlsm"), partial(_read_with, "sheets:read_xlsx"), 2),
+        Format("xls", (".xls", ".ods"), partial(_read_with, "legacy:read_spreadsheet"), 2),
+        Format("csv", (".csv", ".tsv"), partial(_read_with, "sheets:read_csv"), 2),
+        Format("pptx", (".pptx", ".pptm"), partial(_read_with, "slides:read_slides"), 1),
+        Format("mail", (".eml", ".msg"), partial(_read_with, "mail:read_mail"), 2),
+        Format("image", (".png", ".jpg", ".jpeg", ".tiff", ".tif"), partial(_read_with, "images:read_image"), 2),
     )
 }
 

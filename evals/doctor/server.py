@@ -37,7 +37,7 @@ def check_server(models: Models) -> Iterator[Check]:
         return
     yield Check("Server", f"{reader.kind}, at {models.settings.server}")
     yield Check("Reader", reader.name)
-    yield (window := _window(reader))
+    yield (window := _window(reader, models.settings.server_window))
     if window.state == "fault":
         return
     try:
@@ -50,9 +50,11 @@ def check_server(models: Models) -> Iterator[Check]:
     yield from check_answers(models)
 
 
-def _window(reader: ServedReader) -> Check:
+def _window(reader: ServedReader, stated: int | None) -> Check:
     found = f"{reader.longest:,} tokens"
-    mend = _LONGER_WINDOW.get(reader.kind, "raise the server's context length, and give it with --server-window 32768")
+    mend = "raise the server's context length, and give it with --server-window 32768"
+    if not stated:
+        mend = _LONGER_WINDOW.get(reader.kind, mend)
     if reader.longest < _LEAST_WINDOW:
         return Check("Window", f"{found}, which leaves hardly any room for a document", "fault", mend)
     if reader.longest < _GOOD_WINDOW:

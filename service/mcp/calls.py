@@ -1,6 +1,7 @@
 """How a tool's call runs: its arguments are checked, it reports progress, and it can be cancelled."""
 
 import sys
+import threading
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from mcp.types import Tool
 
 from pincite.pipeline import PinciteError, Progress
 from pincite.pipeline.core.answer import Entry
+from pincite.readers.callers import Caller, calling_as, require_wanted
 
 Result = dict[str, Any]
 _PROGRESS_SECONDS = 2.0
@@ -25,11 +27,6 @@ _PROGRESS_SECONDS = 2.0
 class _Call:
     doing: str = "Working"
     notes: list[str] = field(default_factory=list)
-    is_over: bool = False
-
-
-class _Cancelled(BaseException):
-    """It is no `Exception`, so that no handler takes it for a failed step and goes on."""
 
 
 _call: ContextVar[_Call | None] = ContextVar("call", default=None)
@@ -75,27 +72,28 @@ class ToolServer(MCPServer[Any]):
                 tasks.cancel_scope.cancel()
         except ExceptionGroup as group:  # The SDK tells a tool's error from a crash by its class.
             raise group.exceptions[0] from group.exceptions[0].__cause__
-        finally:
-            call.is_over = True
         return result
 
 
 def in_a_thread(tool: Callable[..., Result]) -> Callable[..., Awaitable[Result]]:
     @wraps(tool)
     async def run(**arguments: Any) -> Result:
+        over = threading.Event()
         try:
-            result = await anyio.to_thread.run_sync(partial(tool, **arguments), abandon_on_cancel=True)
+            with calling_as(Caller(stops=(over,))):
+                result = await anyio.to_thread.run_sync(partial(tool, **arguments), abandon_on_cancel=True)
         except PinciteError as error:
             raise ToolError(str(error)) from None
+        finally:
+            over.set()
         return result | {"warnings": [*(_call.get() or _Call()).notes, *result.get("warnings", ())]}
 
     return run
 
 
 def _step(doing: str) -> None:
+    require_wanted()
     if call := _call.get():
-        if call.is_over:
-            raise _Cancelled
         call.doing = doing
 
 

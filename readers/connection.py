@@ -21,7 +21,8 @@ Events = list[tuple[float, Any]]  # A streamed reply's parts, each with the time
 _PASSING = frozenset((408, 429, 500, 502, 503, 504))
 _OVERLOADED = frozenset((429, 503))
 _SLOW = 0.25  # Of the time limit. A server that takes longer to begin a reply has too much to do.
-_MOST_500S = 3  # That is also how a server says that its model does not load.
+# A 500 is also how a server says that its model does not load, and Ollama breaks off when a model repeats itself.
+_MOST_FAILURES = 3
 _BACK_OFF = wait_random_exponential(multiplier=0.25, min=0.2, max=15)
 _VERSIONED = re.compile(r"/v\d+(alpha|beta)?\d*(/|$)")
 
@@ -48,6 +49,10 @@ class _Passing(Exception):
     def __init__(self, cause: str, retry_after: int = 0) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
+
+
+class _BrokeOff(Exception):
+    """The server ended its stream before the end of the reply."""
 
 
 def remote_host(url: str) -> str | None:
@@ -131,6 +136,11 @@ class Connection:
                 said = " ".join(response.read()[:300].decode(errors="replace").split())
         except (ValueError, SSEError):
             raise Refused(f"{path} gave a reply that is not JSON", 200) from None
+        except _BrokeOff:
+            statuses.append(200)
+            if statuses.count(200) >= _MOST_FAILURES:
+                raise Refused(f"its reply broke off {_MOST_FAILURES} times", 200) from None
+            raise _Passing("the reply broke off") from None
         except httpx.TransportError as error:
             cause = str(error) or type(error).__name__
             if not self._answered:  # A wrong address is far likelier than a passing fault.
@@ -142,7 +152,7 @@ class Connection:
         cause = f"{path} gave status {status}: {said}"
         if status == 401:
             cause += "; an API key goes in PINCITE_SERVER_KEY"
-        if status not in _PASSING or statuses.count(500) >= _MOST_500S:
+        if status not in _PASSING or statuses.count(500) >= _MOST_FAILURES:
             raise Refused(cause, status)
         if status in _OVERLOADED:
             report_overload()
@@ -204,11 +214,11 @@ def _events(response: httpx.Response) -> Events:
         events.append((time.perf_counter(), event := json.loads(data)))
         if "error" in event:
             return events
-    raise _Passing("the reply broke off") if events else Refused("its reply is empty", 200)
+    raise _BrokeOff if events else Refused("its reply is empty", 200)
 
 
 def _objects(response: httpx.Response) -> list[Any]:
     objects = list(map(json.loads, response.read().splitlines()))
     if objects and (objects[-1].get("done") or "error" in objects[-1]):
         return objects
-    raise _Passing("the reply broke off") if objects else Refused("its reply is empty", 200)
+    raise _BrokeOff if objects else Refused("its reply is empty", 200)

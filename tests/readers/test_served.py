@@ -174,13 +174,19 @@ def test_passing_faults_are_retried_within_the_limit(vllm, ollama):
     for server in (vllm, ollama):
         server.faults = [(503, "busy"), "dies"]
         assert reader(server).read([PROMPT], 8)[0].text == "Nevada"
-    for fault in ((429, "busy"), "dies"):
-        vllm.faults, connection = [fault] * 99, Connection(vllm.url, 30)
-        hurried = connect(connection)
-        hurried.count(PROMPT)
-        connection._seconds = 0.5
-        with pytest.raises(ServerFailed, match=r"no reply within 0\.5 seconds"):
-            hurried.read([PROMPT], 8)
+    vllm.faults, connection = [(429, "busy")] * 99, Connection(vllm.url, 30)
+    hurried = connect(connection)
+    hurried.count(PROMPT)
+    connection._seconds = 0.5
+    with pytest.raises(ServerFailed, match=r"no reply within 0\.5 seconds"):
+        hurried.read([PROMPT], 8)
+
+
+def test_a_reply_that_always_breaks_off_is_reported_soon(ollama):
+    ollama.faults = ["dies"] * 99
+    with pytest.raises(ServerFailed, match="broke off 3 times"):
+        reader(ollama).read([PROMPT], 8)
+    assert len(ollama.requests) == 3
 
 
 def test_a_model_that_does_not_load_is_reported_soon(ollama):

@@ -83,12 +83,13 @@ function documentLine({ record, papers, depth, contract }) {
   return h("li", { key: `${depth} ${name}`, class: contract ? "later" : "", style: { "--depth": depth } },
     tickBox(`Select ${name}`, [record, ...papers].map((each) => each.name), name),
     h("div", {},
-      button(lastPart(name), () => change({ ...NO_DOCUMENT, document: name }), { class: "name", title: name, "aria-current": isViewed }),
+      h("div", { class: "first" },
+        button(lastPart(name), () => change({ ...NO_DOCUMENT, document: name }), { class: "name", title: name, "aria-current": isViewed }),
+        may("reviewer") && quietButton("✎", () => correctDetails(record, contract), { "aria-label": `Correct the details of ${name}`, title: "Correct its details" }),
+        may("admin") && quietButton("×", () => remove([name]), { "aria-label": `Delete ${name}`, title: "Delete" })),
       h("small", { class: "quiet", title: [about, ...record.parties].join("\n") },
         status && h("span", { class: isSetAside(record) ? "tag check" : "tag decided" }, STATUSES[status]), " ", about),
-      notes.length > 0 && h("details", {}, h("summary", { class: "check" }, sentence(notes[0])), notes.slice(1).map((note) => h("small", { class: "check" }, sentence(note))))),
-    may("reviewer") && quietButton("✎", () => correctDetails(record, contract), { "aria-label": `Correct the details of ${name}`, title: "Correct its details" }),
-    may("admin") && quietButton("×", () => remove([name]), { "aria-label": `Delete ${name}` }));
+      notes.length > 0 && h("details", {}, h("summary", { class: "check" }, sentence(notes[0])), notes.slice(1).map((note) => h("small", { class: "check" }, sentence(note))))));
 }
 
 async function remove(names) {

@@ -16,7 +16,7 @@ export function DropZone() {
     event.target.value = "";
   }
   const chooser = (label, more) => h("label", {}, h("u", {}, label), h("input", { type: "file", multiple: true, onChange: choose, ...more }));
-  return h("p", { id: "drop" }, "Drop here, or choose ", chooser("files", { id: "files" }), " or ", chooser("a folder", { id: "folder", webkitdirectory: true }));
+  return h("p", { id: "drop" }, "Drop or choose ", chooser("files", { id: "files" }), " or ", chooser("a folder", { id: "folder", webkitdirectory: true }));
 }
 
 export function Uploads() {

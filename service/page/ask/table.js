@@ -2,7 +2,7 @@
 import { go, showPassage, spanOf } from "../core/address.js";
 import { sortedByValue } from "../core/sorting.js";
 import { may, state } from "../core/state.js";
-import { count, oneLine, pincite } from "../core/words.js";
+import { count, lastPart, oneLine, pincite } from "../core/words.js";
 import { button, faint, field, gap, quietButton, select } from "../parts/basics.js";
 import { dialog } from "../parts/dialog.js";
 import { exportButton } from "../reports/common.js";
@@ -43,7 +43,7 @@ export function AnswerTable({ table, columns, values, url }) {
 
 function line({ document, fields, counts, reason }) {
   return h("tr", { key: document, class: counts === false ? "quiet" : "" },
-    h("th", { scope: "row", title: document }, document.split("/").at(-1)),
+    h("th", { scope: "row", title: document }, lastPart(document)),
     fields.map((each) => h("td", {}, cell(each))),
     h("td", { class: counts === null ? "check" : "" }, COUNTS[counts], reason && h("small", {}, reason)));
 }

@@ -7,6 +7,8 @@ export const some = (names, most = 3) =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${(names.length - most).toLocaleString("en")} more` : "");
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 export const when = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+export const lastPart = (name) => name.split("/").findLast(Boolean);
+export const folderOf = (name) => name.split("/").slice(0, -1).join("/");
 export const oneLine = (text) => text.replace(/\s+/g, " ").trim();
 
 export function pincite({ clause, page, last_page, page_label, line, place }) {

@@ -22,10 +22,9 @@ export function card(citation) {
 
 // They name their document unless it is `own`, as an amendment is not.
 export function pinciteLinks(citations, own) {
-  return citations.map((each) => {
-    const label = each.document === own ? pincite(each) : `${each.document}, ${pincite(each)}`;
-    return button(label, () => showPassage(each), { class: "pincite", title: oneLine(each.quote) });
-  });
+  const labelOf = (each) => (each.document === own ? pincite(each) : `${each.document}, ${pincite(each)}`);
+  return [...Map.groupBy(citations, labelOf)].map(([label, alike]) =>
+    button(label, () => showPassage(alike[0]), { class: "pincite", title: alike.map((each) => oneLine(each.quote)).join("\n") }));
 }
 
 const overlap = (one, other) => one.document === other.document && one.start < other.end && other.start < one.end;

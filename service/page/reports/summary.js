@@ -2,6 +2,7 @@
 import { change, NO_DOCUMENT } from "../core/address.js";
 import { named, withQuery } from "../core/api.js";
 import { state } from "../core/state.js";
+import { folderOf, lastPart } from "../core/words.js";
 import { faint, gap, noDocuments, select, waitingFor, warnings } from "../parts/basics.js";
 import { ourNames, OurSide } from "../parts/party.js";
 import { pinciteLinks } from "../parts/quotes.js";
@@ -20,7 +21,7 @@ export function Summary() {
   return withViewer(
     h("section", { class: "report", "aria-label": "Summary" },
       h("div", { class: "bar" },
-        select(live.documents.map(({ name }) => [name, name]), contract, (name) => change({ ...NO_DOCUMENT, contract: name }), { "aria-label": "Contract" }),
+        select(live.documents.map(({ name }) => [name, folderOf(name) ? `${lastPart(name)} (${folderOf(name)})` : name]), contract, (name) => change({ ...NO_DOCUMENT, contract: name }), { "aria-label": "Contract" }),
         select(live.playbooks.map(({ name, title }) => [name, title]), query.playbook, (playbook) => change({ playbook }), { "aria-label": "Playbook for the flags" }),
         h(OurSide),
         gap(),

@@ -2,6 +2,7 @@
 import { change, NO_DOCUMENT } from "../core/address.js";
 import { selected } from "../core/selection.js";
 import { state } from "../core/state.js";
+import { folderOf, lastPart } from "../core/words.js";
 import { button, quietButton } from "../parts/basics.js";
 import { STATUSES } from "../room/details.js";
 import { useLayoutEffect, useMemo, useRef, useState } from "../vendor/hooks.js";
@@ -92,10 +93,11 @@ export function Grid({ view, unsaved }) {
 // A table may have tens of thousands of cells, so a row is drawn again only when it has changed.
 function Row({ row, items, filter, unsaved, openItem }) {
   return useMemo(() => h("tr", {},
-    h("th", { scope: "row", title: [row.title, ...row.parties, row.date].filter(Boolean).join(" · ") },
-      row.document,
+    h("th", { scope: "row", title: [row.document, row.title, ...row.parties, row.date].filter(Boolean).join(" · ") },
+      lastPart(row.document),
+      h("small", { class: "quiet" }, folderOf(row.document)),
       row.set_aside && h("small", {}, h("span", { class: "tag check" }, STATUSES[row.status])),
-      row.amendments.map((name) => h("div", { class: "quiet" }, `+ ${name}`)),
+      row.amendments.map((name) => h("small", { class: "quiet", title: name }, `+ ${lastPart(name)}`)),
       row.warnings.map((text) => h("small", { class: "check", title: text }, text))),
     flags(row, items),
     items.map((item) => {

@@ -5,7 +5,7 @@ import { refresh } from "../core/live.js";
 import { useLoaded } from "../core/loading.js";
 import { clearSelection, selected, setSelected } from "../core/selection.js";
 import { may, state, update } from "../core/state.js";
-import { count, sentence, some } from "../core/words.js";
+import { count, lastPart, sentence, some } from "../core/words.js";
 import { button, faint, quietButton, select, warnings } from "../parts/basics.js";
 import { confirmRemoval, dialog } from "../parts/dialog.js";
 import { useMemo, useState } from "../vendor/hooks.js";
@@ -16,7 +16,6 @@ import { DropZone, Uploads } from "./uploads.js";
 
 const LINES_AT_ONCE = 150;
 const FEW = 20; // With no more documents than these, every folder starts open.
-const lastPart = (name) => name.split("/").findLast(Boolean);
 const isSetAside = ({ status }) => ["draft", "superseded"].includes(status);
 const arrange = (changes) => update({ room: { ...state.room, ...changes } });
 
@@ -24,10 +23,11 @@ export function Documents() {
   const { documents, changes } = state.live;
   const { filter = "", order = "name", toggled = {} } = state.room;
   const [most, setMost] = useState(LINES_AT_ONCE);
-  const contracts = useLoaded(within("contracts"), changes.documents).data;
+  const { data: contracts, error } = useLoaded(within("contracts"), changes.documents);
   const tree = useMemo(() => treeOf(documents, contracts ?? [], filter, order), [documents, contracts, filter, order]);
   const isAlone = (parent) => parent.folders.length === 1 && !parent.entries.length;
   const isOpen = (folder, parent) => toggled[folder.path] ?? (Boolean(filter) || documents.length <= FEW || isAlone(parent));
+  const isGrouping = !contracts && !error; // Until then a contract would be selected without its later papers.
   const lines = [...linesOf(tree, isOpen)];
   return h("aside", { id: "room", "aria-label": "Documents" },
     h("h2", {}, "Documents"),
@@ -38,8 +38,9 @@ export function Documents() {
         h("input", { type: "search", "aria-label": "Filter the documents", placeholder: "Filter", value: filter,
           onInput: (event) => arrange({ filter: event.target.value, toggled: {} }) }),
         select(ORDERS, order, (chosen) => arrange({ order: chosen }), { "aria-label": "Order of the documents" })),
-      selectionBar(tree, filter)),
-    h("ul", { id: "documents" }, lines.slice(0, most).map((line) => (line.folder ? folderLine(line) : documentLine(line)))),
+      h("fieldset", { disabled: isGrouping }, selectionBar(tree, filter))),
+    h("fieldset", { disabled: isGrouping },
+      h("ul", { id: "documents" }, lines.slice(0, most).map((line) => (line.folder ? folderLine(line) : documentLine(line))))),
     filter && !lines.length && faint("No document matches."),
     lines.length > most && quietButton(`Show more of the other ${(lines.length - most).toLocaleString("en")}`, () => setMost(2 * most)));
 }

@@ -4,6 +4,7 @@ import { download, named, withQuery } from "../core/api.js";
 import { useLoaded } from "../core/loading.js";
 import { attempt } from "../core/notices.js";
 import { state } from "../core/state.js";
+import { lastPart } from "../core/words.js";
 import { button, empty, quietButton, waitingFor } from "../parts/basics.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
@@ -73,10 +74,10 @@ function Document({ record, marks, others, close }) {
     hold();
     setZoomed(!zoomed);
   }
-  const save = () => attempt("The file was not downloaded", () => download(named("originals", name), name.split("/").at(-1)));
+  const save = () => attempt("The file was not downloaded", () => download(named("originals", name), lastPart(name)));
   return [
     h("div", { class: "bar" },
-      h("h2", { title: name }, name),
+      h("h2", { title: name }, lastPart(name)),
       hasPictures && [view("Pages", null), view("Text", "text")],
       !asText && button("Larger", zoom, { "aria-pressed": zoomed }),
       button("Download", save),

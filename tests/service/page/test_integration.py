@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.contracts import lease
 from tests.samples import CONTRACT
 from tests.service.calls import upload
 from tests.service.page.steps import (
@@ -88,6 +89,19 @@ def test_libreoffice_opens_the_exported_workbook_with_a_correction_as_text(visit
         (row,) = csv.DictReader(file)
     assert (row["Law"], row["Insurance"]) == ("=1+1", "Not found by the scan")
     assert any("laws of Nevada" in sheet.read_text("utf-8") for sheet in Path().glob("review-*.csv"))
+
+
+def test_a_follow_up_through_a_real_small_reader_finds_the_named_contracts_clause(browse, serve):
+    api = serve()
+    for name, rent in (("Osprey", 900), ("Kestrel", 700)):
+        upload(api, f"{name}.txt", lease(name, f"The rent is ${rent} per month.", "The tenant keeps no pets."))
+    page = browse(as_first_admin(api), "default/ask?in=Osprey.txt")
+    ask(page, "How much is the rent?")
+    expect(page.locator("#answer")).to_contain_text("$900", timeout=180_000)
+    ask(page, "What about the Kestrel lease?")
+    expect(page.locator("#answer")).to_contain_text("Follows How much is the rent?", timeout=180_000)
+    expect(page.locator("#answer .headline")).to_have_text("Needs review")
+    expect(page.locator("#answer .quote").first).to_contain_text("The rent is $700 per month.")
 
 
 def test_a_real_reader_answers_a_pasted_question_that_has_no_examples(browse, serve, models):

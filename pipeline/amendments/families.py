@@ -43,14 +43,37 @@ class BaseDocuments(NamedTuple):
     sure: bool
 
 
+class _Parties(NamedTuple):
+    """A document's `party_names`, and all the words at its top, worked out once since every pair is compared."""
+
+    names: list[list[str]]
+    said: frozenset[str]
+
+    @classmethod
+    def of(cls, record: Record) -> "_Parties":
+        return cls(
+            party_names(record), frozenset(words(f"{' '.join(record.details.parties)} {record.details.opening}"))
+        )
+
+    def may_be(self, other: "_Parties") -> bool:
+        """Also where either has none that are known."""
+        return all(map(self.said.issuperset, other.names)) or all(map(other.said.issuperset, self.names))
+
+
+_Contracts = Sequence[tuple[Record, _Parties]]
+
+
 def amendments_in(scope: Sequence[Record]) -> dict[Record, BaseDocuments]:
     """Each amendment, with the documents that it may amend. A draft or a superseded version amends nothing."""
-    later = [record for record in scope if is_amendment(record) and not record.details.is_set_aside]
+    binding = {record: is_amendment(record) for record in scope if not record.details.is_set_aside}
+    if not (later := [record for record, amends in binding.items() if amends]):
+        return {}
+    contracts = [(record, _Parties.of(record)) for record, amends in binding.items() if not amends]
     by_name = {record.name: record for record in scope}
-    return {record: _named_base(record, by_name) or _bases_of(record, scope) for record in later}
+    return {record: _named_base(record, by_name, contracts) or _bases_of(record, contracts) for record in later}
 
 
-def _named_base(amendment: Record, by_name: Mapping[str, Record]) -> BaseDocuments | None:
+def _named_base(amendment: Record, by_name: Mapping[str, Record], contracts: _Contracts) -> BaseDocuments | None:
     """As a person or the reader named it. An amendment of an amendment belongs to the first contract."""
     chain = [amendment]
     while (base := by_name.get(chain[-1].details.amends or "")) and base not in chain:
@@ -60,14 +83,14 @@ def _named_base(amendment: Record, by_name: Mapping[str, Record]) -> BaseDocumen
         return None
     if not is_amendment(first):
         return BaseDocuments([first], sure=True)
-    return _bases_of(first, list(by_name.values()))
+    return _bases_of(first, contracts)
 
 
-def _bases_of(amendment: Record, scope: Sequence[Record]) -> BaseDocuments:
+def _bases_of(amendment: Record, contracts: _Contracts) -> BaseDocuments:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
-    candidates = [r for r in scope if r != amendment and not is_amendment(r) and same_parties(amendment, r)]
-    candidates = [r for r in candidates if not r.details.is_set_aside]
+    own = _Parties.of(amendment)
+    candidates = [record for record, parties in contracts if own.may_be(parties)]
     candidates = [r for r in candidates if not _is_to_others(amendment, r) and not _is_to_others(r, amendment)]
     recited = {sole_quantity(match[1]) for match in _RECITED_DATE.finditer(opening)} - {None}
     dates = {each.value for each in recited if each} - {dated(amendment)}
@@ -96,14 +119,7 @@ def is_recited(title: str, opening: str) -> bool:
 
 
 def same_parties(one: Record, other: Record) -> bool:
-    if not party_names(one) or not party_names(other):
-        return True
-    return _names_all(one, other) or _names_all(other, one)
-
-
-def _names_all(record: Record, other: Record) -> bool:
-    named = set(words(f"{' '.join(record.details.parties)} {record.details.opening}"))
-    return all(map(named.issuperset, party_names(other)))
+    return _Parties.of(one).may_be(_Parties.of(other))
 
 
 def party_names(record: Record) -> list[list[str]]:

@@ -57,9 +57,10 @@ export function dropAllUploads() {
 export async function cancelUploads(uploads) {
   const open = uploads.filter((each) => !isOver(each));
   const sent = open.find((each) => each.control);
+  for (const each of uploads) each.isCancelled = true;
   await dropUploads(open.filter((each) => each !== sent));
   if (!sent) return;
-  mark(sent, { step: "Cancelling", isCancelled: true });
+  mark(sent, { step: "Cancelling" });
   if (!(await cancelAttempt(sent.attempt))) sent.control?.abort();
 }
 
@@ -120,7 +121,7 @@ function settle(upload, { error, files, cancelled }) {
     mark(upload, { failure, files: error.files });
     return keep(upload);
   }
-  mark(upload, { files, isCancelled: cancelled });
+  mark(upload, { files, isCancelled: cancelled || (upload.isCancelled && Boolean(upload.folder)) });
   if (isTroubled(upload)) return keep(upload);
   const needsNoReport = !upload.folder && files.length === 1 && files[0].name === upload.name;
   return needsNoReport ? dropUploads([upload]) : stored((store) => store.delete(upload.id));

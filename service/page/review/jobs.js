@@ -73,7 +73,7 @@ export function undoTeaching(playbook) {
 
 // Null unless the playbook's latest job, whoever started it, is running or has failed.
 export function jobStatus(playbook) {
-  const jobs = state.live.jobs.filter((each) => each.kind !== "batch" && each.playbook === playbook);
+  const jobs = state.live.jobs.filter((each) => ["review", "teach"].includes(each.kind) && each.playbook === playbook);
   const job = jobs.findLast(isOpen) ?? jobs[0];
   if (job && isOpen(job)) return progress(job);
   return job?.error ? failure(job) : null;

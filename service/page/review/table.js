@@ -25,6 +25,7 @@ class Table {
   #deciding = oneAtATime();
   #seen = null; // The service's changes, as of the last sync.
   #decidedMeanwhile = [];
+  #unanswered = null;
   #ownSuccessors = new WeakMap();
 
   constructor(name, party) {
@@ -95,13 +96,27 @@ class Table {
     return this.#ownSuccessors.has(cell) ? this.#latest(this.#ownSuccessors.get(cell)) : cell;
   }
 
+  // Null if it had been recorded by an earlier try, whose reply was lost.
+  async #send(body) {
+    try {
+      return await get(this.#within("decisions"), { body });
+    } catch (error) {
+      const isRetry = this.#unanswered === JSON.stringify(body);
+      if (isRetry && error.newer?.by === body.by && error.newer.verdict === body.verdict) return null;
+      if (!error.code) this.#unanswered = JSON.stringify(body);
+      throw error;
+    }
+  }
+
   // `cell` is as the reviewer saw it. The service refuses the decision if a colleague has changed it since.
   decide({ document, item, cell: seenCell }, ruling) {
     return this.#deciding(async () => {
       const cell = this.#latest(seenCell);
       const seen = cell ? { status: cell.status, answer: cell.answer, quotes: cell.citations.map((each) => each.quote) } : null;
       const body = { playbook: this.name, document, item: item.title, seen, over: cell?.decision?.id ?? null, ...ruling };
-      const decided = known(await get(this.#within("decisions"), { body }), this.row(document));
+      const reply = await this.#send(body);
+      if (!reply) return this.sync();
+      const decided = known(reply, this.row(document));
       if (cell && cell !== decided) this.#ownSuccessors.set(cell, decided);
       // The reply is an error after an undo on a cell that was never worked out, and its flag knows nothing of our side.
       if (decided.status === "error" || this.party.length) return this.sync();

@@ -144,6 +144,14 @@ def test_an_answer_across_contracts_has_a_table_that_sorts_opens_exports_and_bec
     assert finished(api, api.get("/jobs").json()["items"][0])["playbook"] == "short"
 
 
+def test_a_question_that_names_one_contract_has_no_warning_for_each_of_the_others(visit, api):
+    for name in ("Ash", "Box", "Elm", "Fir"):
+        upload(api, f"{name}.txt", lease(name, "The rent is due in March."))
+    ask(page := visit(), "When is the rent due under Elm.txt?")
+    expect(page.locator("#answer .headline")).to_have_text("March")
+    assert page.locator("#answer .warning").count() <= 1
+
+
 def test_an_earlier_answer_opens_in_sight_and_the_viewer_keeps_its_place(visit, api):
     upload(api, "a.pdf", SUPPLY)
     for number in range(12):

@@ -62,6 +62,15 @@ def test_accept_meets_a_changed_passage_and_a_lost_reply_counts_as_saved(visit, 
     expect(page.locator("dialog .sides > div")).to_contain_text(["keeps a policy", "laws of Nevada"])
     confirm(page, "Keep theirs")
 
+    fail_once(page, "**/decisions", after_sending=True)
+    page.keyboard.press("c")
+    page.keyboard.type("Utah\n")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot be reached")
+    confirm(page, "Save")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(law).to_have_text("✓ Utah")
+    assert api.get("/decisions").json()["total"] == 2
+
     insurance = open_cell(page, "Insurance")
     fail_once(page, "**/decisions", after_sending=True)
     page.keyboard.press("a")
@@ -82,6 +91,11 @@ def test_the_review_after_teaching_runs_without_the_page(visit, api):
     confirm(page, "Close")
     expect(page.locator("#job")).to_contain_text("Choose a cell")
     assert [each["kind"] for each in api.get("/jobs").json()["items"]] == ["review", "teach", "review"]
+
+    press(page, "Redo")
+    with page.expect_request(lambda request: '"redo":true' in (request.post_data or "")):
+        confirm(page, "Redo it")
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
     untried = {"item": "Audit", "taught": True, "documents": 2, "precision": None, "recall": None}
     report = "(items) => import('/page/review/jobs.js').then((jobs) => jobs.teachingReport({documents: 2, items}))"

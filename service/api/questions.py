@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -50,6 +50,10 @@ class Found(BaseModel):
 @dataclass(frozen=True)
 class ShownQuestion(OpenQuestion):
     unstored: ShownAnswer | None = None
+
+    @classmethod
+    def of(cls, question: OpenQuestion) -> "ShownQuestion":
+        return replace(cls(**vars(question)), unstored=ShownAnswer.of(question.unstored) if question.unstored else None)
 
 
 class _Events(Progress):
@@ -123,10 +127,7 @@ def start_question(
 @router.get("/questions")
 def list_questions(matter: Readable, questions: TheQuestions) -> list[ShownQuestion]:
     """Those that have no stored answer, newest first."""
-    return [
-        ShownQuestion(**vars(each) | {"unstored": each.unstored and ShownAnswer.of(each.unstored)})
-        for each in questions.of(matter)
-    ]
+    return list(map(ShownQuestion.of, questions.of(matter)))
 
 
 @router.delete("/questions/{question}", status_code=204)

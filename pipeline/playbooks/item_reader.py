@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.answering.scope import unread_pages
-from pincite.pipeline.answering.small_reader.changes import changes_in
 from pincite.pipeline.answering.small_reader.inquiry import Inquiry
 from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.core.evidence import Evidence, Finding, spans_of
@@ -86,7 +85,7 @@ class ItemReader:
         if finding.status == "not_found" and (gap := self._gap(scorers)):
             finding = Finding("needs_review", tuple(inquiry.ranked[:2]), reason=gap)
         has_terms = bool(item.fields and finding.evidence) if item.has_a_value else bool(finding.answer)
-        wanted = _clause_of(finding) if has_terms and not first_pass else ()
+        wanted = finding.evidence if has_terms and not first_pass else ()
         terms = read_terms(item, wanted, self._base.document, inquiry)
         answer = self._answerer.small.conclude(finding, inquiry, self._family, _as_retrieved(inquiry.ranked), started)
         answer = replace(answer, terms=terms, unconfirmed=first_pass and (candidate.needs_reading or has_terms))
@@ -155,13 +154,6 @@ class ItemReader:
 
 def _label(item: Item, scores: Scores) -> str:
     return scores.label if item.choices else scores.label.title()
-
-
-def _clause_of(finding: Finding) -> tuple[Evidence, ...]:
-    """An amendment that only swaps some words leaves the rest of the clause standing."""
-    first = finding.evidence[0]
-    change = changes_in(first.document).get(first.passage)
-    return (*finding.evidence, *finding.superseded) if change and change.swaps else finding.evidence
 
 
 def _as_retrieved(ranked: Sequence[Evidence]) -> tuple[Span, ...]:

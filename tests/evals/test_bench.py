@@ -11,7 +11,8 @@ from pincite.readers.attention import fused_causal, in_two_parts
 
 def test_every_part_runs_at_a_small_size(tiny, monkeypatch):
     reader = str(tiny(max_position_embeddings=8192))  # Real readers and checkers have tests of their own.
-    models = Models(Settings(profile="cpu", device="cpu", reader=reader, checker="reader"))
+    models = Models(Settings(profile="cpu", device="cpu", reader=reader, checker="reader", reader_kind="small"))
+    monkeypatch.setattr("pincite.readers.checker.Checker.kind", lambda *_: "figure")
     for part in (
         "adding",
         "pages",

@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batches.batch import run_batch
-from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
 from pincite.pipeline.batches.journal import Journal
 from pincite.pipeline.batches.rows import read_rows
-from pincite.pipeline.batches.session import Session
 from pincite.pipeline.core.answer import Answer, Mode
 from pincite.pipeline.core.progress import Progress
 from pincite.pipeline.core.question import Question, day_of
 from pincite.pipeline.documents.document import Citation, Document
 from pincite.pipeline.documents.spans import Span
 from pincite.pipeline.drafts.comparison import Comparison
+from pincite.pipeline.engine import Engine
+from pincite.pipeline.engine.tasks import Answers, JobOptions, Task
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
@@ -33,6 +32,7 @@ from pincite.pipeline.review.reviewer import Reviewer, decisions_in, family_hold
 from pincite.pipeline.review.summary import Summary
 from pincite.pipeline.review.table import Cell, Review
 from pincite.pipeline.review.workflows import Contracts, run_calendar, run_review, run_summary
+from pincite.pipeline.session import Session
 from pincite.pipeline.settings import Settings
 from pincite.pipeline.storage.corrections import correct
 from pincite.pipeline.storage.indexer import Added, as_one
@@ -236,7 +236,7 @@ class Library:
         )
         inputs = [Path(questions), *(options.playbook.files if options.playbook else ())]
         journal = Journal(Path(output), Path(questions), self.outputs("batch", inputs, replace), retrieve_only)
-        return run_batch(self._session, rows, options, journal, ray)
+        return self._session.batch(rows, options, journal, ray)
 
     def review(
         self,

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from pincite.pipeline import Library, PinciteError, Span
-from pincite.pipeline.batches.engine import scope_digest
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.formats.extraction import MAX_BYTES
+from pincite.pipeline.engine.tasks import scope_digest
 from pincite.pipeline.files import read_bytes
 from pincite.pipeline.teaching.labelled import Case, LabelledSet
 

@@ -1,1 +1,1 @@
-"""Many questions at once: their files, the engine, the journal that lets a job resume, and the cluster."""
+"""Many questions at once: their files, the journal that lets a job resume, and the cluster."""

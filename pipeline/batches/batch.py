@@ -3,20 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import asdict
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import chain, groupby
 from typing import Any
 
-from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task, as_tasks, fingerprint
 from pincite.pipeline.batches.journal import Asked, Journal
-from pincite.pipeline.batches.rows import Row
-from pincite.pipeline.batches.session import Session
 from pincite.pipeline.core.answer import Answer
 from pincite.pipeline.core.digests import digest
+from pincite.pipeline.core.progress import Progress
+from pincite.pipeline.engine import Engine
+from pincite.pipeline.engine.tasks import Answers, JobOptions, Row, Task, as_tasks, fingerprint
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.storage.records import Record
-from pincite.pipeline.storage.scopes import scope_of_row
 
 _Names = tuple[str, ...]
 
@@ -86,19 +85,15 @@ def _in_order(answers: Iterable[tuple[int, Answer]]) -> Answers:
 
 
 def run_batch(
-    session: Session, rows: Sequence[Row | Answer], options: JobOptions, journal: Journal, ray: str | None
+    batch: Batch, work: Callable[[Iterator[Task], JobOptions], Answers], journal: Journal, progress: Progress
 ) -> Counter[str]:
     """Returns a count of each status."""
-    with session.transaction():
-        session.scope()  # What would fail every row fails now, before the output is touched.
-        batch = Batch(rows, options, session.engine, partial(scope_of_row, session.store))
-    progress = session.models.progress
     total, output = len(batch.asked), journal.path
     with journal.open(batch.asked):
         if kept := len(journal.statuses):
             progress.note(f"{kept:,} of {total:,} rows are already in {output}, and are not asked again.")
         progress.advance("Answering", kept, total)
-        answers = session.work(batch.tasks(set(journal.statuses), journal.is_stream), options, ray)
+        answers = work(batch.tasks(set(journal.statuses), journal.is_stream), batch.options)
         refused = batch.refused.items()
         for position, answer in _in_order(chain(refused, answers)) if journal.is_stream else chain(answers, refused):
             journal.write(position, batch.as_row(answer))

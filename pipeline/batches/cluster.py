@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
-from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
 from pincite.pipeline.core.answer import Answer
+from pincite.pipeline.engine import Engine
+from pincite.pipeline.engine.tasks import Answers, JobOptions, Task
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.models import Models
 from pincite.pipeline.settings import PROFILES, Settings

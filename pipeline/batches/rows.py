@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import ValidationError
 
 from pincite.pipeline.core.answer import Answer
-from pincite.pipeline.core.question import Question, day_of
+from pincite.pipeline.engine.tasks import Row
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import read_text
 from pincite.pipeline.files.spreadsheets import SUFFIXES, listed, read_table
@@ -22,38 +21,6 @@ COLUMNS = {
     "item": ("playbook item",),
     "as_of": ("as of", "as of date", "as at"),
 }
-
-
-class Row(BaseModel):
-    """Other keys are the caller's own, and are passed over. A row that names an item needs no question."""
-
-    model_config = ConfigDict(frozen=True)
-
-    id: str | int
-    question: str = ""
-    document: str | None = None
-    documents: tuple[str, ...] | None = None
-    choices: tuple[str, ...] | None = None
-    item: Any = None
-    as_of: date | None = None
-
-    @field_validator("as_of", mode="before")
-    @classmethod
-    def _as_typed(cls, given: object) -> date | None:
-        return day_of(str(given)) if given else None
-
-    @property
-    def asked(self) -> Question:
-        return Question(self.question, self.choices or (), self.as_of)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The documents of its scope. With none, that is the whole library."""
-        return tuple(dict.fromkeys(filter(None, (self.document, *(self.documents or ())))))
-
-    @property
-    def title(self) -> str:
-        return self.item.strip() if isinstance(self.item, str) else ""
 
 
 def read_rows(path: Path) -> list[Row | Answer]:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pincite.pipeline.batches.session import Session
 from pincite.pipeline.drafts.markup import file_names, markup_of, word_file_of
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import Outputs, make_private_folder
 from pincite.pipeline.review.exports.writing import write
 from pincite.pipeline.review.table import Review
+from pincite.pipeline.session import Session
 from pincite.pipeline.storage.scopes import named
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pincite.pipeline.batches.session import Session
 from pincite.pipeline.documents.formats.extraction import ReadOptions
 from pincite.pipeline.drafts import exports
 from pincite.pipeline.drafts.comparing import compare
@@ -11,6 +10,7 @@ from pincite.pipeline.drafts.comparison import Comparison
 from pincite.pipeline.drafts.explaining import explained
 from pincite.pipeline.drafts.sources import Draft, from_file, from_library
 from pincite.pipeline.review.exports.writing import check_destination, write
+from pincite.pipeline.session import Session
 
 
 def run_diff(

@@ -7,9 +7,9 @@ from pathlib import Path
 from pincite.pipeline.answering.reviewed import ReviewedColumn
 from pincite.pipeline.answering.schema import Column
 from pincite.pipeline.answering.scope import unread_pages
-from pincite.pipeline.batches.engine import Engine
 from pincite.pipeline.core.answer import Answer, Statement, TableColumn
 from pincite.pipeline.core.question import Question
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.files import replacing
 from pincite.pipeline.playbooks import yaml_file

@@ -8,9 +8,9 @@ from pincite.pipeline.answering.asking import Asker, UnreadableReply
 from pincite.pipeline.answering.figures import Sources
 from pincite.pipeline.answering.material import Material, all_of, as_data, opening_of
 from pincite.pipeline.answering.schema import Form
-from pincite.pipeline.batches.engine import Engine
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.documents.document import Document, find_quote
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.errors import DoesNotFit, ServerError
 from pincite.pipeline.playbooks.counting_days import spelled
 from pincite.pipeline.playbooks.reading_prompts import REVIEWING

@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import groupby, takewhile
 
 from pincite.pipeline.amendments.families import family_of, is_amendment
-from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task, as_tasks, only_previews
-from pincite.pipeline.batches.rows import Row
 from pincite.pipeline.core.answer import Answer, Statement
 from pincite.pipeline.documents.document import Document
+from pincite.pipeline.engine import Engine
+from pincite.pipeline.engine.tasks import Answers, JobOptions, Row, Task, as_tasks, only_previews
 from pincite.pipeline.errors import PinciteError
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.playbook import Playbook, commercial

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Protocol
 
 from pincite.pipeline.answering.scope import some
-from pincite.pipeline.batches.session import Session
 from pincite.pipeline.errors import ModelUnavailable
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
@@ -26,6 +25,7 @@ from pincite.pipeline.review.overview import require_no_errors
 from pincite.pipeline.review.reviewer import Family, Reviewer, families, family_holding
 from pincite.pipeline.review.summary import KEY_TERMS, Summary, items_with_rules, summary_of
 from pincite.pipeline.review.table import Review
+from pincite.pipeline.session import Session
 from pincite.pipeline.storage.indexer import find_files
 from pincite.pipeline.storage.scopes import as_list
 

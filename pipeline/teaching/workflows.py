@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pincite.pipeline.batches.session import Session
 from pincite.pipeline.errors import LibraryError, PinciteError, WouldLoseDecisions
 from pincite.pipeline.playbooks.playbook import Playbook
 from pincite.pipeline.review.decisions import history
 from pincite.pipeline.review.reviewer import decisions_in
+from pincite.pipeline.session import Session
 from pincite.pipeline.storage.scopes import named
 from pincite.pipeline.teaching.unlearning import Untaught, withdraw
 

@@ -9,8 +9,8 @@ from pydantic import TypeAdapter
 
 from pincite.pipeline import Answer, Citation, Document, Library, LibraryError, Playbook, Record
 from pincite.pipeline.answering.scope import Scope
-from pincite.pipeline.batches.engine import Engine
 from pincite.pipeline.core.reanchoring import reanchored
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.retrieval.routing import route
 from pincite.pipeline.storage.scopes import named, scope_of

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from pincite.pipeline import Decision, Library, PinciteError, Playbook
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.playbooks import yaml_file
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.yaml_editing import with_items

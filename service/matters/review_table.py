@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pincite.pipeline import Library, Playbook, Review
-from pincite.pipeline.batches.engine import Engine, JobOptions, Task
+from pincite.pipeline.engine import Engine
+from pincite.pipeline.engine.tasks import JobOptions, Task
 from pincite.pipeline.review import particulars
 from pincite.pipeline.review.item_history import ItemHistory
 from pincite.pipeline.review.reviewer import Family, Reviewer, families

@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from pincite.pipeline import Answer, Document, Library, Playbook
-from pincite.pipeline.batches.engine import JobOptions, Task, fingerprint
-from pincite.pipeline.batches.rows import Row, checked
+from pincite.pipeline.batches.rows import checked
 from pincite.pipeline.core.answer import ANSWER_JSON
 from pincite.pipeline.core.reanchoring import reanchored
+from pincite.pipeline.engine.tasks import JobOptions, Row, Task, fingerprint
 from pincite.pipeline.errors import NotInLibrary
 from pincite.pipeline.playbooks.items import Item
 from pincite.pipeline.playbooks.values import Value

@@ -8,7 +8,8 @@ from openpyxl import Workbook
 
 from pincite.pipeline import Library, Models, ModelUnavailable, PinciteError, Settings
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batches.rows import Row, read_rows
+from pincite.pipeline.batches.rows import read_rows
+from pincite.pipeline.engine.tasks import Row
 from tests.samples import agreement
 
 TEXTS = {f"{law}.txt": agreement("Agreement", f"{law} Mills Ltd", "Tern Inc.", law) for law in ("Ohio", "Utah")}

@@ -14,7 +14,7 @@ from pincite.evals.grid import grid
 from pincite.evals.scaling import compare_scalings
 from pincite.pipeline import Answer, PinciteError, ServerError
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.files import replacing
 from pincite.service.matters.job_requests import BatchRequest
 from pincite.service.matters.stored_batch import StoredBatch

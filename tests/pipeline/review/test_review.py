@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from pincite.pipeline import PinciteError, Span
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.engine import Engine
 from tests.samples import CONTRACT, agreement, lines, pdf
 
 LAW = "Governing Law"

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from pincite.pipeline import Library, Playbook
-from pincite.pipeline.batches.engine import Engine
 from pincite.pipeline.documents import formats
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.review import reviewer
 from pincite.pipeline.review.reviewer import Reviewer, families
 from pincite.pipeline.review.stored_cells import present_version

@@ -11,7 +11,7 @@ from PIL import Image
 
 from pincite.pipeline import ModelUnavailable
 from pincite.pipeline.answering.answerer import Answerer
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.engine import Engine
 from pincite.service.matters.backup import back_up
 from tests.samples import CONTRACT, agreement, lines, pdf
 from tests.service.calls import finished, run_job, upload

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 from pincite.pipeline import Answer, Library
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.answering.small_reader.answerer import SmallAnswerer
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.engine import Engine
 from pincite.service.cli import main
 from pincite.service.matters.job_requests import BatchRequest
 from pincite.service.matters.stored_batch import StoredBatch

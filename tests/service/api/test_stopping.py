@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from pincite.pipeline.batches.engine import Engine
+from pincite.pipeline.engine import Engine
 from pincite.pipeline.storage.store import Store
 from pincite.service.matters.queues import Patience
 from tests.service.calls import finished, until, upload, zipped

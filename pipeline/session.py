@@ -1,17 +1,22 @@
 """An open library: its store, indexer and engine, and the lock that threads share. Every job runs on one."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 
 from pincite.pipeline.answering.answerer import Answerer
 from pincite.pipeline.answering.reviewed import ReviewedColumns
+from pincite.pipeline.batches.batch import Batch, run_batch
 from pincite.pipeline.batches.cluster import Cluster
-from pincite.pipeline.batches.engine import Answers, Engine, JobOptions, Task
+from pincite.pipeline.batches.journal import Journal
 from pincite.pipeline.core.answer import Answer, Mode
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.documents.document import Document
+from pincite.pipeline.engine import Engine
+from pincite.pipeline.engine.tasks import Answers, JobOptions, Row, Task
 from pincite.pipeline.errors import LibraryError, UnreadableFile
 from pincite.pipeline.files import Outputs
 from pincite.pipeline.models import Models
@@ -19,7 +24,7 @@ from pincite.pipeline.settings import SETTINGS_FILE
 from pincite.pipeline.storage.clusters import update_clusters
 from pincite.pipeline.storage.indexer import Added, Indexer, find_files, require_all_added
 from pincite.pipeline.storage.records import Record
-from pincite.pipeline.storage.scopes import as_list, named, scope_of
+from pincite.pipeline.storage.scopes import as_list, named, scope_of, scope_of_row
 from pincite.pipeline.storage.store import Store
 
 _TRIES = 3
@@ -148,6 +153,14 @@ class Session:
             for task in tasks:
                 with self.lock:
                     yield from self.engine.work(task, options)
+
+    def batch(
+        self, rows: Sequence[Row | Answer], options: JobOptions, journal: Journal, ray: str | None
+    ) -> Counter[str]:
+        with self.transaction():
+            self.scope()  # What would fail every row fails now, before the output is touched.
+            batch = Batch(rows, options, self.engine, partial(scope_of_row, self.store))
+        return run_batch(batch, partial(self.work, ray=ray), journal, self.models.progress)
 
     def outputs(self, job: str, inputs: Iterable[Path] = (), replace: bool = False) -> Outputs:
         own = (

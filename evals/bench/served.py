@@ -155,7 +155,7 @@ def _across(folder: Path, settings: Settings, day: str) -> tuple[float, float, f
 
 def _timed(work: Callable[[], object], process: psutil.Process | None = None) -> tuple[float, float]:
     """The seconds that it takes, and the CPU seconds of that process, or of this one."""
-    clock = (lambda: sum(process.cpu_times()[:2])) if process else time.process_time
+    clock: Callable[[], float] = (lambda: sum(process.cpu_times()[:2])) if process else time.process_time
     before = clock()
     return seconds(work), clock() - before
 

@@ -48,7 +48,7 @@ def later_papers_in(records: Sequence[Record]) -> dict[Record, list[LaterPaper]]
     tops = {record: _Top.of(record) for record in records}
     holding = defaultdict[str | Decimal, set[Record]](set)
     for record, top in tops.items():
-        for key in (*top.words, *top.dates):
+        for key in top.words | top.dates:
             holding[key].add(record)
     pairs = set[tuple[Record, Record]]()
     for record, top in tops.items():

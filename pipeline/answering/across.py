@@ -18,7 +18,7 @@ from pincite.pipeline.answering.schema import Column, Plan
 from pincite.pipeline.answering.scope import unread_pages
 from pincite.pipeline.answering.stored import Stored
 from pincite.pipeline.answering.tabulation import Row, faults_of, judged, result_of
-from pincite.pipeline.core.answer import Answer, Statement, TableRow, Term
+from pincite.pipeline.core.answer import Answer, EntryKind, Statement, TableRow, Term
 from pincite.pipeline.core.evidence import Finding, cite
 from pincite.pipeline.core.ledger import Ledger
 from pincite.pipeline.core.question import Question
@@ -68,7 +68,7 @@ def across(
         rows.append(row := judged(Row(contract.papers[0].name, cells), plan))
         ledger.shown += (span for cell in cells.values() for span in cell.shown)
         ledger.readings += contract.ledger.readings
-        kind = "open" if row.counts is None else "finding"
+        kind: EntryKind = "open" if row.counts is None else "finding"
         entries.append(ledger.enter(kind, row.name, "; ".join(map(_said, cells.values())), _cited(row), (), row.reason))
     tabulated = _tabulated(rows, plan, sum(each.reviewed for each in contracts), stored)
     finding = tabulated.finding

@@ -98,7 +98,8 @@ def keep_columns(columns: Sequence[TableColumn], path: Path) -> list[Item]:
             title = column.name.replace("_", " ").strip()
             is_free = title and title_key(title) not in (item.key for item in items)
             title = title[0].upper() + title[1:] if is_free else column.question
-            items.append(Item(title=title, question=column.question, type=_ITEM_TYPES.get(column.type, "text")))
+            given = {"title": title, "question": column.question, "type": _ITEM_TYPES.get(column.type, "text")}
+            items.append(Item.model_validate(given))
     if items[before:]:
         text = yaml_editing.with_items(present.text, None, items) if present else yaml_file.dump(path.stem, items)
         with replacing(path) as draft:

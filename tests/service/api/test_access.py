@@ -26,6 +26,7 @@ BODIES = {
     "ask": {"json": {"question": "Which law governs?"}},
     "ask_streamed": {"json": {"question": "Which law governs?"}},
     "start_question": {"json": {"question": "Which law governs?"}},
+    "correct_details": {"json": {"status": "signed"}},
     "put_playbook": {"json": {"yaml": "items: [{title: A, question: B}]"}},
     "create_playbook": {"json": {"yaml": "{name: Other, items: [{title: A, question: B}]}"}},
     "draft_playbook": {"json": {"questions": "Is there a cap?"}},
@@ -116,7 +117,7 @@ def test_roles_and_revoking(light):
 
     admins = {"metrics", "create_matter", "delete_matter", "delete_document", "delete_playbook"}
     admins |= {"list_keys", "create_key", "change_key", "revoke_key"}
-    reviewers = {"upload", "decide", "start_job", "cancel_job", "delete_job", "delete_answer"}
+    reviewers = {"upload", "correct_details", "decide", "start_job", "cancel_job", "delete_job", "delete_answer"}
     reviewers |= {"put_playbook", "create_playbook", "draft_playbook", "undo_teaching", "add_item"}
     assert refused(reader) == admins | reviewers
     assert refused(reviewer) == admins

@@ -48,12 +48,20 @@ class _Parties(NamedTuple):
 
     names: list[list[str]]
     said: frozenset[str]
+    headed: frozenset[str]  # The words of its title and its opening.
+    title: list[str]
+    is_letter: bool  # It names companies, but with no "between".
 
     @classmethod
     def of(cls, record: Record) -> "_Parties":
-        return cls(
-            party_names(record), frozenset(words(f"{' '.join(record.details.parties)} {record.details.opening}"))
-        )
+        details, names = record.details, party_names(record)
+        opening, title = frozenset(words(details.opening)), words(details.title or "")
+        is_letter = not names and bool(_COMPANY.search(f"{details.title or ''}\n{details.opening}"))
+        return cls(names, opening.union(words(" ".join(details.parties))), opening.union(title), title, is_letter)
+
+    def is_to_others(self, other: "_Parties") -> bool:
+        """Whether it is a letter that names none of the other's parties."""
+        return self.is_letter and bool(other.names) and not any(map(self.headed.issuperset, other.names))
 
     def may_be(self, other: "_Parties") -> bool:
         """Also where either has none that are known."""
@@ -90,30 +98,24 @@ def _bases_of(amendment: Record, contracts: _Contracts) -> BaseDocuments:
     """The documents that it may amend: those of its parties, by the title and date that it recites."""
     opening = f"{amendment.details.title or ''}\n{amendment.details.opening}"
     own = _Parties.of(amendment)
-    candidates = [record for record, parties in contracts if own.may_be(parties)]
-    candidates = [r for r in candidates if not _is_to_others(amendment, r) and not _is_to_others(r, amendment)]
+    candidates = {
+        record: parties
+        for record, parties in contracts
+        if own.may_be(parties) and not own.is_to_others(parties) and not parties.is_to_others(own)
+    }
     recited = {sole_quantity(match[1]) for match in _RECITED_DATE.finditer(opening)} - {None}
     dates = {each.value for each in recited if each} - {dated(amendment)}
-    titled = [record for record in candidates if is_recited(record.details.title or "", opening)]
+    titled = [record for record, parties in candidates.items() if is_recited(parties.title, own.headed)]
     unnamed = not _NAMED_AGREEMENT.search(_AMENDING.sub("", opening))
     fitting = titled or [record for record in candidates if unnamed or not record.details.title]
-    related = [record for record in candidates if party_names(record) and party_names(amendment)]
-    if matching := [record for record in fitting or related if dated(record) in dates]:
+    related = [record for record, parties in candidates.items() if parties.names and own.names]
+    if matching := [record for record in fitting or related if dates and dated(record) in dates]:
         return BaseDocuments(matching, len(matching) == 1)
     return BaseDocuments(fitting or related, len(fitting) == 1 and not (dates and dated(fitting[0])))
 
 
-def _is_to_others(letter: Record, other: Record) -> bool:
-    """A letter names its parties with no "between". Whether it names companies, but none of the other's parties."""
-    opening = f"{letter.details.title or ''}\n{letter.details.opening}"
-    if party_names(letter) or not party_names(other) or not _COMPANY.search(opening):
-        return False
-    return not any(map(set(words(opening)).issuperset, party_names(other)))
-
-
-def is_recited(title: str, opening: str) -> bool:
-    """In full, by its initials, or without a first word such as "Master"."""
-    own, said = words(title), set(words(opening))
+def is_recited(own: list[str], said: frozenset[str]) -> bool:
+    """Whether a title's words are among those said: in full, by its initials, or without a first word like "Master"."""
     shortened = own[1:] if own[1:] not in (["agreement"], ["contract"]) else own
     return bool(own) and (said.issuperset(shortened or own) or (len(own) > 2 and "".join(w[0] for w in own) in said))
 

@@ -27,6 +27,8 @@ class _Top:
 
     record: Record
     words: frozenset[str]
+    title: list[str]
+    opening: frozenset[str]
     parties: frozenset[frozenset[str]]
     day: Decimal | None
     dates: frozenset[Decimal]
@@ -34,9 +36,11 @@ class _Top:
     @classmethod
     def of(cls, record: Record) -> "_Top":
         details = record.details
-        said = frozenset(words(" ".join((details.title or "", *details.parties, details.opening))))
+        title, opening = words(details.title or ""), frozenset(words(details.opening))
+        said = opening.union(title, words(" ".join(details.parties)))
         dates = (each.quantity.value for each in find_dates(details.opening))
-        return cls(record, said, frozenset(map(frozenset, party_names(record))), dated(record), frozenset(dates))
+        parties = frozenset(map(frozenset, party_names(record)))
+        return cls(record, said, title, opening, parties, dated(record), frozenset(dates))
 
     def shared_parties(self, other: "_Top") -> int:
         """Parties are often misread at one document's top, so either one's list will do."""
@@ -74,11 +78,11 @@ def _later(paper: _Top, contract: _Top) -> LaterPaper | None:
     own, base = paper.record.details, contract.record.details
     if own.is_set_aside or base.is_set_aside or own.amends or (own.by_person and own.by_person.is_later_paper is False):
         return None
-    is_namesake = words(own.title or "") == words(base.title or "")
+    is_namesake = paper.title == contract.title
     is_dated_later = bool(paper.day and contract.day and paper.day > contract.day)
     is_short = own.characters <= min(_SHORT, base.characters - 1)
     by_date = contract.day in paper.dates and is_dated_later
-    by_title = not is_namesake and len(words(base.title or "")) > 1 and is_recited(base.title or "", own.opening)
+    by_title = not is_namesake and len(contract.title) > 1 and is_recited(contract.title, paper.opening)
     if (shared := paper.shared_parties(contract)) < 2:
         return LaterPaper(paper.record, recites=True) if shared and by_date and by_title else None
     if by_date or (by_title and (is_dated_later or is_short)):

@@ -26,7 +26,8 @@ class Scope:
         self.records = records
         self.reviewed = reviewed
         self._rankings: dict[Question, Ranking] = {}
-        self._links = self._all_links()  # Now, since a cached_property must not wait for the store.
+        # Now, since the library may change meanwhile, and a cached_property must not wait for the store.
+        self._amendments, self._papers = searcher.amendments(), searcher.later_papers()
 
     def search(self, question: Question) -> Ranking:
         if question not in self._rankings:
@@ -74,13 +75,13 @@ class Scope:
         within = set(read)
         links = [
             (later, "amends" if bases.sure else "may amend", base)
-            for later, bases in self.searcher.amendments().items()
+            for later, bases in self._amendments.items()
             for base in bases.records
         ]
         known = {(later, base) for later, _, base in links}
         links += (
             (paper.record, "may bear on", base)
-            for base, papers in self.searcher.later_papers().items()
+            for base, papers in self._papers.items()
             for paper in papers
             if paper.recites and (paper.record, base) not in known
         )
@@ -94,9 +95,10 @@ class Scope:
     def _by_name(self) -> dict[str, Record]:
         return {record.name: record for record in self.records}
 
-    def _all_links(self) -> list[tuple[Record, Record, bool]]:
+    @cached_property
+    def _links(self) -> list[tuple[Record, Record, bool]]:
         """Each later paper with a contract, and whether it surely belongs to that one."""
-        amendments, papers = self.searcher.amendments().items(), self.searcher.later_papers().items()
+        amendments, papers = self._amendments.items(), self._papers.items()
         links = [(later, base, bases.sure) for later, bases in amendments for base in bases.records]
         return links + [(paper.record, base, paper.recites) for base, later in papers for paper in later]
 

@@ -30,7 +30,13 @@ _SAW = "? IN (SELECT key FROM json_each(body, '$.versions'))"  # A decision's ro
 _SIZE = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 _LARGEST_SNAPSHOT = 2 * 10**9  # SQLite serializes no more.
 _FORMER_INDEX = "vectors.faiss"  # Of formats 2 and 3. Left there, it would keep the vectors of removed documents.
+_ID_NOW = "(SELECT id FROM documents WHERE name = ? AND first_chunk = ? AND sha256 = ?)"  # Given `_same_text`.
 _RECORD = "SELECT id, name, source, sha256, format, extractor, details, first_chunk, chunk_count FROM documents"
+
+
+def _same_text(record: Record) -> tuple[str, int, str]:
+    """What stays when a correction of its details gives a document another id."""
+    return record.name, record.chunk_ids.start, record.origin.sha256
 
 
 class Store:
@@ -86,10 +92,10 @@ class Store:
             return list(self._records.values())
 
     def gone(self, records: Sequence[Record]) -> list[Record]:
-        """Those that have been removed or replaced."""
-        query = "SELECT id FROM documents WHERE id IN (SELECT value FROM json_each(?))"
-        present = {key for (key,) in self._rows(query, json.dumps([record.id for record in records]))}
-        return [record for record in records if record.id not in present]
+        """Those that have been removed or replaced. One whose details were corrected still has the same text."""
+        query = "SELECT name, first_chunk, sha256 FROM documents WHERE name IN (SELECT value FROM json_each(?))"
+        present = set(self._rows(query, json.dumps([record.name for record in records])))
+        return [record for record in records if _same_text(record) not in present]
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self.transaction():
@@ -108,10 +114,10 @@ class Store:
         ]
 
     def _load_document(self, record: Record) -> Document:
-        query = "SELECT text, navigation, words FROM contents WHERE document = ?"
+        query = f"SELECT text, navigation, words FROM contents WHERE document = {_ID_NOW}"
         with self.transaction():
             if (document := self._in_use.get(record)) is None:
-                ((text, navigation, words),) = self._rows(query, record.id)
+                ((text, navigation, words),) = self._rows(query, *_same_text(record))
                 source_map = SourceMap.restored(words, navigation)
                 document = self._in_use[record] = Document(record.name, text, source_map, record.origin.version)
             return document
@@ -130,8 +136,8 @@ class Store:
         return {row[0]: (Span(*row[1:4]), row[4]) for row in rows}
 
     def chunks_within(self, record: Record, start: int, end: int) -> list[int]:
-        query = "SELECT id FROM chunks WHERE document = ? AND start < ? AND end > ? ORDER BY id"
-        return [row[0] for row in self._rows(query, record.id, end, start)]
+        query = f"SELECT id FROM chunks WHERE document = {_ID_NOW} AND start < ? AND end > ? ORDER BY id"
+        return [row[0] for row in self._rows(query, *_same_text(record), end, start)]
 
     def chunks_ever(self) -> int:
         used = self._db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'").fetchone()
@@ -270,7 +276,7 @@ class Store:
         if self.read_only:
             return
         with self.transaction(write=True):
-            if all(self.named(record.name) == record for record in quoted):
+            if not self.gone(quoted):
                 names = json.dumps([record.name for record in quoted])
                 self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", (slot, fingerprint, names, body))
 

@@ -61,10 +61,13 @@ class TermTables:
             self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
     def _matching(self, expression: str, scope: Sequence[Record]) -> dict[int, int]:
-        query = "SELECT id, document FROM {0} JOIN chunks ON id = {0}.rowid WHERE {0} MATCH ?"
+        query = (
+            "SELECT chunks.id, name FROM {0} JOIN chunks ON chunks.id = {0}.rowid"
+            " JOIN documents ON documents.id = document WHERE {0} MATCH ?"
+        )
         rows = (row for table in self._tables() for row in self._db.execute(query.format(table), (expression,)))
-        ids = {record.id for record in scope}
-        return {chunk: document for chunk, document in rows if document in ids}
+        ids = {record.name: record.id for record in scope}  # By name, since a correction meanwhile gives another id.
+        return {chunk: ids[name] for chunk, name in rows if name in ids}
 
     def _tables(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT name FROM term_tables ORDER BY first_chunk")]

@@ -141,6 +141,19 @@ def test_a_stored_reading_holds_for_one_day_and_one_file_and_goes_with_its_docum
         assert "box.txt" not in store.written_since(0, 0) and "ash.txt" in store.written_since(0, 0)
 
 
+def test_details_that_a_review_confirms_meanwhile_do_not_start_it_again(leases):
+    library, reader = leases
+
+    def reply(request):
+        for name in LEASES:
+            library.set(name, title=f"Lease {len(reader.prompts)}")
+        return read_the_value(request)
+
+    reader.plans(columns=[NOTICE], result="highest", result_column="notice")
+    reader.replies(reply)
+    assert library.ask("The longest?").answer == "box.txt: 1 year" and len(reader.requests()) == 5
+
+
 def test_named_contracts_are_compared_in_one_reading(leases):
     library, reader = leases
     reader.plans(documents=["ash.txt", "fir.txt"])

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 import torch
-from tokenizers import Tokenizer, pre_tokenizers
+from tokenizers import Tokenizer, normalizers, pre_tokenizers
 from tokenizers.models import WordLevel
 from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen3Config
 
@@ -79,6 +79,7 @@ def measure(setup: Setup, shape: dict[str, Any] = QWEN3_8B) -> Iterator[Line]:
 def number_tokenizer() -> Any:
     """Each number below a thousand is a token."""
     plain = Tokenizer(WordLevel({str(number): number for number in range(_WORDS)}, "0"))
+    plain.normalizer = normalizers.Replace("B", "1")  # Adapting finds where a text starts by telling "A" from "B".
     plain.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     template = "{% for message in messages %}1 {{ message.content }} {% endfor %}2"
     return PreTrainedTokenizerFast(tokenizer_object=plain, chat_template=template, eos_token="999")  # type: ignore[no-untyped-call]

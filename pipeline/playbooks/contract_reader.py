@@ -205,7 +205,7 @@ class ContractReader:
         if self._scan.was_taught(item) and (taught := self._scan.sure_of(item)):
             reason = "These passages are like those that the playbook was taught, but the reader twice found it absent."
             return Finding("needs_review", tuple(taught), reason=reason)
-        return Finding("not_found", reason="The reader read all of the contract, and it does not provide this.")
+        return Finding("not_found", reason="The whole contract was read, and it does not provide this.")
 
 
 def _failed(reading: ItemReading | PinciteError) -> bool:

@@ -12,8 +12,6 @@ from pincite.pipeline.review.exports.writing import pincites, printable
 from pincite.pipeline.review.overview import PRIORITIES, TO_CHECK, Concern, concerns, overview
 from pincite.pipeline.review.table import Cell, Review, ReviewRow, best_sentence
 
-_MOST_QUOTES = 3
-
 
 def report(review: Review) -> bytes:
     title = f"Red-flag report: {review.matter or review.playbook}"
@@ -25,13 +23,13 @@ def report(review: Review) -> bytes:
     lines = [
         [
             _name(row),
-            "\n".join(row.parties),
+            ";\n".join(row.parties),
             row.date or "",
             *(_count(row, counts[row.document, p]) for p in PRIORITIES),
         ]
         for row in review.rows
     ]
-    add_table(file, ["Contract", "Parties", "Date", *PRIORITIES], lines, (4.7, 4, 2.5, 1.2, 1.8, 1.2, 1.6))
+    add_table(file, ["Contract", "Parties", "Date", *PRIORITIES], lines, (4.2, 3.7, 2.3, 1.5, 2.1, 1.4, 1.8))
     for priority, group in groupby(enumerate(found, 1), lambda each: each[1].priority):
         file.add_heading("Points to check" if priority == TO_CHECK else f"Findings of {priority.lower()} severity", 2)
         for number, concern in group:
@@ -62,7 +60,7 @@ def _add_concern(file: Any, number: int, concern: Concern) -> None:
             write(paragraph(), said)
         if terms := _terms(cell):
             write(paragraph(), terms)
-        for cited in cell.live_citations[:_MOST_QUOTES] if cell.sentence else best_sentence(cell.citations):
+        for cited in cell.live_citations if cell.sentence else best_sentence(cell.citations):
             quote = paragraph()
             quote.paragraph_format.left_indent = quote.paragraph_format.right_indent = Cm(0.8)
             write(quote, f"“{' '.join(cited.quote.split())}” ").italic = True

@@ -30,7 +30,11 @@ def test_the_gpu_part_on_a_tiny_shape_reaches_factor_4(models):
     shape = gpu.QWEN3_8B | {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "head_dim": 8}
     shape |= {"vocab_size": 1000, "max_position_embeddings": 512}
     measures = [line.measure for line in gpu.measure(Setup(models, None, None, 64), shape)]
-    assert measures[::2] == ["prefill of 128", "prefill of 512", "prefill of 2,048"]
+    assert [each for each in measures if each.startswith("prefill")] == [
+        "prefill of 128",
+        "prefill of 512",
+        "prefill of 2,048",
+    ]
 
 
 def test_both_fast_attentions_equal_the_plain_one():

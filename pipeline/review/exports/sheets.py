@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.worksheet.hyperlink import Hyperlink
@@ -26,6 +26,7 @@ _LINE = Side("thin", color="D9D9D9")
 _BORDER = Border(_LINE, _LINE, _LINE, _LINE)
 _WRAPPED = Alignment("left", "top", wrap_text=True)
 _FONT = Font("Calibri", 10)
+_STYLE = "Pincite"  # By name, since openpyxl hashes a font or a border anew for each cell that is given one.
 _HEAD = Font("Calibri", 10, True, color="FFFFFF")
 _FAINT = Font("Calibri", 10, color="6B6B6B")
 _LINK = Font("Calibri", 10, color="0B57A4", underline="single")
@@ -74,7 +75,7 @@ class Sheet:
         cells, lines = [], 1
         for number, (value, width) in enumerate(zip(values, self._widths, strict=True), 1):
             cell = self._sheet.cell(self.rows, number)
-            cell.font, cell.alignment, cell.border = _FONT, _WRAPPED, _BORDER
+            cell.style = _STYLE
             if isinstance(value, str) and value:
                 text = printable(value[:_MAX_IN_A_CELL])
                 cell.value = f"{text} [the rest is past a cell's limit]" if len(value) > _MAX_IN_A_CELL else text
@@ -124,6 +125,7 @@ def sortable(day: date) -> date | str:
 def new_book(title: str) -> Workbook:
     book = Workbook()
     book.remove(book.worksheets[0])
+    book.add_named_style(NamedStyle(_STYLE, _FONT, border=_BORDER, alignment=_WRAPPED))
     book.properties.creator = "Pincite"
     book.properties.title = printable(title)
     return book

@@ -6,6 +6,7 @@ Given a mask, transformers copies the keys for every head that shares them, and 
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend
 from torch.nn.attention.bias import causal_lower_right
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
@@ -13,6 +14,8 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 NAME = "pincite"
+# Without cuDNN's, under which decoding on an H100 is less than half as fast.
+KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _on_cpu = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
 
 

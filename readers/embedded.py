@@ -14,6 +14,7 @@ from typing import Any
 import torch
 from llguidance import LLTokenizer
 from llguidance.hf import from_tokenizer
+from torch.nn.attention import sdpa_kernel
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from pincite.readers import attention
@@ -100,7 +101,7 @@ class EmbeddedReader:
 
     @contextmanager
     def _running(self) -> Iterator[None]:
-        with self._turn, torch.inference_mode(), out_of_memory_as_overflow():
+        with self._turn, torch.inference_mode(), sdpa_kernel(attention.KERNELS), out_of_memory_as_overflow():
             try:
                 yield
             except RuntimeError:

@@ -40,11 +40,12 @@ def weight_bytes(config: Any, device: str, dtype: torch.dtype) -> int:
 
 
 def load_model(kind: Any, folder: Path, device: str, dtype: torch.dtype, on_progress: OnProgress | None = None) -> Any:
+    """Left to itself, transformers would fetch kernels from the hub, and run them."""
     if device != "cpu":
-        return kind.from_pretrained(folder, dtype=dtype).to(device).eval()
+        return kind.from_pretrained(folder, dtype=dtype, use_kernels=False).to(device).eval()
 
     def mapped() -> Any:
-        return kind.from_pretrained(folder, dtype="auto").requires_grad_(False)
+        return kind.from_pretrained(folder, dtype="auto", use_kernels=False).requires_grad_(False)
 
     model = mapped()
     if names := _large_layers(model):

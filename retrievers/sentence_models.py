@@ -22,7 +22,7 @@ _ALONE_TOGETHER = 256
 
 class TorchEmbedding:
     def __init__(self, name: str, folder: Path, device: str, dtype: torch.dtype) -> None:
-        self.module = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": dtype}).eval()
+        self.module = SentenceTransformer(str(folder), device=device, model_kwargs=_options(dtype)).eval()
         self.prompts = {role: prompt or "" for role, prompt in self.module.prompts.items()}
         if "e5-" in Path(name).name.lower() and not self.prompts.get("query"):
             self.prompts.update(_E5_PROMPTS)
@@ -67,7 +67,7 @@ class TorchEmbedding:
 
 class TorchScoring:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype) -> None:
-        self.module = CrossEncoder(str(folder), device=device, model_kwargs={"dtype": dtype})
+        self.module = CrossEncoder(str(folder), device=device, model_kwargs=_options(dtype))
         self._task = TASK if "<Instruct>" in str(self.module.tokenizer.chat_template) else None
         # The template and the instruction, with a token to spare where each text joins them.
         framing = self.module.preprocess([("a", "a")], prompt=self._task)["input_ids"].shape[1]
@@ -86,3 +86,8 @@ class TorchScoring:
                 show_progress_bar=False,
             )
         return list(map(float, logits))
+
+
+def _options(dtype: object) -> dict[str, Any]:
+    """Left to itself, transformers would fetch kernels from the hub, and run them."""
+    return {"dtype": dtype, "use_kernels": False}

@@ -26,7 +26,7 @@ class Trainer:
     def __init__(self, folder: Path, device: str, recipe: Recipe) -> None:
         self._recipe, self._device = recipe, device
         torch.manual_seed(recipe.seed)
-        model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype="auto")
+        model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype="auto", use_kernels=False)
         self._stored_type, dtype = model.dtype, best_dtype(device)
         for parameter in model.parameters():  # Not its buffers: the rotary table must stay in float32.
             parameter.data = parameter.data.to(device, dtype)

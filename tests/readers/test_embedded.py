@@ -40,6 +40,10 @@ def test_chunked_prefill_and_decoding_equal_the_librarys_own(qwen, monkeypatch):
     assert set(steps) <= {6, 7}
 
 
+def test_no_kernel_may_be_fetched_from_the_hub(qwen):
+    assert not EmbeddedReader(qwen, "cpu", torch.float32).model.use_kernels
+
+
 def test_a_cached_answer_equals_an_uncached_one(qwen):
     warm, cold = (EmbeddedReader(qwen, "cpu", torch.float32, cache_bytes=size) for size in (2**20, 0))
     ask(warm, "Who bought?")

@@ -76,7 +76,7 @@ class Loop:
         gatherer, ledger = self.gatherer, self.asker.ledger
         size = characters(gatherer.focus)
         if self.mode != "auto":
-            ledger.ran(self.mode, "It was asked for.")
+            ledger.ran(self.mode, "You chose this mode.")
         if self.mode == "window":
             longest = self.asker.models.reader.longest
             if size > MOST_CHARACTERS_A_TOKEN * longest:
@@ -84,8 +84,8 @@ class Loop:
             self._read_whole.update(gatherer.focus)
             return self._turn(gatherer.whole(gatherer.focus))
         if self.whole_first or (size <= GIVEN_WHOLE and self._fits(self._turn(gatherer.whole(gatherer.focus)))):
-            return self._whole(gatherer.focus, (), "The scope is read whole.")
-        ledger.ran("rag", "The best clauses are cheapest to read.")
+            return self._whole(gatherer.focus, (), "The documents are read in full.")
+        ledger.ran("rag", "The most relevant clauses are read first.")
         for share in (1, 0.5, 0.2, 0):
             turn = self._turn(gatherer.best_clauses(self.question, self.searches, share), outlined=share == 1)
             if self._fits(turn):
@@ -120,7 +120,7 @@ class Loop:
         # Silence, on all of the question or on a part, takes a reading of everything.
         if (is_unanswered or draft.silent) and self._unread and self._may_read_all(is_unanswered):
             self._note("open", self.question.text, draft, "What was read so far does not settle all of it.")
-            return self._whole(self.gatherer.focus, draft.claims, "The best clauses did not settle it.")
+            return self._whole(self.gatherer.focus, draft.claims, "The best clauses left it open, so all is read.")
         if reply.status == "more":
             return Finding("needs_review", draft.evidence, reason=f"The reader could not settle it. {reply.notes}")
         if reply.status == "not_found":
@@ -146,7 +146,8 @@ class Loop:
             self._asked.append(f"{said} ({outcome})")
             self._entry = self.asker.ledger.note("search", "The reader asks for:", said, (), (self._entry,), outcome)
         if wanted:
-            return self._whole(gatherer.scope.with_papers(wanted), draft.claims, "The reader asked for it.", found)
+            why = "The reader asked for a whole document."
+            return self._whole(gatherer.scope.with_papers(wanted), draft.claims, why, found)
         self.asker.ledger.ran("staged", "The reader asked for more.")
         return self._fitted([*gatherer.with_context([*gatherer.around(draft.evidence), *found])], draft.claims)
 
@@ -164,7 +165,7 @@ class Loop:
         if self._fits(turn):
             return turn
         ledger = self.asker.ledger
-        ledger.ran("staged", "It is past the reader's window, and is read in slices.")
+        ledger.ran("staged", "The text is too long for the reader's window, so it is read in slices.")
         slices = self.asker.slices(prompts.READING, turn.material, self._rest)
         requests = [
             prompts.asking(each.text, self.question, [prompts.of_slice(number, len(slices))])

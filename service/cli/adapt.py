@@ -12,7 +12,9 @@ from pincite.service.cli.options import open_library
 
 @click.command()
 @click.argument("model")
-@click.option("--to", "target", required=True, type=click.IntRange(1), metavar="TOKENS", help="The window wanted.")
+@click.option(
+    "--to", "target", required=True, type=click.IntRange(1), metavar="TOKENS", help="The context length wanted."
+)
 @click.option("--texts", required=True, type=options.PATHS, metavar="FOLDER", help="Documents to train on.")
 @click.option(
     "--tokens",
@@ -22,10 +24,14 @@ from pincite.service.cli.options import open_library
     help="Input tokens to train on.  [default: 300,000 on a CPU, 10 million on CUDA]",
 )
 @options.several(
-    "--buckets", kind=click.INT, about="Real lengths of sequences.  [default: 512,1024; on CUDA 1024,4096,8192]"
+    "--buckets", kind=click.INT, about="Training sequence lengths.  [default: 512,1024; on CUDA 1024,4096,8192]"
 )
 @click.option(
-    "--tolerance", default=0.03, type=click.FloatRange(0), show_default=True, help="How far short tasks may fall."
+    "--tolerance",
+    default=0.03,
+    type=click.FloatRange(0),
+    show_default=True,
+    help="How much worse short prompts may get.",
 )
 @click.option("--output", "-o", required=True, type=options.FOLDER, help="For the adapted model and its report.")
 @options.seed

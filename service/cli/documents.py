@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.PATHS)
-@click.option("--replace", is_flag=True, help="Let a file take the name of a different one.")
+@click.option("--replace", is_flag=True, help="Replace a document of the same name from another path.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="A label to filter by. Repeatable.")
 @options.password
 @options.ray
@@ -70,7 +70,11 @@ def list_documents(library: Path, as_json: bool) -> None:
 @click.option("--title", help="Its title.")
 @click.option("--party", "parties", multiple=True, metavar="NAME", help="A party. Give it once for each.")
 @click.option("--date", metavar="DATE", help="Its own date, such as 2027-03-31.")
-@click.option("--status", type=click.Choice(["draft", "signed", "superseded"], case_sensitive=False))
+@click.option(
+    "--status",
+    type=click.Choice(["draft", "signed", "superseded"], case_sensitive=False),
+    help="Whether it is in force.",
+)
 @click.option("--amends", metavar="NAME", help='The document that it changes, or "" for none.')
 @click.option("--reset", is_flag=True, help="Drop earlier corrections.")
 @options.library
@@ -101,7 +105,7 @@ def remove(name: str, force: bool, library: Path, as_json: bool) -> None:
 @options.library
 @options.as_json
 def text(name: str, library: Path, as_json: bool) -> None:
-    """Print exactly the text that a document's offsets count in."""
+    """Print a document's extracted text, to which the offsets of citations refer."""
     stored = open_library(library)[0].text(name)
     if as_json:
         print_json({"document": name, "text": stored})

@@ -66,9 +66,13 @@ def evaluate() -> None:
 @click.option("--judge-model", metavar="MODEL", help="Grade with this model instead.")
 @click.option("--first", type=click.IntRange(1), help="Only the first so many questions.")
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), help="Seconds, after which an answer is wrong.")
-@click.option("--price", default=1.0, type=_PRICE, show_default=True, help="Of a million input tokens.")
-@click.option("--cached-price", type=_PRICE, help="Of a million cached ones.  [default: a tenth of --price]")
-@click.option("--output-price", type=_PRICE, help="Of a million output tokens.  [default: four times --price]")
+@click.option("--price", default=1.0, type=_PRICE, show_default=True, help="The price of a million input tokens.")
+@click.option(
+    "--cached-price", type=_PRICE, help="The price of a million cached tokens.  [default: a tenth of --price]"
+)
+@click.option(
+    "--output-price", type=_PRICE, help="The price of a million output tokens.  [default: four times --price]"
+)
 @options.seed
 @options.models
 @options.as_json
@@ -126,7 +130,7 @@ def compare(
 @evaluate.command()
 @_output("grid")
 @options.several("--lengths", kind=click.INT, about="Prompt tokens.  [default: 2000,4000]")
-@options.several("--positions", kind=click.FLOAT, about="Of the evidence, from 0 to 1.  [default: 0.1,0.5,0.9]")
+@options.several("--positions", kind=click.FLOAT, about="Where facts are hidden, from 0 to 1.  [default: 0.1,0.5,0.9]")
 @options.several("--distractors", kind=click.INT, about="Look-alike statements for each fact.  [default: 0,2]")
 @options.several("--tasks", kind=click.Choice(_TASKS), about=f"Only these, of {', '.join(_TASKS)}.")
 @options.several(

@@ -41,12 +41,12 @@ password = click.option("--password", envvar="PINCITE_PASSWORD", help="Opens loc
 ray = click.option("--ray", metavar="ADDRESS", help="Spread the work over this Ray cluster. Documents are sent there.")
 separately = click.option("--separately", is_flag=True, help="Give each amendment a row of its own.")
 party = click.option(
-    "--party", multiple=True, metavar="NAME", help="Our side, so that a flag means: against us. Repeatable."
+    "--party", multiple=True, metavar="NAME", help="Our side's name or role, to flag what is against us. Repeatable."
 )
 first_pass = click.option(
-    "--first-pass", is_flag=True, help="Stop after the playbook's scorer: seconds a contract, and left unconfirmed."
+    "--first-pass", is_flag=True, help="Only run the playbook's quick scan. Its results are marked unconfirmed."
 )
-as_of = click.option("--as-of", metavar="DATE", help="What is in force on this day.  [default: today]")
+as_of = click.option("--as-of", metavar="DATE", help="Answer by the terms in force on this day.  [default: today]")
 PATHS = click.Path(path_type=Path, readable=False)
 OUTPUT = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False)
@@ -58,16 +58,18 @@ mode = click.option(
     help="rag reads the best passages, window the whole documents, staged step by step; auto (the default) chooses.",
 )
 reader: Callable[[Any], Any] = _together(
-    click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="A set of models."),
+    click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="Which set of models to use."),
     click.option(
         "--server", metavar="URL", help="Read through Ollama, vLLM or another model server. Passages are sent there."
     ),
-    click.option("--server-window", type=int, metavar="TOKENS", help="The server's window, where it does not tell."),
+    click.option(
+        "--server-window", type=int, metavar="TOKENS", help="The server's context length, if it reports none."
+    ),
     click.option("--reader", metavar="MODEL", help="Another reader: a Hugging Face name, a folder or a served model."),
 )
 models: Callable[[Any], Any] = _together(
     reader,
-    click.option("--scaling", type=click.Choice(["yarn", "linear", "ntk"]), help="How to stretch the reader's window."),
+    click.option("--scaling", type=click.Choice(["yarn", "linear", "ntk"]), help="How to extend the reader's window."),
     *(
         click.option(f"--{role}", metavar="MODEL", help=f"Another {role}: a Hugging Face name or a folder.")
         for role in ("embedder", "reranker", "checker")

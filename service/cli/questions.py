@@ -50,7 +50,9 @@ def search(
 @click.option("--explain", is_flag=True, help="Also print the ledger: each step, and what it rests on.")
 @click.option("--choice", "choices", multiple=True, help="An allowed answer. Repeatable.")
 @click.option("--output", "-o", type=options.OUTPUT, help="The table of an answer across contracts: .xlsx or .csv.")
-@click.option("--playbook", "playbooks", multiple=True, metavar="PLAYBOOK", help="Use its review's cells. Repeatable.")
+@click.option(
+    "--playbook", "playbooks", multiple=True, metavar="PLAYBOOK", help="Reuse this playbook's stored cells. Repeatable."
+)
 @click.option("--keep-in", type=options.OUTPUT, metavar="PLAYBOOK", help="Add the table's columns to this .yaml file.")
 @options.replace
 @options.as_of
@@ -127,7 +129,7 @@ def ask(
 @click.argument("questions", type=options.PATHS)
 @click.option("--output", "-o", required=True, type=options.OUTPUT, help="Answers, as JSON lines.")
 @click.option("--retrieve-only", is_flag=True, help="Rank passages and answer nothing.")
-@click.option("--playbook", metavar="PLAYBOOK", help="Answers the rows that name an item: a file, commercial or nda.")
+@click.option("--playbook", metavar="PLAYBOOK", help="For rows that name an item: a file, or a shipped playbook.")
 @options.replace
 @options.ray
 @options.as_of
@@ -180,12 +182,12 @@ def batch(
 @click.option(
     "--tokens", "--length", default=8000, type=click.IntRange(1, 10**9), show_default=True, help="Prompt tokens."
 )
-@click.option("--output", type=click.IntRange(0, 10**9), help="The output allowance.  [default: answer_tokens]")
+@click.option("--output", type=click.IntRange(0, 10**9), help="Tokens of the reply.  [default: answer_tokens]")
 @click.option("--concurrency", default=1, type=click.IntRange(1, 10**6), show_default=True, help="Requests at once.")
 @click.option(
     "--cache-type",
     type=click.Choice(["bfloat16", "float16", "float32", "int8", "fp8"]),
-    help="[default: the weights' type]",
+    help="The KV cache's type.  [default: the weights' type]",
 )
 @click.option("--profile", type=click.Choice(["cpu", "gpu", "multilingual"]), help="Plan for this profile's reader.")
 @click.option("--reader", metavar="MODEL", help="The same as MODEL.")

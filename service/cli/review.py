@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pincite.pipeline.review.decisions import Decision, Verdict
 
 
-_drafts = click.option("--drafts", is_flag=True, help="Count drafts and superseded versions too.")
+_drafts = click.option("--drafts", is_flag=True, help="Include drafts and superseded versions.")
 
 
 @click.command()
@@ -30,9 +30,9 @@ _drafts = click.option("--drafts", is_flag=True, help="Count drafts and supersed
 )
 @click.option("--markup", type=options.FOLDER, help="A folder for mark-ups to send: comments and tracked changes.")
 @click.option("--item", "items", multiple=True, metavar="TITLE", help="Only this item. Repeatable.")
-@click.option("--redo", is_flag=True, help="Work stored cells out again. Decisions stay.")
-@click.option("--as-of", metavar="DATE", help="The day on which later papers must be in force.  [default: today]")
-@click.option("--matter", metavar="NAME", help="For the report's title.  [default: the library's folder]")
+@click.option("--redo", is_flag=True, help="Read again for the cells that are stored. Decisions are kept.")
+@click.option("--as-of", metavar="DATE", help="Review the terms in force on this day.  [default: today]")
+@click.option("--matter", metavar="NAME", help="The matter's name in the report.  [default: the library's folder]")
 @_drafts
 @options.party
 @options.first_pass
@@ -68,7 +68,7 @@ def review(
 @click.command()
 @click.option("--as-of", metavar="DATE", help="The day to count from, such as 2027-03-31.  [default: today]")
 @click.option("--output", "-o", type=options.OUTPUT, help="The calendar: .ics, .xlsx or .csv.")
-@click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="Whose cells and decisions to go by.")
+@click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="Use this playbook's cells and decisions.")
 @_drafts
 @options.replace
 @options.scope
@@ -93,7 +93,7 @@ def calendar(as_of: str | None, output: Path | None, library: Path, as_json: boo
 @click.command()
 @click.argument("name")
 @click.option("--output", "-o", type=options.OUTPUT, help="The page: .docx or .md.")
-@click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="Whose flags to give.")
+@click.option("--playbook", default="commercial", metavar="PLAYBOOK", help="List what this playbook flags.")
 @options.party
 @options.first_pass
 @options.replace
@@ -123,7 +123,7 @@ def summarize(name: str, output: Path | None, library: Path, as_json: bool, **gi
 @click.option("--quote", "quotes", multiple=True, help="The words of the passage that shows it. Repeatable.")
 @click.option("--note", default="", help="A remark to keep with the decision.")
 @click.option("--by", help="Who decides.  [default: your login name]")
-@click.option("--over", type=click.IntRange(0), metavar="ID", help="The decision that you saw on the cell, or 0.")
+@click.option("--over", type=click.IntRange(0), metavar="ID", help="The id of the decision to overrule, or 0 for none.")
 @options.separately
 @options.library
 @options.models

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8400, type=click.IntRange(0, 65_535), show_default=True)
-@click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that it is reached by. Repeatable.")
+@click.option(
+    "--allow-host", "hosts", multiple=True, metavar="NAME", help="A host name to accept, such as a proxy's. Repeatable."
+)
 @click.option("--queue", default=8, type=click.IntRange(1), show_default=True, help="Questions that may wait at once.")
 @click.option("--upload-mib", default=100, type=click.IntRange(1, 500), show_default=True, help="The largest upload.")
 @options.library
@@ -113,7 +115,13 @@ def remove_matter(name: str, force: bool, library: Path, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--playbook", "playbooks", multiple=True, metavar="FILE", help="Offer this one's table too. Repeatable.")
+@click.option(
+    "--playbook",
+    "playbooks",
+    multiple=True,
+    metavar="FILE",
+    help="Also offer this playbook's review table. Repeatable.",
+)
 @options.library
 @options.models
 def mcp(playbooks: tuple[str, ...], library: Path, **settings: Any) -> None:

@@ -239,7 +239,8 @@ def _ledger(answer: Answer) -> Tree:
             parent.add(plain(f"[{entry.id}] see above", "dim"))
             return
         drawn.add(entry.id)
-        label = plain(f"[{entry.id}] {entry.kind}: {entry.question} ") + plain(entry.value or "", "bold")
+        equals = "= " if entry.kind == "calculation" and entry.value else ""
+        label = plain(f"[{entry.id}] {entry.kind}: {entry.question} {equals}") + plain(entry.value or "", "bold")
         if entry.remark:
             label += plain(f"\n{entry.remark}", "italic")
         for citation in entry.citations:
@@ -266,7 +267,7 @@ def _gib(size: int) -> str:
 
 def _scaling(scaling: Scaling) -> str:
     if scaling.factor is None:
-        return f"the server's window of {scaling.window:,}"
+        return f"server window {scaling.window:,} tokens"
     method = {"yarn": "YaRN", "ntk": "NTK"}.get(scaling.method, scaling.method)
     return method if method == "none" else f"{method} factor {scaling.factor:g}"
 

@@ -104,7 +104,7 @@ class SmallAnswerer:
     def _read(self, inquiry: Inquiry, record: Record) -> Finding:
         document, ledger = self._scope.store.document(record), inquiry.ledger
         if self._mode == "window":
-            ledger.ran("window", "It was asked for.")
+            ledger.ran("window", "You chose this mode.")
             return read(inquiry, whole(document))
         ledger.ran("rag", "A small reader does best with a few clauses.")
         material = best_clauses(inquiry, document)

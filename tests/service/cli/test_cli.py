@@ -88,6 +88,7 @@ def test_explain_prints_each_entry_above_its_sources(capsys):
     total = Entry(3, "calculation", "$1 + $1", "$2", sources=(1, 2))
     Terminal().answer(Answer(status="answered", answer="$2", ledger=(*found, total)), explain=True)
     printed = capsys.readouterr().out
+    assert "[3] calculation: $1 + $1 = $2" in printed
     assert printed.index("[3] calculation") < printed.index("├── [1] finding") < printed.index("└── [2] finding")
 
 

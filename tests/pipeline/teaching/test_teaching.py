@@ -84,12 +84,14 @@ def test_cuad_teaches_as_published_and_a_shipped_title_brings_its_type(library, 
 
 def test_decisions_teach_and_the_authors_file_keeps_its_comments(library, shelve, tmp_path):
     (tmp_path / "ours.yaml").write_text("# Ann's list\nitems:\n  - title: Bees\n    question: May bees be kept?\n")
-    shelve({f"{n}.txt": lease(n)[0] for n in (1, 2, 3, 4, 5, 7)})
-    for n in (1, 2, 4, 5):
+    shelve({f"{n}.txt": lease(n)[0] for n in range(1, 14)})
+    for n in (1, 2, 4, 5, 8, 10, 11, 13):
         text, span = lease(n)
         library.decide("ours.yaml", f"{n}.txt", "Bees", "missed", by="Ann", passages=[text[slice(*span)].upper()])
-    library.decide("ours.yaml", "3.txt", "Bees", "reject", by="Ann")
-    assert library.teach(output="ours.yaml").documents == 5
+    for n in (3, 6, 9, 12):
+        library.decide("ours.yaml", f"{n}.txt", "Bees", "reject", by="Ann")
+    taught = library.teach(output="ours.yaml")
+    assert taught.documents == 12 and taught.items[0].taught
     assert (tmp_path / "ours.yaml").read_text().startswith("# Ann's list\n")
     (cell,) = library.review("ours.yaml", documents="7.txt").cells
     assert (cell.answer, cell.decision) == ("Yes", None)

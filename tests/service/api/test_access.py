@@ -1,3 +1,4 @@
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 import schemathesis
 from click.testing import CliRunner
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 
 from pincite.service.cli import main
 from pincite.service.matters.database import Database
@@ -246,6 +247,7 @@ def test_schemathesis_finds_no_server_error(light):
             @quick
             @given(case=operation.as_strategy(generation_mode=mode))
             def attempt(case):
+                assume(len(json.dumps(case.query, default=str)) < 10_000)  # uvicorn hangs up on a URL past 64 KiB.
                 for real in ({"matter": "default"}, values):
                     case.path_parameters = {k: real.get(k, v) for k, v in (case.path_parameters or {}).items()}
                     statuses.add((reply := case.call(headers=bearer(api.backend.first_key))).status_code)

@@ -101,3 +101,20 @@ def test_the_grants_of_0_2_0_stay_only_for_matters_that_are_still_there():
 
 def test_a_reader_adapted_by_0_4_0_has_its_bases_cut_offs():
     assert cutoffs_of(str(HERE / "0.4.0" / "adapted")) == cutoffs_of("HuggingFaceTB/SmolLM2-135M-Instruct") != Cutoffs()
+
+
+def test_the_corrections_cells_answers_and_rows_of_0_5_0(models):
+    folder = shutil.copytree(HERE / "0.5.0", Path("copy"))
+    with Library(folder, models=models) as library:
+        rules = library.list()[1].details
+        assert (rules.title, rules.status) == ("Old House Rules", "superseded")
+        items = ["Governing Law", "Termination for Convenience"]
+        law, ending = library.review("commercial", documents=["lease.pdf"], items=items, first_pass=True).cells
+        assert (law.answer, law.sentence, law.made_by.version) == ("Ohio", "Ohio law governs.", "0.5.0")
+        assert [(term.name, term.text) for term in ending.terms] == [("notice", "30 days")]
+    light = light_models()
+    light.settings = light.settings.model_copy(update={"embedder": None})
+    with serving(folder, light) as api:
+        (stored,) = api.get("/answers").json()["items"]
+        assert api.get(f"/answers/{stored['id']}").json()["answer"]["as_of"] == "2027-01-02"
+    assert [row["answer"] for row, _ in read_log(folder / "batch.jsonl", Outputs("batch"))] == ["$900 a month"]

@@ -49,4 +49,5 @@ def main() -> None:
 
 for group in (documents, questions, review, drafts, evals, adapt, serve, doctor):
     for command in group.COMMANDS:
+        command.short_help = command.get_short_help_str(limit=200)  # Click would cut the sentence at the line's end.
         main.add_command(command)

@@ -155,8 +155,11 @@ class Terminal(Progress):
             headline, style = _HEADLINES[answer.status]
             self._out.print(Text.assemble((f"{headline}. ", style), plain(answer.reason)))
         worded = [statement for statement in answer.statements if not statement.is_quoted]
+        is_of_several = len({citation.document for citation in answer.citations}) > 1
         for statement in worded:
-            places = dict.fromkeys(citation.pincite for citation in statement.citations)
+            places = dict.fromkeys(
+                f"{each.document}, {each.pincite}" if is_of_several else each.pincite for each in statement.citations
+            )
             self._out.print(Text.assemble(plain(f"• {statement.text} "), plain(f"({'; '.join(places)})", "cyan")))
         if answer.table:
             self._out.print(_table(answer.table))

@@ -7,7 +7,8 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from pincite.pipeline.core.answer import Answer, Entry
+from pincite.pipeline.core.answer import Answer, Entry, Statement
+from pincite.pipeline.documents.document import Citation
 from pincite.service.cli import main
 from pincite.service.cli.terminal import Terminal
 from tests.samples import CONTRACT, SMALL_READER, lines, pdf
@@ -90,6 +91,17 @@ def test_explain_prints_each_entry_above_its_sources(capsys):
     printed = capsys.readouterr().out
     assert "[3] calculation: $1 + $1 = $2" in printed
     assert printed.index("[3] calculation") < printed.index("├── [1] finding") < printed.index("└── [2] finding")
+
+
+def test_a_statement_names_its_document_where_several_are_cited(capsys):
+    new, old = (Citation(name, 0, 7, "Pay $5.", page=2) for name in ("amendment.md", "lease.md"))
+    statements = (Statement("The rent is $5.", (new,)),)
+    for citations in ((new, old), (new,)):
+        Terminal().answer(Answer(status="answered", answer="$5", statements=statements, citations=citations))
+    assert re.findall(r"• .*", capsys.readouterr().out) == [
+        "• The rent is $5. (amendment.md, p. 2)",
+        "• The rent is $5. (p. 2)",
+    ]
 
 
 def test_plan_prints_the_lengths_and_the_command(pincite):

@@ -82,7 +82,7 @@ def schema_of(form: type[BaseModel]) -> str:
             return strict(schema["$defs"][node["$ref"].rpartition("/")[2]])
         if "anyOf" in node:
             return {"anyOf": [strict(each) for each in node["anyOf"]]}
-        kept = {key: node[key] for key in ("type", "enum") if key in node}
+        kept: dict[str, Any] = {key: node[key] for key in ("type", "enum") if key in node}
         if "items" in node:
             kept["items"] = strict(node["items"])
         if "properties" in node:

@@ -94,7 +94,7 @@ def test_explain_prints_each_entry_above_its_sources(capsys):
 
 
 def test_a_statement_names_its_document_where_several_are_cited(capsys):
-    new, old = (Citation(name, 0, 7, "Pay $5.", page=2) for name in ("amendment.md", "lease.md"))
+    new, old = (Citation(name, 0, 7, "Pay $5.", page=2, last_page=2) for name in ("amendment.md", "lease.md"))
     statements = (Statement("The rent is $5.", (new,)),)
     for citations in ((new, old), (new,)):
         Terminal().answer(Answer(status="answered", answer="$5", statements=statements, citations=citations))

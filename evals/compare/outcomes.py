@@ -12,6 +12,7 @@ from pincite.pipeline import Answer, Span
 from pincite.pipeline.teaching.labelled import Case
 
 _RERANKED = 6  # Passages.
+_ALL_OF_IT = 0.99  # Of a scope's characters. White space is not shown.
 Cause = Literal[Failure, "not_retrieved", "dropped", "misread", "rejected", "unsupported"]
 CAUSES: dict[Cause, str] = {
     "not_extracted": "not extracted",
@@ -97,6 +98,9 @@ def _cause(case: Case, attempt: Attempt, in_reach: bool, shown: bool) -> Cause:
         return "rejected"
     if case.quotes:
         return "not_extracted"
+    coverage = attempt.answer.coverage
+    if not case.is_answerable and coverage.shown_characters < _ALL_OF_IT * coverage.characters:
+        return "dropped"  # Silence could not be shown from a part.
     if shown or not case.is_answerable:
         return "misread"
     return "dropped" if in_reach else "not_retrieved"

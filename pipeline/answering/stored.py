@@ -15,6 +15,7 @@ from pincite.pipeline.core.question import Question
 from pincite.pipeline.errors import LibraryError
 from pincite.pipeline.models import Models
 from pincite.pipeline.storage.records import Record
+from pincite.readers.callers import current_caller
 from pincite.readers.reading import Usage
 
 
@@ -57,11 +58,16 @@ class Stored:
     def _plan_state(self, offered: Sequence[Column], is_limited: bool) -> str:
         """A plan that names its documents holds only among the same ones."""
         names = [record.name for record in self.scope.records] if is_limited else None
-        return digest(str(self.question.day), self.models.identity, [each.question for each in offered], names)
+        return digest(self._occasion, [each.question for each in offered], names)
 
     def _reading_state(self, papers: Sequence[Record]) -> str:
         files = [(self.scope.caption(r), r.origin.sha256, r.origin.extractor, r.details.characters) for r in papers]
-        return digest(str(self.question.day), self.models.identity, files)
+        return digest(self._occasion, files)
+
+    @property
+    def _occasion(self) -> str:
+        """The caller counts too, so that one arm of an eval gets nothing free from another."""
+        return digest(str(self.question.day), self.models.identity, current_caller().owner)
 
 
 def _reading_slot(column: Column, papers: Sequence[Record]) -> str:

@@ -9,7 +9,7 @@ from pincite.evals.scoring import gives_the_figure
 from pincite.pipeline.teaching.labelled import Case, read_labelled
 from pincite.readers.callers import current_caller
 from tests.capable import answered, capable_models
-from tests.contracts import SERVICES
+from tests.contracts import SERVICES, lease
 from tests.samples import lines, pdf
 
 REPORT = pdf(lines("The company makes widgets for export."), lines("Revenue was $1,874 million in the year."))
@@ -37,6 +37,17 @@ def test_the_plain_arm_checks_nothing_and_a_rejected_draft_has_its_own_cause():
     assert causes(report) == {"auto": "rejected"}
     assert [report["figures"][arm]["requests"]["value"] for arm in ("plain", "auto")] == [1, 2]
     assert report["by_length"]["plain"]["to 4,000"]["cost_per_1000"] > 0
+
+
+def test_no_arm_uses_the_readings_that_another_stored():
+    Path("set").mkdir()
+    for name in ("ash", "box", "elm", "fir"):
+        Path(f"set/{name}.txt").write_text(lease(name.title(), "Rent is due."))
+    Path("set/labels.csv").write_text("question,answer\nWhich have an escrow?,all")
+    models = capable_models()
+    models.reader.plans(columns=[{"name": "escrow", "question": "Is there an escrow?", "type": "yes/no"}])
+    report = compare("set", "out", models, arms=("staged", "auto"))
+    assert [each["requests"]["value"] for each in report["figures"].values()] == [5, 5]
 
 
 def test_a_judge_overrules_shared_words_and_its_disagreements_are_listed():

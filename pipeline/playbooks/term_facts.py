@@ -43,11 +43,12 @@ _FACTS = {
 
 @dataclass(frozen=True)
 class DecidedDay:
-    """A date that a reviewer accepted, or `corrected`."""
+    """A date that a reviewer accepted, or `corrected`. `earlier` are those that its cell gave before."""
 
     day: date
     citations: tuple[Citation, ...]
     corrected: bool
+    earlier: frozenset[date] = frozenset()
 
 
 def role_of(item: Item) -> str | None:
@@ -94,12 +95,17 @@ def with_end_worked_out(answer: Answer, decided: Mapping[str, DecidedDay]) -> An
 
 
 def _with_decided_start(answer: Answer, decided: Mapping[str, DecidedDay]) -> Answer:
-    """A term from the agreement's date starts when it takes effect, so a correction of either date moves it."""
+    """A term from the agreement's date starts when it takes effect, so a correction of either date moves it.
+
+    One that runs from an event follows the cell that gave the same day, as when it takes effect on the last signature.
+    """
     facts = {term.name: term.text for term in answer.terms}
-    roles = {title_key(EFFECTIVE): (EFFECTIVE,), title_key(SIGNED): (EFFECTIVE, SIGNED)}.get(
+    roles: tuple[str, ...] = {title_key(EFFECTIVE): (EFFECTIVE,), title_key(SIGNED): (EFFECTIVE, SIGNED)}.get(
         title_key(facts.get(FROM, "")), ()
     )
     read = day_in(facts.get(START))
+    if FROM in facts and not roles:
+        roles = tuple(role for role in (EFFECTIVE, SIGNED) if role in decided and read in decided[role].earlier)
     start = next((decided[role] for role in roles if role in decided and (decided[role].corrected or not read)), None)
     if not start or start.day == read:
         return answer

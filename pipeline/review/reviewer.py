@@ -263,7 +263,11 @@ class Reviewer:
                 standing = self._standing_on(family, item, by_item[item.key])
                 if standing and (last := standing[-1]).is_shown and not last.as_worded and (day := day_in(last.answer)):
                     corrected = any(each.verdict != "accept" for each in standing)
-                    days[role_of(item) or ""] = DecidedDay(day, last.citations, corrected)
+                    found = Slot(self._engine.store, playbook, family, item).get()
+                    said = [*([found.answer] if found else []), *(each.as_answer() for each in by_item[item.key])]
+                    values = filter(None, map(item.value_of, said))
+                    earlier = frozenset(date.fromisoformat(value.text) for value in values)
+                    days[role_of(item) or ""] = DecidedDay(day, last.citations, corrected, earlier)
         return days
 
 

@@ -10,6 +10,7 @@ from pincite.pipeline.playbooks.counting_days import Renewal, moved, spelled
 from pincite.pipeline.playbooks.term_facts import (
     AUTOMATIC,
     CONDITION,
+    EFFECTIVE,
     EXPIRES,
     FROM,
     LENGTH,
@@ -18,6 +19,7 @@ from pincite.pipeline.playbooks.term_facts import (
     START,
     TIMES,
     UNLIMITED,
+    day_in,
     period_in,
     times_in,
 )
@@ -60,9 +62,23 @@ class TermReader:
         else:
             source = "a reviewer decided" if cell.is_decided else f"{cell.citations[0].pincite} states"
             self.working.append(cell.reason or f"The term ends on {spelled(end)}, as {source}.")
+        self._doubt_its_start(cell)
         if (condition := cell.field(CONDITION)) and not cell.is_decided:
             self.doubts.append(f"Its end may depend on something else too: {condition}")
         return end
+
+    def _doubt_its_start(self, cell: Cell) -> None:
+        """Where the start is not the date that it is said to be, or not the one that a reviewer gave."""
+        start, origin = day_in(cell.field(START)), cell.field(FROM)
+        if not (start and origin) or cell.is_decided:
+            return
+        other = self.cells.get(origin, self.cells[EFFECTIVE])
+        is_known = other.is_decided or (origin in self.cells and not other.scanned)
+        follows_a_reviewer = self.cells[EFFECTIVE].is_decided and _day_of(self.cells[EFFECTIVE]) == start
+        if is_known and not follows_a_reviewer and _day_of(other) != start:
+            self.doubts.append(
+                f"It is counted from {spelled(start)} ({origin}), which is not plainly its {other.item}."
+            )
 
     def renewal(self, first_end: date, as_of: date) -> Renewal | None:
         """None unless it renews by itself. Once the first term is over, an unsettled renewal leaves it undated."""
@@ -113,6 +129,10 @@ class TermReader:
         self.citations += (*cell.citations, *(each for term in cell.terms for each in term.citations))
         if cell.decision and cell.decision.stale:
             self.doubts.append(f"{cell.item}: the document or the item has changed since a reviewer decided it.")
+
+
+def _day_of(cell: Cell) -> date | None:
+    return day_in(cell.value.text) if cell.value else None
 
 
 def _why_no_end(cell: Cell) -> str:

@@ -31,7 +31,8 @@ def report(review: Review) -> bytes:
     ]
     add_table(file, ["Contract", "Parties", "Date", *PRIORITIES], lines, (4.2, 3.7, 2.3, 1.5, 2.1, 1.4, 1.8))
     for priority, group in groupby(enumerate(found, 1), lambda each: each[1].priority):
-        file.add_heading("Points to check" if priority == TO_CHECK else f"Findings of {priority.lower()} severity", 2)
+        said = "Points to check" if priority == TO_CHECK else f"Findings of {priority.lower()} severity"
+        file.add_heading(said, 2).paragraph_format.page_break_before = priority == found[0].priority
         for number, concern in group:
             _add_concern(file, number, concern)
     return saved(file)

@@ -43,8 +43,9 @@ def write(paragraph: Any, text: str, colour: RGBColor | None = None) -> Any:
 
 
 def keep_together(paragraphs: Sequence[Any]) -> None:
-    for paragraph in paragraphs[:-1]:
-        paragraph.paragraph_format.keep_with_next = True
+    for paragraph in paragraphs:
+        paragraph.paragraph_format.keep_together = True
+        paragraph.paragraph_format.keep_with_next = paragraph is not paragraphs[-1]
 
 
 def add_table(file: Any, header: Sequence[str] | None, lines: Sequence[Sequence[str]], widths: Sequence[float]) -> None:

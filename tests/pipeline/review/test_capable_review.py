@@ -193,6 +193,23 @@ def test_a_corrected_start_moves_the_end_everywhere(library):
     assert ends() == date(2027, 7, 31)
 
 
+@pytest.mark.parametrize(("dated", "doubts"), [("1 May 2024", 0), ("", 1)])
+def test_a_start_that_is_not_the_date_that_it_runs_from_is_to_be_checked(library, script, dated, doubts):
+    script.entries["Agreement Date"] = [found("is made on", "It bears a date.", dated)]
+    assert len(library.calendar().deadlines[0].doubts) == doubts
+
+
+@pytest.mark.parametrize(("effective", "end", "doubts"), [("1 May 2024", "2026-06-30", 0), ("", "2026-04-30", 1)])
+def test_a_term_from_an_event_follows_the_cell_that_gave_the_same_day(library, script, effective, end, doubts):
+    fields = [each | {"text": "the last signature"} if each["name"] == "from" else each for each in TERM["fields"]]
+    script.entries["initial term of"] = [TERM | {"fields": fields}]
+    script.entries["Effective Date"] = [found("is made on", "It takes effect when signed.", effective)]
+    library.calendar()
+    library.decide("commercial", "a.txt", "Effective Date", "correct", by="Ann", value="1 July 2024")
+    (deadline,) = library.calendar().deadlines
+    assert (cell_of(library, END).shown, str(deadline.ends), len(deadline.doubts)) == (end, end, doubts)
+
+
 def test_an_option_to_renew_stays_one_until_that_field_is_corrected(library, script):
     def state():
         (deadline,) = library.calendar("2025-01-01").deadlines

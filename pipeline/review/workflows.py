@@ -124,9 +124,13 @@ def run_calendar(
     if output:
         check_destination(Path(output), "calendar", calendar_files.FORMATS, outputs)
     _confirm_particulars(session, contracts.rows(session))
-    review = _Filling(contracts.rows(session), drafts=contracts.wanted_drafts).of(session, playbook, items)
+    rows, wanted = contracts.rows(session), contracts.wanted_drafts
+    drafts = [row[0].name for row in rows if row[0].details.is_set_aside]
+    set_aside = tuple(name for name in drafts if not (wanted if isinstance(wanted, bool) else name in wanted))
+    rows = [row for row in rows if row[0].name not in set_aside]
+    review = _Filling(rows, drafts=True, as_of=None if as_of == date.today() else as_of).of(session, playbook, items)
     require_no_errors(review)
-    calendar = calendar_of(review, as_of)
+    calendar = changed(calendar_of(review, as_of), set_aside=set_aside)
     if calendar.set_aside:
         session.models.progress.note(f"Left out as drafts or superseded, without --drafts: {some(calendar.set_aside)}.")
     if output:

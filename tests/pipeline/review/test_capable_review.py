@@ -233,6 +233,9 @@ def test_an_amended_term_leaves_the_renewals_as_they_are(library, script):
     script.entries["Renewal Term"] = [found("may renew", "It renews.", "1 year", automatic="Yes", times="unlimited")]
     (deadline,) = library.calendar("2040-06-01").deadlines
     assert (deadline.amendments, deadline.ends) == (("letter.txt",), date(2041, 4, 30))
+    assert "Today is 1 June 2040." in script.requests[-1]
+    script.requests.clear()
+    assert (cell_of(library, END, as_of="2040-06-01").shown, script.requests) == ("2038-04-30", [])
 
 
 def test_a_decision_keeps_its_terms_and_each_can_be_corrected(library):

@@ -3,6 +3,7 @@
 A contract is held as its cells' answers, and not as its text, so that memory does not grow with the room.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,7 +16,7 @@ from pincite.pipeline.answering.loop import Loop
 from pincite.pipeline.answering.material import opening_of
 from pincite.pipeline.answering.reviewed import ReviewedColumn
 from pincite.pipeline.answering.schema import Column, Plan
-from pincite.pipeline.answering.scope import unread_pages
+from pincite.pipeline.answering.scope import Scope, some, unread_pages
 from pincite.pipeline.answering.stored import Stored
 from pincite.pipeline.answering.tabulation import Row, faults_of, judged, result_of
 from pincite.pipeline.core.answer import Answer, EntryKind, Statement, TableRow, Term
@@ -53,10 +54,11 @@ def across(
     plan: Plan, focus: Sequence[Record], stored: Stored, reviewed: Sequence[ReviewedColumn], ledger: Ledger
 ) -> Tabulated:
     question, scope = stored.question, stored.scope
-    if fault := faults_of(plan):
+    if fault := faults_of(plan, scope):
         reason = f"The reader's plan for reading each contract cannot be carried out: {fault}."
         return Tabulated(ledger.record(question.text, Finding("needs_review", reason=reason)))
-    contracts = [_as_known(scope.with_papers(family[:1]), plan, stored, reviewed) for family in scope.families(focus)]
+    heads, left_out = _with_a_row([head for head, *_ in scope.families(focus)], plan, scope)
+    contracts = [_as_known(scope.with_papers([head]), plan, stored, reviewed) for head in heads]
     due = [each for each in contracts if any(column.name not in each.cells for column in plan.columns)]
     ledger.ran("staged", _forecast(contracts, plan))
     ledger.progress.advance(TASK, known := len(contracts) - len(due), len(contracts))
@@ -71,9 +73,30 @@ def across(
         kind: EntryKind = "open" if row.counts is None else "finding"
         entries.append(ledger.enter(kind, row.name, "; ".join(map(_said, cells.values())), _cited(row), (), row.reason))
     tabulated = _tabulated(rows, plan, sum(each.reviewed for each in contracts), stored)
-    finding = tabulated.finding
+    left_out += (f"{head.name}: {note}" for head in heads for note in scope.not_read_along([head]))
+    finding = replace(tabulated.finding, warnings=(*tabulated.finding.warnings, *left_out))
     entry = ledger.note("calculation", question.text, finding.answer, (), entries, finding.reason)
     return replace(tabulated, finding=replace(finding, entry=entry, table=tuple(map(_table_row, rows))))
+
+
+def why_no_row(record: Record, scope: Scope) -> str:
+    """Beside the contract that it is a version or an amendment of, it would be counted twice."""
+    if record.details.is_set_aside:
+        return "Drafts and superseded versions are not counted"
+    if scope.is_unplaced_amendment(record):
+        return "Amendments are read with each contract that they may amend, and are not counted by themselves"
+    return ""
+
+
+def _with_a_row(heads: Sequence[Record], plan: Plan, scope: Scope) -> tuple[Sequence[Record], list[str]]:
+    """And warnings that name the rest. Any has one where the question names it, or there are no others."""
+    kept, left_out, named = [], defaultdict[str, list[str]](list), set(plan.documents)
+    for head in heads:
+        if head.name not in named and (why := why_no_row(head, scope)):
+            left_out[why].append(head.name)
+        else:
+            kept.append(head)
+    return (kept, [f"{why}: {some(names)}" for why, names in left_out.items()]) if kept else (heads, [])
 
 
 def _as_known(papers: Sequence[Record], plan: Plan, stored: Stored, reviewed: Sequence[ReviewedColumn]) -> _Contract:

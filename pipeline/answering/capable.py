@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pincite.pipeline.answering.across import across
+from pincite.pipeline.answering.across import across, why_no_row
 from pincite.pipeline.answering.asking import Asker
 from pincite.pipeline.answering.conclusion import conclude
 from pincite.pipeline.answering.gathering import FEW_CONTRACTS, GIVEN_WHOLE, Gatherer
@@ -37,9 +37,11 @@ class CapableAnswerer:
         if self._needs_a_plan:
             reviewed += scope.reviewed(scope.records) if scope.reviewed else ()
             plan = plan_for(stored, [each.column for each in reviewed], asker)
-        gatherer = Gatherer(scope, scope.with_papers(scope.named(plan.documents)) or scope.records)
+        named = scope.named(plan.documents)
+        gatherer = Gatherer(scope, scope.with_papers(named) or scope.records)
         if not plan.columns:
             finding = Loop(question, gatherer, asker, self._mode, plan.searches).run()
+            finding = replace(finding, warnings=(*finding.warnings, *scope.not_read_along(named)))
             return self._conclude(finding, question, gatherer, asker.ledger, started)
         tabulated = across(plan, gatherer.focus, stored, reviewed, asker.ledger)
         answer = self._conclude(tabulated.finding, question, gatherer, asker.ledger, started)
@@ -69,8 +71,9 @@ class CapableAnswerer:
         """An answer on many contracts says how many it left unread, unless it is about named ones."""
         scope, read = self._scope, {each.document for each in finding.table} | {span.document for span in ledger.shown}
         among = scope.records if finding.table else focus
-        contracts = [family for family in scope.families(among) if family[0].details.instrument]
-        unread = [head.name for head, *_ in contracts if head.name not in read]
+        heads = (head for head, *_ in scope.families(among) if head.details.instrument)
+        contracts = [head for head in heads if head.name in read or not (finding.table and why_no_row(head, scope))]
+        unread = [head.name for head in contracts if head.name not in read]
         is_told = finding.answer and unread and (finding.table or len(contracts) > FEW_CONTRACTS)
         return [f"Of {len(contracts):,} contracts, {len(unread):,} were not read: {some(unread)}"] if is_told else []
 

@@ -12,7 +12,9 @@ from pincite.pipeline.quantities.numbers import ORDINALS, SCALES
 from pincite.retrievers.terms import words
 
 NUMBER = "number"  # The unit of a figure that has none.
-_BARE = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3})+|\d{1,15})(\.\d{1,15})?(?:\s(thousand|million|billion))?(?!\w|\.\d)")
+_BARE = re.compile(
+    r"(?<![\w.])(\d{1,3}(?:,\d{3})+|\d{1,15})(\.\d{1,15})?(?:\s((?ai:thousand|[mb]illion|trillion)))?(?!\w|\.\d)"
+)
 _MONTHS = [name.lower() for name in calendar.month_name]
 
 
@@ -25,7 +27,7 @@ def figures_in(text: str) -> list[QuantityMatch]:
     quantities = find_quantities(text, ".")
     bare = []
     for match in _BARE.finditer(_without(text, quantities)):
-        scale = SCALES.get(match[3], 1)
+        scale = SCALES[match[3].lower()] if match[3] else 1
         value = Decimal(match[1].replace(",", "") + (match[2] or "")) * scale
         bare.append(QuantityMatch(Quantity(value, NUMBER, f"{{}} {match[3] or ''}".strip(), scale), *match.span()))
     return sorted([*quantities, *bare], key=lambda each: each.start)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from pincite.pipeline.answering.material import Material, all_of, opening_of
 from pincite.pipeline.answering.schema import Request
@@ -143,7 +143,8 @@ def _clause(document: Document, named: str) -> list[Evidence]:
 def _pages(document: Document, named: str) -> list[Evidence]:
     """By their numbers in the file, as in "14" or "14-16, 20"."""
     runs = re.findall(r"(\d{1,5})(?:\s?[-–]\s?(\d{1,5}))?", named)
-    wanted = [page for first, last in runs for page in range(int(first), int(last or first) + 1)][:_MAX_PAGES]
+    pages = (page for first, last in runs for page in range(int(first), int(last or first) + 1))
+    wanted = list(islice(pages, _MAX_PAGES))
     return [each for span in document.on_pages(wanted) for each in evidence_under(document, span)]
 
 

@@ -171,15 +171,17 @@ class Loop:
             prompts.asking(each.text, self.question, [prompts.of_slice(number, len(slices))])
             for number, each in enumerate(slices, 1)
         ]
-        claims = list(noted)
+        claims, is_lost = list(noted), False
         replies = self.asker.ask_each(prompts.READING, requests, Reply)
         for number, (each, reply) in enumerate(zip(slices, replies, strict=True), 1):
             ledger.shown += each.spans
             self._note("sweep", f"Slice {number} of {len(slices)}", draft := _draft(reply, each))
             claims += (claim for claim in draft.claims if claim.evidence)
+            is_lost |= reply.status != "not_found" and bool(draft.answer or draft.claims) and not draft.evidence
         cited = [each for claim in claims for each in claim.evidence]
-        if not cited and any(reply.status != "not_found" for reply in replies):
-            return Finding("needs_review", reason="The reader found something in a slice, but cited no sentence.")
+        if is_lost or (not cited and any(reply.status != "not_found" for reply in replies)):
+            reason = "The reader found something in a slice, but cited no sentence."
+            return Finding("needs_review", tuple(cited), reason=reason)
         if not cited and not self._unread:
             return Finding("not_found")
         for evidence in (self.gatherer.with_context(self.gatherer.around(cited)), cited):

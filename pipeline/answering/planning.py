@@ -21,7 +21,7 @@ def plan_for(stored: Stored, offered: Sequence[Column], asker: Asker) -> Plan:
     question = stored.question
     if not (plan := stored.plan(offered)):
         plan = _asked_for(question, stored.scope, offered, asker)
-        if plan.columns and not faults_of(plan):
+        if plan.columns and not faults_of(plan, stored.scope):
             stored.keep_plan(plan, offered)
     said = "; ".join(column.question for column in plan.columns) or "; ".join(plan.searches)
     asked = "What is each contract read for?" if plan.columns else "What is searched for?"
@@ -44,11 +44,13 @@ def _asked_for(question: Question, scope: Scope, offered: Sequence[Column], aske
             break
         listed = listed[: len(listed) // 2]
     plan = asker.ask(prompts.PLANNING, request, Plan)
-    if plan.columns and (fault := faults_of(plan)):
+    if plan.columns and (fault := faults_of(plan, scope)):
         asker.ledger.note("objection", question.text, None, remark=f"The plan cannot be carried out: {fault}.")
         again = prompts.repair(plan.model_dump_json(exclude={"notes"}), f"Code cannot carry this out: {fault}.")
         plan = asker.ask(prompts.PLANNING, f"{request}\n{again}", Plan)
-    return plan.model_copy(update={"searches": plan.searches[:_SEARCHES]})
+    # To read only those whose names are right would leave the others out. The search finds them.
+    documents = plan.documents if plan.columns or not scope.unknown(plan.documents) else []
+    return plan.model_copy(update={"documents": documents, "searches": plan.searches[:_SEARCHES]})
 
 
 def _best_matching(question: Question, scope: Scope) -> list[Record]:

@@ -38,6 +38,9 @@ class Scope:
         """Names that no document of the scope has are passed over."""
         return [self._by_name[name] for name in dict.fromkeys(names) if name in self._by_name]
 
+    def unknown(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if name.strip() and name not in self._by_name]
+
     def is_later(self, record: Record) -> bool:
         return record in self._later
 
@@ -51,9 +54,24 @@ class Scope:
 
     def with_papers(self, records: Iterable[Record]) -> list[Record]:
         """The records with the contracts that they change, and every later paper that may bear on those."""
-        own = self._reached(self._reached(records, self._bases), self._changing)
+        own, along = self._papers_of(records)
+        return [*own, *along[-_READ_ALONG:]]
+
+    def not_read_along(self, records: Iterable[Record]) -> list[str]:
+        """A warning, where these have more papers than `with_papers` gives."""
+        names = [paper.name for paper in self._papers_of(records)[1][:-_READ_ALONG]]
+        return [f"More papers of the same parties may bear on this, and were not read with it: {some(names)}"] * bool(
+            names
+        )
+
+    def _papers_of(self, records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
+        own = dict.fromkeys(self._reached(self._reached(records, self._bases), self._changing))
         along = dict.fromkeys(paper for record in own for paper in self._along.get(record, ()) if paper not in own)
-        return [*own, *list(along)[-_READ_ALONG:]]
+        return list(own), list(along)
+
+    def is_unplaced_amendment(self, record: Record) -> bool:
+        """It may amend one of these documents, and is read with each that it may."""
+        return record in self._amendments and record in self._later and record not in self._bases
 
     def in_order(self, records: Sequence[Record]) -> list[Record]:
         """Each contract, then its later papers by date."""

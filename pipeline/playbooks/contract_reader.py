@@ -47,6 +47,7 @@ class ContractReader:
         # The date matters only where a later paper may not be in force yet. Without it, a prompt is the same each day.
         self._context = f"Today is {spelled(as_of or date.today())}." if len(captions) > 1 else ""
         self._noted: dict[str, list[Evidence]] | None = None  # By item, where the contract is read in slices.
+        self._uncited: set[str] = set()  # The items that were found in a slice, with no sentence.
         self._readings: dict[str, ItemReading] = {}
         self._failures: dict[str, PinciteError] = {}
         self._objections: dict[str, str] = {}
@@ -84,6 +85,8 @@ class ContractReader:
                 if isinstance(reading, PinciteError):
                     raise reading  # With a slice unread, nothing could be called absent.
                 noted[key] += reading.all_evidence
+                if reading.entry.verdict != "absent" and not reading.all_evidence:
+                    self._uncited.add(key)
         return noted
 
     def _material(self, group: _Group) -> Material:
@@ -121,7 +124,7 @@ class ContractReader:
         replies = self._asker.try_each(prompts.REVIEWING, requests, prompts.Entries, self._allowance)
         for (material, group, _), reply in zip(fitting, replies, strict=True):
             failure = reply if isinstance(reply, UnreadableReply) else UnreadableReply("the reader left this item out")
-            entries = {} if isinstance(reply, UnreadableReply) else {entry.item: entry for entry in reply.entries}
+            entries = {} if isinstance(reply, UnreadableReply) else _by_item(reply.entries)
             for number, item in enumerate(group, 1):
                 read[item.key] = ItemReading.of(item, entries[number], material) if number in entries else failure
         return read
@@ -152,7 +155,9 @@ class ContractReader:
         groups = [found[first : first + 2 * self._size] for first in range(0, len(found), 2 * self._size)]
         replies = self._asker.try_each(prompts.REVIEWING, [*map(self._check_request, groups)], prompts.Checks)
         for group, reply in zip(groups, replies, strict=True):
-            checks = {} if isinstance(reply, UnreadableReply) else {each.item: each for each in reply.checks}
+            listed = [] if isinstance(reply, UnreadableReply) else reply.checks
+            # Of two checks on one item, that with an objection stands.
+            checks = {each.item: each for each in sorted(listed, key=lambda each: bool(each.objection.strip()))}
             for number, item in enumerate(group, 1):
                 if number not in checks and len(group) > 1:
                     self._check([item])
@@ -200,12 +205,21 @@ class ContractReader:
             return replace(unsettled, reason=f"It is arguable. {reading.entry.says}".strip())
         if gap := unread_pages(self._scope.records):
             return replace(unsettled, reason=gap)
-        if reading.superseded:
+        if item.key in self._uncited:
+            return replace(unsettled, reason="The reader found something in a slice, but cited no sentence.")
+        if reading.superseded and len(self._scope.records) > 1:
             return Finding("not_found", reason="A later paper has removed it.")
         if self._scan.was_taught(item) and (taught := self._scan.sure_of(item)):
             reason = "These passages are like those that the playbook was taught, but the reader twice found it absent."
             return Finding("needs_review", tuple(taught), reason=reason)
         return Finding("not_found", reason="The whole contract was read, and it does not provide this.")
+
+
+def _by_item(entries: Sequence[prompts.Entry]) -> dict[int, prompts.Entry]:
+    """An item with entries that disagree has none, and so is asked again."""
+    last = {entry.item: entry for entry in entries}
+    disputed = {e.item for e in entries if (e.verdict, e.value) != (last[e.item].verdict, last[e.item].value)}
+    return {number: entry for number, entry in last.items() if number not in disputed}
 
 
 def _failed(reading: ItemReading | PinciteError) -> bool:

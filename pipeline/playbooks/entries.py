@@ -58,6 +58,8 @@ class ItemReading:
             return ""
         if not (self.evidence and entry.says.strip()):
             return 'An entry that is "found" needs its sentences, and what they say.'
+        if set(self.evidence) <= set(self.superseded):
+            return "Its sentences are all superseded. Cite what is in force."
         if len(item.labels) > 1 and not item.label_for(entry.value.strip(" .")):
             return f"The value must be one of: {'; '.join(item.labels)}."
         said = [entry.says, *(claim.text for name, claim in self.fields.items() if name != term_facts.FROM)]
@@ -113,10 +115,10 @@ class ItemReading:
 
 
 def _working(text: str) -> Working | None:
-    """Where the reader left a sum to code, as in "3 May 2024 + 30 days"."""
+    """Where the reader left a sum to code, as in "3 May 2024 + 30 days". "$1,000 + 3% royalty" is no sum."""
     with suppress(Incompatible):
-        if " + " in text:
-            return Working(expression=text, result=str(calculate(text).rounded))
+        if " + " in text and (result := calculate(text).result).unit == "date":
+            return Working(expression=text, result=str(result))
     return None
 
 

@@ -6,6 +6,7 @@ import pytest
 from pincite.pipeline import Progress
 from pincite.pipeline.answering import prompts
 from pincite.pipeline.answering.schema import Check, Plan, Reply, schema_of
+from pincite.pipeline.answering.tabulation import Value
 from tests.capable import answered
 from tests.contracts import lease
 
@@ -96,6 +97,101 @@ def test_a_plan_that_leaves_contracts_out_says_so(leases):
     library, reader = leases
     reader.plans(documents=["ash.txt", "box.txt"], columns=[RENT], result="sum", result_column="rent")
     assert library.ask("Total?").warnings == ("Of 5 contracts, 3 were not read: elm.txt, fir.txt, oak.txt",)
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        {"columns": [RENT], "result": "count"},
+        {"columns": [RENT | {"type": "yes/no"}]},
+        {"columns": [RENT | {"question": ""}], "result_column": "rent"},
+        {"columns": [RENT | {"question": "Rent? " * 400}], "result_column": "rent"},
+        {"columns": [RENT | {"type": "yes/no"}], "conditions": [{"column": "rent", "test": ">", "value": "$5"}]},
+        {"columns": [RENT], "result": "sum", "result_column": "rent", "documents": ["Ash", "Box"]},
+    ],
+)
+def test_a_plan_that_would_count_the_wrong_contracts_needs_review(leases, plan):
+    library, reader = leases
+    reader.plans(**plan)
+    assert library.ask("Which?").status == "needs_review" and not reader.requests()
+
+
+def test_a_misnamed_contract_is_not_left_out_of_a_comparison(leases):
+    library, reader = leases
+    reader.plans(documents=["ash.txt", "the Fir lease"])
+    reader.replies({"status": "not_found"})
+    assert library.ask("Is Ash's notice longer than Fir's?").status == "not_found"
+    assert "# fir.txt" in reader.requests()[-1]
+
+
+def test_a_contract_that_was_not_read_is_not_listed_as_silent(leases):
+    library, reader = leases
+    reader.replies(lambda request: "junk" if "In ash" in request else read_the_value(request))
+    reader.plans(columns=[RENT], result_column="rent")
+    answer = library.ask("What is each rent?")
+    assert "ash" not in answer.answer and "oak.txt: not stated" in answer.answer and "ash.txt" in answer.warnings[0]
+
+
+def test_a_no_in_a_text_column_is_no_yes(leases):
+    library, reader = leases
+    reader.replies(lambda request: answered("Yes" if "In ash" in request else "No", "This Lease"))
+    reader.plans(columns=[RENT | {"type": "text"}], conditions=[{"column": "rent", "test": "yes"}])
+    assert library.ask("Which?").answer == "ash.txt"
+
+
+def test_a_superseded_version_is_counted_only_by_name(leases):
+    library, reader = leases
+    library.add_bytes("ash-old.txt", lease("Ash", "Rent is $850 per month.").encode())
+    library.set("ash-old.txt", status="superseded")
+    reader.plans(columns=[RENT], result="sum", result_column="rent")
+    answer = library.ask("Total?")
+    assert answer.answer.startswith("$2,000 per month")
+    assert answer.warnings == ("Drafts and superseded versions are not counted: ash-old.txt",)
+    reader.plans(columns=[RENT], result="lowest", result_column="rent", documents=["ash.txt", "ash-old.txt"])
+    assert library.ask("Which version is cheaper?").answer == "ash-old.txt: $850 per month"
+
+
+def test_an_amendment_that_cannot_be_placed_is_no_contract_of_its_own(leases):
+    library, reader = leases
+    opening = "AMENDMENT\n\nThis Amendment is made on 5 June 2024 between Orla Estates Ltd and Ash Ltd"
+    library.add_bytes("change.txt", f"{opening} to the Lease dated 9 May 2022.\n\nRent is $950 per month.".encode())
+    reader.plans(columns=[RENT], conditions=[{"column": "rent", "test": "stated"}], result="count")
+    answer = library.ask("How many have a rent?")
+    assert answer.answer == "4" and "change.txt" in answer.warnings[0] and "$950" in reader.requests()[0]
+
+
+def test_papers_past_those_that_are_read_along_are_named(leases):
+    library, reader = leases
+    for day in range(1, 14):
+        letter = f"NOTE\n\nThis Note is made on {day} June 2024 between Orla Estates Ltd and Ash Ltd.\n\nKeys are held."
+        library.add_bytes(f"note-{day}.txt", letter.encode())
+    reader.plans(documents=["ash.txt"])
+    reader.replies(answered("$900 per month", "Rent is"))
+    assert any("were not read with it: note-1.txt" in each for each in library.ask("What is Ash's rent?").warnings)
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"), [("1 month", "fir.txt: 30 days; oak.txt: 1 month"), ("5 weeks", "fir.txt: 30 days")]
+)
+def test_periods_whose_order_depends_on_the_calendar_are_both_given(leases, other, expected):
+    library, reader = leases
+    library.add_bytes("oak.txt", lease("Oak", f"Notice is {other}.").encode(), replace=True)
+    reader.plans(columns=[NOTICE], result="lowest", result_column="notice")
+    assert library.ask("The shortest?").answer == expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_alike"),
+    [
+        ("$10 per user per month", "$900 per month", False),
+        ("$900 semi-annually", "$900 per year", False),
+        ("$900 every 3 months", "$900", False),
+        ("$10 per calendar month plus VAT", "$900 monthly", True),
+        ("$2 million per claim", "$900", True),
+    ],
+)
+def test_only_like_rates_are_added_or_compared(one, other, is_alike):
+    assert (Value.of(one, "money").basis == Value.of(other, "money").basis) == is_alike
 
 
 class Heard(Progress):

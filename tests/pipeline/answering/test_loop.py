@@ -104,6 +104,18 @@ def test_a_slice_that_finds_something_but_cites_nothing_is_not_silence(room):
     assert library.ask("Who minds it?").status == "needs_review"
 
 
+def test_nor_is_it_passed_over_where_another_slice_cites(room):
+    library, reader = room({"msa.txt": padded(SERVICES)}, prompt_budget=3_000)
+
+    def script(request):
+        if "This is slice 2" in request:
+            return answered("It is waived", 9999)
+        return FEE if "This is slice 1" in request or "read in slices" in request else NOT_FOUND
+
+    reader.replies(script)
+    assert library.ask("What is the fee?").status == "needs_review"
+
+
 def test_a_scope_too_large_to_read_is_never_called_silent(room):
     library, _ = room({"msa.txt": padded(SERVICES, 600)}, prompt_budget=2_000)
     answer = library.ask("Is there an audit right?")

@@ -12,6 +12,7 @@ from openpyxl import load_workbook
 from pincite.pipeline import Library, Models, PinciteError, ServerError, Settings
 from pincite.pipeline.playbooks.reading_prompts import REVIEWING
 from tests.capable import capable_models
+from tests.contracts import padded
 from tests.standins import light_models
 
 SUPPLY = """Supply Agreement
@@ -105,6 +106,37 @@ def test_a_contract_is_read_once_for_all_its_items(library, script):
     )
     script.requests.clear()
     assert (library.review("due-diligence", party="Quill").rows, script.requests) == ((row,), [])
+
+
+def test_a_clause_that_is_wholly_superseded_is_not_given_as_in_force(library, script):
+    script.entries["Exclusivity"] = [EXCLUSIVE | {"superseded": ["nobody but"]}]
+    assert cell_of(library, "Exclusivity").status == "needs_review"
+
+
+def test_fields_that_only_look_like_sums_stay_as_worded(library, script):
+    script.entries["without cause"] = [found("without cause", "The Buyer may end it.", notice="90 days + 1 day a site")]
+    assert cell_of(library, ENDING).field("notice") == "90 days + 1 day a site"
+
+
+def test_a_second_entry_or_check_on_an_item_does_not_undo_the_first(library, models, script):
+    def twice(request):
+        reply = script(request)
+        if "entries" in reply and sum("Answer each item" in each for each in script.requests) == 1:
+            reply["entries"].append({"item": 1, "verdict": "absent"})
+        if "checks" in reply:
+            reply["checks"].insert(0, {"item": 1, "objection": "It is the other party."})
+        return reply
+
+    models.reader.scripts[REVIEWING] = twice
+    assert "other party" in cell_of(library, "Exclusivity").reason
+
+
+def test_what_a_slice_finds_but_does_not_cite_is_not_called_absent(library, models, script):
+    library.add_bytes("a.txt", padded(SUPPLY).encode(), replace=True)
+    models.settings = models.settings.model_copy(update={"prompt_budget": 3_000})
+    uncited = {"entries": [{"item": 1, "verdict": "found", "sentences": [9999]}]}
+    models.reader.scripts[REVIEWING] = lambda request: uncited if "This is slice 2" in request else script(request)
+    assert cell_of(library, "Non-compete").status == "needs_review"
 
 
 def test_only_a_contract_that_was_read_is_clean(library):

@@ -18,7 +18,8 @@ def test_it_counts_its_contracts_can_be_cancelled_and_goes_on_from_its_readings(
             may_go_on.wait(30)
         return answered("Yes", "Pets are welcome")
 
-    reader.plans(columns=[{"name": "pets", "question": "Are pets allowed?", "type": "yes/no"}], result="count")
+    pets = {"name": "pets", "question": "Are pets allowed?", "type": "yes/no"}
+    reader.plans(columns=[pets], conditions=[{"column": "pets", "test": "yes"}], result="count")
     reader.replies(reply)
     api = serve(models)
     for name in ("Ash", "Box", "Elm", "Fir"):

@@ -24,7 +24,6 @@ _WORD = re.compile(r"\b[^\W\d]+\b(?!\()")
 _NO_LABELS = {*SCALES, "bp", "bps", "basis", "cent", "cents", "pence", "negative", "minus", "squared", "cubed", "sqrt"}
 _NO_LABELS |= {"half", "twice", "double", "doubled", "triple", "tripled"}
 _MONTHS = {*calendar.month_name, *calendar.month_abbr}
-_IN_SMALLER = {"year": ("month", 12), "week": ("day", 7)}
 _CONSTANTS = {
     NUMBER: {*range(13), 24, 30, 52, 60, 100, 360, 365, 366, 10**3, 10**6, 10**9},
     "%": {0, 100},
@@ -108,7 +107,7 @@ def _require_one_reading(tree: ast.expr, operands: dict[str, Quantity], rates: s
         elif isinstance(node.op, ast.Add | ast.Sub) and isinstance(node.right, ast.Name):
             # "1 + 4%" is a factor, but "200 + 4%" may be 208 or 204%, and "4% + 1" may be 5% or 104%.
             is_grown = (left.unit, right.unit) == (NUMBER, "%") and abs(left.value) >= 2
-            if is_grown or (left.unit, right.unit, right.value) == ("%", NUMBER, 1):
+            if is_grown or ((left.unit, right.unit) == ("%", NUMBER) and right.value == 1):
                 raise Incompatible(
                     f'{left} and {right} can be added in two ways; write as "200 * (1 + 4%)" or "3% + 4%"'
                 )
@@ -165,7 +164,7 @@ def _product(one: Quantity, other: Quantity) -> Quantity:
 
 
 def _quotient(one: Quantity, other: Quantity) -> Quantity:
-    (mine, unit), (theirs, their_unit) = _in_smallest_unit(one), _in_smallest_unit(other)
+    (mine, unit), (theirs, their_unit) = one.in_smallest_unit(), other.in_smallest_unit()
     if unit == their_unit != "date":
         return number(mine / theirs)
     is_rate = one.dimension in ("money", "%", NUMBER) and other.dimension == "time"
@@ -206,11 +205,6 @@ def _in_order(figures: Sequence[Quantity]) -> list[Quantity]:
 
 def _plain(figure: Quantity) -> Decimal:
     return figure.value / 100 if figure.unit == "%" else figure.value
-
-
-def _in_smallest_unit(figure: Quantity) -> tuple[Decimal, str]:
-    unit, times = _IN_SMALLER.get(figure.unit, (figure.unit, 1))
-    return figure.value * times, unit
 
 
 _ARITHMETIC: dict[type, Callable[[Quantity, Quantity], Quantity]] = {

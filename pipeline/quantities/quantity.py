@@ -53,11 +53,11 @@ class Quantity:
         return self.unit if self.unit in ("%", "date", "number") else "time"
 
     def equals(self, other: "Quantity") -> bool:
-        return self._in_smallest_unit() == other._in_smallest_unit()
+        return self.in_smallest_unit() == other.in_smallest_unit()
 
     def plus(self, other: "Quantity", sign: int = 1) -> "Quantity":
         """A percentage grows or shrinks an amount, and a period moves a date. Business days skip no holiday."""
-        (mine, unit), (theirs, their_unit) = self._in_smallest_unit(), other._in_smallest_unit()
+        (mine, unit), (theirs, their_unit) = self.in_smallest_unit(), other.in_smallest_unit()
         if self.is_money and their_unit == "%":
             return self.times(1 + sign * theirs / 100)
         if unit == "date" and other.clear:
@@ -77,7 +77,7 @@ class Quantity:
     def times(self, factor: Decimal) -> "Quantity":
         return replace(self, value=self.value * factor)
 
-    def _in_smallest_unit(self) -> tuple[Decimal, str]:
+    def in_smallest_unit(self) -> tuple[Decimal, str]:
         unit, times = _IN_SMALLER.get(self.unit, (self.unit, 1))
         return self.value * times, unit
 

@@ -45,7 +45,8 @@ def test_no_arm_uses_the_readings_that_another_stored():
         Path(f"set/{name}.txt").write_text(lease(name.title(), "Rent is due."))
     Path("set/labels.csv").write_text("question,answer\nWhich have an escrow?,all")
     models = capable_models()
-    models.reader.plans(columns=[{"name": "escrow", "question": "Is there an escrow?", "type": "yes/no"}])
+    escrow = {"name": "escrow", "question": "Is there an escrow?", "type": "yes/no"}
+    models.reader.plans(columns=[escrow], conditions=[{"column": "escrow", "test": "yes"}])
     report = compare("set", "out", models, arms=("staged", "auto"))
     assert [each["requests"]["value"] for each in report["figures"].values()] == [5, 5]
 

@@ -54,10 +54,15 @@ def later_papers_in(records: Sequence[Record]) -> dict[Record, list[LaterPaper]]
     for record, top in tops.items():
         for key in top.words | top.dates:
             holding[key].add(record)
+    names = {name for top in tops.values() for name in top.parties}
+    naming = {name: set.intersection(*(holding[word] for word in name)) for name in names}
     pairs = set[tuple[Record, Record]]()
     for record, top in tops.items():
-        named = Counter(r for name in top.parties for r in set.intersection(*(holding[word] for word in name)))
-        pairs.update(pair for r, count in named.items() if count > 1 for pair in ((record, r), (r, record)))
+        # One party may be in every document of the room, so the commonest is looked up and never gone through.
+        *rarer, commonest = sorted((naming[name] for name in top.parties), key=len) or [set[Record]()]
+        named = Counter(r for holders in rarer for r in holders)
+        sharing = (r for r, count in named.items() if count > 1 or r in commonest)
+        pairs.update(pair for r in sharing for pair in ((record, r), (r, record)))
         pairs.update((record, other) for other in (holding[top.day] if top.day else ()) if tops[other].day != top.day)
     found = defaultdict(list)
     for contract, paper in sorted(pairs, key=lambda pair: (pair[0].id, pair[1].id)):

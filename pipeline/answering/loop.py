@@ -239,6 +239,9 @@ class Loop:
         for each in calculations:
             self._entry = self.asker.ledger.note("calculation", each.expression, str(each.rounded), (), (self._entry,))
         silent = f"Not found, but {self._partly_read}" if self._unread else "The documents do not say"
+        warnings = [f"{silent}: {part}" for part in draft.silent]
+        if self._unread and self.mode == "rag":  # The reader could not ask for more.
+            warnings.append(f"The answer may be incomplete: {self._partly_read}")
         found = Finding(
             "answered",
             tuple(each for each in draft.evidence if each not in draft.superseded) or draft.evidence,
@@ -246,7 +249,7 @@ class Loop:
             "; ".join(map(str, calculations)),
             superseded=draft.superseded,
             claims=draft.claims,
-            warnings=tuple(f"{silent}: {part}" for part in draft.silent),
+            warnings=tuple(warnings),
         )
         if reply.status == "conflict":
             return replace(found, status="conflict", answer=None, reason=draft.answer, claims=())

@@ -76,6 +76,13 @@ def test_silence_takes_a_reading_of_everything(room):
     assert partly.status == "needs_review" and "only the best clauses" in partly.reason
 
 
+def test_an_answer_from_extracts_says_so_where_the_reader_could_not_ask_for_more(room):
+    library, reader = room({"msa.txt": padded(SERVICES)})
+    reader.replies(FEE)
+    assert "only the best clauses" in library.ask("What is the monthly fee?", mode="rag").warnings[0]
+    assert not library.ask("What is the monthly fee?").warnings
+
+
 def test_a_part_is_called_open_only_after_a_reading_of_everything(room):
     library, reader = room({"msa.txt": padded(SERVICES)})
     reader.replies(FEE | {"silent": ["the audit right"]})

@@ -18,6 +18,7 @@ from typing import Any
 from pincite.pipeline import Answer, Document, Library, Models, Settings
 from pincite.pipeline.documents.formats.plain import decode
 from pincite.pipeline.documents.source_map import SourceMap
+from pincite.readers.callers import concurrently
 
 Case = dict[str, Any]
 _FILLER_CHARACTERS = 30_000
@@ -65,12 +66,14 @@ def main(filler_folder: str, *numbers: str) -> None:
         sentences = (document.words(each.start, each.end) for each in document.sentences[10:])
         filler += [sentence for sentence in sentences if re.fullmatch(r"[A-Z][a-z].{80,}\.", sentence)]
     models, tally = Models(Settings.load()), Counter[str]()
-    for number, case in enumerate(load_cases(), 1):
-        if numbers and str(number) not in numbers:
-            continue
+    cases = dict(enumerate(load_cases(), 1))
+
+    def asked(number: int) -> tuple[int, Case, Answer]:
         with tempfile.TemporaryDirectory() as folder, Library(None, models=models) as library:
-            write_case(case, filler, Path(folder))
-            answer = library.ask(case["question"], folder)
+            write_case(cases[number], filler, Path(folder))
+            return number, cases[number], library.ask(cases[number]["question"], folder)
+
+    for number, case, answer in concurrently(asked, map(int, numbers) if numbers else cases, models.width):
         tally[verdict := judge(case, answer)] += 1
         print(number, case["kind"], verdict, answer.status, answer.answer, answer.reason, sep=" | ", flush=True)
     print(json.dumps(tally))

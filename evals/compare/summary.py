@@ -66,7 +66,7 @@ def recommend(
         return None, "Nothing to recommend: fewer than two modes were run."
     if not any(each["accuracy"].value for each in modes.values()):
         return None, "Nothing to recommend: no mode got any question right."
-    for mode in sorted(modes, key=lambda mode: modes[mode]["cost_per_1000"].value):
+    for mode in sorted(modes, key=lambda mode: (modes[mode]["cost_per_1000"].value, mode != "auto")):
         against = {other: differences[mode, other] for other in modes if other != mode}
         rival = min(against, key=lambda other: against[other].low)
         if against[rival].low >= -MARGIN:

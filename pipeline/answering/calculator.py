@@ -126,7 +126,7 @@ def _value(node: ast.expr, operands: dict[str, Quantity]) -> Quantity:
         case ast.BinOp(left, operator, right):
             return _ARITHMETIC[type(operator)](_value(left, operands), _value(right, operands))
         case ast.Call(ast.Name(name), arguments, []):
-            return _FUNCTIONS[name](*(_value(each, operands) for each in arguments))
+            return _BY_NAME[name](*(_value(each, operands) for each in arguments))
     raise SyntaxError
 
 
@@ -214,7 +214,8 @@ _ARITHMETIC: dict[type, Callable[[Quantity, Quantity], Quantity]] = {
     ast.Div: _quotient,
     ast.Pow: _power,
 }
-_FUNCTIONS: dict[str, Callable[..., Quantity]] = {
+# The reader is shown these keys.
+FUNCTIONS: dict[str, Callable[..., Quantity]] = {
     "min": lambda first, *rest: _in_order([first, *rest])[0],
     "max": lambda first, *rest: _in_order([first, *rest])[-1],
     "abs": lambda figure: replace(figure, value=abs(figure.value)),
@@ -222,5 +223,6 @@ _FUNCTIONS: dict[str, Callable[..., Quantity]] = {
     "floor": lambda figure: _rounded(figure, 0, ROUND_FLOOR),
     "ceil": lambda figure: _rounded(figure, 0, ROUND_CEILING),
     "count": lambda *figures: number(len(figures)),
-    "months": _months,
+    "months(from, to)": _months,
 }
+_BY_NAME = {shown.partition("(")[0]: function for shown, function in FUNCTIONS.items()}

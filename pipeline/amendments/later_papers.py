@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from pincite.pipeline.amendments.families import dated, is_recited, party_names
+from pincite.pipeline.documents import generic_words
+from pincite.pipeline.documents.structure import front_matter
 from pincite.pipeline.quantities.dates import find_dates
 from pincite.pipeline.storage.records import Record
 from pincite.retrievers.terms import words
 
 _SHORT = 8_000  # Characters. A longer paper that does not recite the contract is a deal of its own.
+_CONTRACT_KINDS = frozenset([*front_matter.KINDS, *generic_words.KINDS])
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ def date_after(paper: Record, contract: Record) -> Decimal | None:
     """A later paper's own date, as an ordinal. The one read from its top may be the contract's, which it recites."""
     stated = (each.quantity.value for each in find_dates(paper.details.opening))
     return next((day for day in (dated(paper), *stated) if day and day > (dated(contract) or 0)), None)
+
+
+def is_titled_as_a_contract(paper: Record) -> bool:
+    return not _CONTRACT_KINDS.isdisjoint((paper.details.title or "").casefold().split())
 
 
 def _later(paper: _Top, contract: _Top) -> LaterPaper | None:

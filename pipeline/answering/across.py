@@ -64,10 +64,10 @@ def across(
     ledger.progress.advance(TASK, known := len(contracts) - len(due), len(contracts))
     for done, _ in enumerate(concurrently(partial(_read, plan=plan, stored=stored), due, stored.models.width), 1):
         ledger.progress.advance(TASK, known + done, len(contracts))
-    rows, entries = list[Row](), list[int]()
-    for contract in contracts:
-        cells = {column.name: contract.cells[column.name] for column in plan.columns}
-        rows.append(row := judged(Row(contract.papers[0].name, cells), plan))
+    read = (Row(each.papers[0].name, {c.name: each.cells[c.name] for c in plan.columns}) for each in contracts)
+    rows, entries = _counted_once([judged(row, plan) for row in read]), list[int]()
+    for contract, row in zip(contracts, rows, strict=True):
+        cells = row.cells
         ledger.shown += (span for cell in cells.values() for span in cell.shown)
         ledger.readings += contract.ledger.readings
         kind: EntryKind = "open" if row.counts is None else "finding"
@@ -80,11 +80,13 @@ def across(
 
 
 def why_no_row(record: Record, scope: Scope) -> str:
-    """Beside the contract that it is a version or an amendment of, it would be counted twice."""
+    """Beside the contract that it is a version, an amendment or a letter of, it would be counted twice."""
     if record.details.is_set_aside:
         return "Drafts and superseded versions are not counted"
     if scope.is_unplaced_amendment(record):
         return "Amendments are read with each contract that they may amend, and are not counted by themselves"
+    if scope.is_loose_letter(record):
+        return "Letters are read with the contracts of their parties, and are not counted by themselves"
     return ""
 
 
@@ -97,6 +99,18 @@ def _with_a_row(heads: Sequence[Record], plan: Plan, scope: Scope) -> tuple[Sequ
         else:
             kept.append(head)
     return (kept, [f"{why}: {some(names)}" for why, names in left_out.items()]) if kept else (heads, [])
+
+
+def _counted_once(rows: Sequence[Row]) -> list[Row]:
+    """A short contract is also read along with a longer one of its parties, whose row may then rest on its words."""
+    taken_by = {c.document: row.name for row in rows if row.counts for c in _cited(row) if c.document != row.name}
+    reason = "Its words already count for {}, and it may be part of that contract."
+    return [
+        replace(row, counts=None, reason=reason.format(taken_by[row.name]))
+        if row.counts and row.name in taken_by
+        else row
+        for row in rows
+    ]
 
 
 def _as_known(papers: Sequence[Record], plan: Plan, stored: Stored, reviewed: Sequence[ReviewedColumn]) -> _Contract:
@@ -136,7 +150,9 @@ def _cell(column: Column, gatherer: Gatherer, stored: Stored, ledger: Ledger) ->
     try:
         found = Loop(asked, gatherer, Asker(models, ledger), "auto", whole_first=True, instruction=instruction).run()
     except (UnreadableReply, DoesNotFit) as failure:
-        found = Finding("error", reason=f"It could not be read: {failure}.")
+        # The reason goes into exported tables, and a server's own words are only for the operator.
+        models.progress.note(f"{papers[0].name} could not be read: {failure}")
+        found = Finding("error", reason="It could not be read.")
     if found.status == "not_found" and (unread := unread_pages(papers)):
         found = found.unsettled(unread)
     opening = opening_of(gatherer.document(papers[0]))[:1]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from pincite.pipeline.amendments.later_papers import date_after
+from pincite.pipeline.amendments.later_papers import date_after, is_titled_as_a_contract
 from pincite.pipeline.answering.reviewed import ReviewedColumns
 from pincite.pipeline.core.question import Question
 from pincite.pipeline.retrieval.search import Ranking, Searcher
@@ -72,6 +72,11 @@ class Scope:
     def is_unplaced_amendment(self, record: Record) -> bool:
         """It may amend one of these documents, and is read with each that it may."""
         return record in self._amendments and record in self._later and record not in self._bases
+
+    def is_loose_letter(self, record: Record) -> bool:
+        """It is read along with a contract of its parties, and nothing shows it to be a contract of its own."""
+        is_only_along = record in self._later and record not in self._bases and record not in self._changing
+        return is_only_along and not is_titled_as_a_contract(record)
 
     def in_order(self, records: Sequence[Record]) -> list[Record]:
         """Each contract, then its later papers by date."""

@@ -84,6 +84,7 @@ def test_one_unreadable_reply_leaves_its_contract_open_and_each_contracts_warnin
     answer = library.ask("Which have a rent?")
     assert answer.answer == "box.txt; elm.txt; fir.txt" and "settled for ash.txt" in answer.warnings[0]
     assert "box.txt: The documents do not say: VAT" in answer.warnings
+    assert "junk" not in f"{answer.warnings} {answer.table}"  # These are exported.
 
 
 def test_a_plan_that_code_cannot_follow_needs_review(leases):
@@ -158,6 +159,35 @@ def test_an_amendment_that_cannot_be_placed_is_no_contract_of_its_own(leases):
     reader.plans(columns=[RENT], conditions=[{"column": "rent", "test": "stated"}], result="count")
     answer = library.ask("How many have a rent?")
     assert answer.answer == "4" and "change.txt" in answer.warnings[0] and "$950" in reader.requests()[0]
+
+
+def short_paper(title, clause):
+    return f"{title}\n\nThis is made on 5 June 2024 between Orla Estates Ltd and Ash Ltd.\n\n{clause}".encode()
+
+
+def test_a_letter_that_is_read_along_is_not_also_counted(leases):
+    library, reader = leases
+    library.add_bytes("letter.txt", short_paper("LETTER", "Rent is $900 per month."))
+    reader.plans(columns=[RENT], result="sum", result_column="rent")
+    answer = library.ask("Total?")
+    assert answer.answer.startswith("$2,000 per month") and "# letter.txt" in reader.requests()[0]
+    assert answer.warnings == (
+        "Letters are read with the contracts of their parties, and are not counted by themselves: letter.txt",
+    )
+    library.set("letter.txt", amends="")
+    assert library.ask("Total?").answer.startswith("$2,900 per month")
+
+
+@pytest.mark.parametrize(("ashs_rent", "total", "counts"), [("$900", "$2,050", True), ("$50", "$1,150", None)])
+def test_a_short_contract_of_the_same_parties_counts_once(leases, ashs_rent, total, counts):
+    library, reader = leases
+    library.add_bytes("parking.txt", short_paper("PARKING AGREEMENT", "Rent is $50 per month."))
+    for_ash = answered(f"{ashs_rent} per month", f"Rent is {ashs_rent}")
+    reader.replies(lambda request: for_ash if "In ash" in request else read_the_value(request))
+    reader.plans(columns=[RENT], result="sum", result_column="rent")
+    answer = library.ask("Total?")
+    assert answer.answer.startswith(f"{total} per month")
+    assert next(row.counts for row in answer.table if row.document == "parking.txt") is counts
 
 
 def test_papers_past_those_that_are_read_along_are_named(leases):

@@ -10,6 +10,7 @@ from pincite.pipeline.playbooks.sides import BOTH, Side, Sides
 from pincite.pipeline.playbooks.values import Value, typed
 
 _SIDES = {"us": "us", "them": "the other side", "both": "both parties"}
+_DETERMINERS = frozenset("The Each Either Neither Both Any All".split())
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:ish|ian|can|ean|ese)|French|Dutch|German|Swiss|Greek|Israeli|Scots")
 
 
@@ -70,15 +71,24 @@ def _forbidden(item: Item, who: str | None, side: Side | None, knows_sides: bool
         return None
     if not (only_if or item.rule.says):
         return Flag("breach", f"{item.title} applies, which the playbook does not accept")
-    whom = _SIDES[side] if side else _SIDES["both"] if who == BOTH else who or "a party"
+    whom = _SIDES[side] if side else _SIDES["both"] if who == BOTH else _in_mid_sentence(who or "a party")
     said = _worded(item, "favours" if only_if == "them" else "binds", whom)
     if only_if and knows_sides and not side:
         return Flag("check", f"{said}; check whether that is {_SIDES[only_if]}")
     return Flag("breach", said)
 
 
+def _in_mid_sentence(who: str) -> str:
+    """A name or a role keeps its capital, and a determiner before it does not."""
+    first, space, rest = who.partition(" ")
+    return f"{first.lower()}{space}{rest}" if rest and first in _DETERMINERS else who
+
+
 def _worded(item: Item, verb: str, whom: str) -> str:
-    return item.rule.says.replace("{who}", whom) if item.rule.says else f"{item.title} {verb} {whom}"
+    if not (says := item.rule.says):
+        return f"{item.title} {verb} {whom}"
+    said = says.replace("{who}", whom)
+    return said[0].upper() + said[1:] if says.startswith("{who}") else said
 
 
 def _outside_list(item: Item, value: Value) -> Flag | None:

@@ -1,6 +1,6 @@
 """What reviewers decided about a cell. It is a history that is only added to: even an undo is one more entry."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -27,9 +27,9 @@ class Decision:
     """`answer` and `citations` are what the reviewer holds to be so; no answer means that the contract is silent.
 
     `over` is the id of the decision that stood when this one was made, and which an `undo` takes back.
-    `versions` are those of the row's documents then. It is `stale` once they or the item have changed, and also
-    `to_confirm` if only the question has. `terms` and `sentence` are the cell's then; `terms` is None if it had none
-    yet. Stored as JSON: a new field needs a default.
+    `versions` are those of the row's documents then. It is `stale` once they or the item have changed, or a paper that
+    may bear on it has joined or left the row, and also `to_confirm` if only the question has changed. `terms` and
+    `sentence` are the cell's then; `terms` is None if it had none yet. Stored as JSON: a new field needs a default.
     """
 
     document: str
@@ -75,10 +75,35 @@ class Decision:
         statements = (Statement(self.sentence, self.citations),) if self.sentence else ()
         return replace(answer, terms=self.terms or (), statements=statements)
 
-    def as_it_stands(self, documents: Mapping[str, Document], item: Item | None = None) -> "Decision":
-        """Judged against the row's present documents. A new extractor may move a quote without changing the file."""
+    def outlasts(self, papers: Sequence[str], found: Answer | None, is_read: bool) -> bool:
+        """Whether it holds for a row of these papers, the contract first, though it was made on others.
+
+        `found` is the cell's answer for that row, and `is_read` if a capable reader gave it. Only such a reading can
+        show that a new paper has no bearing. A paper may also delete a clause, which leaves nothing to quote.
+        """
+        joined, left = set(papers) - set(self.versions), set(self.versions) - set(papers)
+        if papers[0] != self.document or left & _quoted(self.as_answer()):
+            return False
+        is_silent = found is not None and found.status == "not_found"
+        if left and self.answer is None and not is_silent:
+            return False
+        if not joined:
+            return True
+        if not (found and is_read) or joined & _quoted(found):
+            return False
+        return self.answer is None if is_silent else found.status == "answered"
+
+    def as_it_stands(
+        self, documents: Mapping[str, Document], item: Item | None = None, is_carried: bool = False
+    ) -> "Decision":
+        """Judged against the row's present documents. A new extractor may move a quote without changing the file.
+
+        It `is_carried` where it `outlasts` a change in which papers form the row.
+        """
         versions = {name: document.version for name, document in documents.items()}
-        if versions != self.versions or (item and not self._is_an_answer_to(item)):
+        compared = versions.keys() & self.versions.keys() if is_carried else versions.keys() | self.versions.keys()
+        has_changed = any(versions.get(name) != self.versions.get(name) for name in compared)
+        if has_changed or (item and not self._is_an_answer_to(item)):
             return replace(self, stale=True)
         moved = [documents[citation.document].cite_again(citation) for citation in self.citations]
         if not all(moved):
@@ -95,6 +120,14 @@ class Decision:
 
     def _is_an_answer_to(self, item: Item) -> bool:
         return self.type in (None, item.type) and (self.answer is None or item.label_for(self.answer) is not None)
+
+
+def _quoted(answer: Answer) -> set[str]:
+    """The names of the documents."""
+    cited = [*answer.citations, *answer.nearest]
+    cited += (each for statement in answer.statements for each in statement.citations)
+    cited += (each for term in answer.terms for each in term.citations)
+    return {each.document for each in cited}
 
 
 DECISION_JSON = TypeAdapter(Decision)

@@ -221,7 +221,8 @@ class Reviewer:
         by_item, days = _by_item(decisions, self.item_history), self._decided_days(family, decisions)
         cells: list[Cell | None] = []
         for index, item in enumerate(self._items, number * len(self._items)):
-            found, standing = self.found.get(index), self._standing_on(family, item, by_item[item.key])
+            found = self.found.get(index)
+            standing = self._standing_on(family, item, by_item[item.key], found)
             if found is None and not (standing and standing[-1].is_shown):
                 cells.append(None)
                 continue
@@ -245,8 +246,17 @@ class Reviewer:
             tuple(f"{r.name}: {note}" for r in family if r.details.unread_pages for note in r.details.notes),
         )
 
-    def _standing_on(self, family: Family, item: Item, decisions: Sequence[Decision]) -> list[Decision]:
-        return _standing([each.as_it_stands(documents_of(family, self._engine), item) for each in decisions])
+    def _standing_on(
+        self, family: Family, item: Item, decisions: Sequence[Decision], found: StoredCell | None
+    ) -> list[Decision]:
+        """Only those made on the latest one's papers are carried to other papers, so that none overruled comes back."""
+        answer, is_read = (found.answer, found.maker.capable) if found else (None, False)
+        judged = []
+        for each in decisions:
+            documents = documents_of(family, self._engine)
+            is_carried = each.versions == decisions[-1].versions and each.outlasts([*documents], answer, is_read)
+            judged.append(each.as_it_stands(documents, item, is_carried))
+        return _standing(judged)
 
     @cached_property
     def _commercial_history(self) -> ItemHistory:
@@ -260,10 +270,10 @@ class Reviewer:
         for playbook, item_history in ((commercial(), self._commercial_history), (self._playbook, self.item_history)):
             by_item = _by_item(decisions, item_history)
             for item in (each for each in playbook.items if role_of(each) in (SIGNED, EFFECTIVE)):
-                standing = self._standing_on(family, item, by_item[item.key])
+                found = Slot(self._engine.store, playbook, family, item).get()
+                standing = self._standing_on(family, item, by_item[item.key], found)
                 if standing and (last := standing[-1]).is_shown and not last.as_worded and (day := day_in(last.answer)):
                     corrected = any(each.verdict != "accept" for each in standing)
-                    found = Slot(self._engine.store, playbook, family, item).get()
                     said = [*([found.answer] if found else []), *(each.as_answer() for each in by_item[item.key])]
                     values = filter(None, map(item.value_of, said))
                     earlier = frozenset(date.fromisoformat(value.text) for value in values)

@@ -20,6 +20,7 @@ from pincite.pipeline.storage.records import Record
 from pincite.pipeline.storage.store import Store
 
 _ASKED = {"question", "type", "choices", "like", "fields", "examples", "counter_examples"}
+_NOT_CONFIRMED = "It could not be read again to confirm it."
 
 
 @cache
@@ -67,7 +68,8 @@ class Slot:
     def get(self) -> StoredCell | None:
         cell, failure = self._answered(), self._read(self._error_key)
         if cell and failure and (cell.due or cell.answer.unconfirmed):
-            note = f"It could not be {'redone' if cell.due else 'confirmed'}: {failure.answer.reason}"
+            # Warnings go into documents for clients, so the server's own words stay out.
+            note = "It could not be read again, and keeps its earlier answer." if cell.due else _NOT_CONFIRMED
             return replace(cell, answer=replace(cell.answer, warnings=(*cell.answer.warnings, note)))
         return cell or failure
 

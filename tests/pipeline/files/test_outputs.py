@@ -143,7 +143,7 @@ def test_nor_does_a_failing_run_cost_the_answers_that_the_library_stores(library
     list(stored.steps(None))
     (cell,) = (review := library.review("book.yaml", redo=True)).cells
     assert review.counts["error"] == 1
-    assert (cell.answer, cell.warnings) == ("Yes", ("It could not be redone: the server failed",))
+    assert (cell.answer, cell.warnings) == ("Yes", ("It could not be read again, and keeps its earlier answer.",))
     models.identity = identity
     assert stored.page(0, None, True)[0][0].answer == "Ohio"
 

@@ -353,3 +353,72 @@ def test_a_servers_failure_is_printed_into_no_document(library, models):
     library.review("due-diligence", output="out.xlsx")
     assert not Path("out.docx").exists()
     assert not any("gateway" in str(c.value) for sheet in load_workbook("out.xlsx") for row in sheet for c in row)
+
+
+@pytest.mark.parametrize("first_pass", [False, True])
+def test_a_failed_redo_or_confirmation_leaves_no_server_error_in_the_workbook(library, models, first_pass):
+    def fail(request):
+        raise ServerError("Bad gateway")
+
+    cell_of(library, ENDING, first_pass=first_pass)
+    models.reader.scripts[REVIEWING] = fail
+    cell_of(library, ENDING, redo=not first_pass)
+    cell_of(library, ENDING, first_pass=first_pass, output="out.xlsx")
+    text = " ".join(str(c.value) for sheet in load_workbook("out.xlsx") for row in sheet for c in row)
+    assert ("could not be read again" in text, "gateway" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("who", "whom"), [("The Buyer", "the Buyer"), ("Each party", "each party"), ("Theo Ltd", "Theo Ltd")]
+)
+def test_a_flag_has_no_stray_capital(library, script, who, whom):
+    script.entries["Exclusivity"] = [found("nobody but", EXCLUSIVE["says"], who=who)]
+    assert cell_of(library, "Exclusivity").flag.text == f"Exclusivity binds {whom}"
+
+
+LETTER = b"Letter\n\nFrom now on, rye may be bought from anyone."
+BY_LETTER = found("rye may be", "Rye may be bought from anyone.", who="Buyer")
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_stale"),
+    [(EXCLUSIVE, False), (BY_LETTER, True), ({"verdict": "absent"}, True), (EXCLUSIVE | {"verdict": "unclear"}, True)],
+)
+@pytest.mark.parametrize("by_reader", [False, True])
+def test_a_paper_that_joins_the_row_unsettles_only_what_it_may_bear_on(library, script, entry, is_stale, by_reader):
+    library.add_bytes("letter.txt", LETTER)
+    library.decide("due-diligence", "a.txt", "Exclusivity", "missed", by="Ann", passages="nobody but")
+    script.entries["Exclusivity"] = [entry]
+    if by_reader:
+        script.particulars["letter.txt"] = {"kind": "later paper", "amends": "a.txt"}
+    else:
+        library.set("letter.txt", amends="a.txt")
+        assert cell_of(library, "Exclusivity", first_pass=True).decision.stale  # Nobody has read the two together.
+    (row,) = library.review("due-diligence", items=["Exclusivity"]).rows
+    assert (row.amendments, row.cells[0].decision.stale) == (("letter.txt",), is_stale)
+
+
+@pytest.mark.parametrize(("entry", "is_stale"), [(EXCLUSIVE, False), (BY_LETTER, True), ({"verdict": "absent"}, True)])
+def test_a_paper_that_leaves_the_row_unsettles_only_what_rested_on_it(library, script, entry, is_stale):
+    library.add_bytes("letter.txt", LETTER)
+    library.set("letter.txt", amends="a.txt")
+    script.entries["Exclusivity"] = [entry]
+    library.review("due-diligence", items=["Exclusivity", "Non-compete"])
+    for item in ("Exclusivity", "Non-compete"):
+        library.decide("due-diligence", "a.txt", item, "accept", by="Ann")
+    library.set("letter.txt", status="draft")
+    script.entries["Exclusivity"] = [EXCLUSIVE]
+    row = library.review("due-diligence", items=["Exclusivity", "Non-compete"]).rows[0]
+    assert (row.amendments, [cell.decision.stale for cell in row.cells]) == ((), [is_stale, False])
+
+
+def test_an_overruled_decision_does_not_come_back_when_a_later_paper_changes(library):
+    cell_of(library, "Exclusivity")
+    library.decide("due-diligence", "a.txt", "Exclusivity", "accept", by="Ann")
+    library.add_bytes("letter.txt", LETTER)
+    library.set("letter.txt", amends="a.txt")
+    library.decide("due-diligence", "a.txt", "Exclusivity", "reject", by="Ann")
+    library.add_bytes("letter.txt", LETTER + b" So may oats.", replace=True)
+    library.set("letter.txt", amends="a.txt")
+    decision = cell_of(library, "Exclusivity").decision
+    assert (decision.verdict, decision.stale) == ("reject", True)

@@ -14,7 +14,8 @@ def reanchored(answer: Answer, document: Callable[[str], Document]) -> Answer:
 
     def again(part: Any) -> Any:
         if isinstance(part, Citation):
-            if (found := document(part.document).cite_again(part)) != part:
+            found = document(part.document).cite_again(part)
+            if found is None or (found.start, found.end) != (part.start, part.end):
                 changed[part] = found
             return found
         if isinstance(part, tuple):
@@ -24,8 +25,6 @@ def reanchored(answer: Answer, document: Callable[[str], Document]) -> Answer:
         return part
 
     moved: Answer = again(answer)
-    if not changed:
-        return answer
     # These spans have no words by which to find them again.
     reread = {each.document for each in changed}
     retrieved, shown = (

@@ -176,10 +176,8 @@ class Document:
         yield from self.source_map.boxes(start, end) if start < end else ()
 
     def cite_again(self, stored: Citation) -> Citation | None:
-        """Find a stored quote again. A newer extractor may give the same file other offsets."""
+        """Find a stored quote again. A newer extractor may give the same file other offsets or clause numbers."""
         if self.text[stored.start : stored.end] == stored.quote:
-            if stored.place is not None or self.source_map.part(stored.start).unit == "line":
-                return stored
             return replace(self.cite(stored.start, stored.end), superseded=stored.superseded)
         place = find_quote(self.text, _STRUCK_OUT.sub("", stored.quote), near=stored.start)
         return replace(self.cite(*place), superseded=stored.superseded) if place else None

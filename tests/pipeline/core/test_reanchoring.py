@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from pincite.pipeline import Answer, Span
 from pincite.pipeline.core.answer import Entry
 from pincite.pipeline.core.reanchoring import reanchored
@@ -27,3 +29,8 @@ def test_an_answer_whose_words_are_gone_keeps_no_offsets_and_needs_review():
     lost = reanchored(ANSWER, lambda name: document("The rent is $950. No pets."))
     assert (lost.status, lost.answer, lost.citations, lost.ledger[0].citations) == ("needs_review", None, (), ())
     assert '"The rent is $900."' in lost.warnings[0]
+
+
+def test_a_corrected_clause_number_keeps_the_spans_that_were_read():
+    stored = replace(ANSWER, citations=tuple(replace(each, clause="c(7)") for each in ANSWER.citations))
+    assert reanchored(stored, lambda name: BEFORE) == ANSWER

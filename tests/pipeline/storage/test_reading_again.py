@@ -37,3 +37,11 @@ def test_a_quote_stored_by_0_2_0_is_found_again_with_its_place(quote):
 def test_a_quote_that_stands_twice_is_found_again_at_its_own_place():
     doc = opened("text", b"1. Fees. No refund is given.\n\n2. Deposits. No refund is given.")
     assert doc.cite_again(Citation(doc.name, 40, 59, "No refund is given.", line=3)).clause == "2"
+
+
+@pytest.mark.parametrize("kind", ["text", "html"])
+def test_a_quote_that_has_not_moved_takes_the_clause_number_that_it_has_now(kind):
+    doc = opened(kind, b"1. Fees. No refund is given.")
+    now = replace(doc.cite(9, 28), superseded=True)
+    assert now.clause == "1"
+    assert doc.cite_again(replace(now, clause="c(7)", heading="Term")) == now

@@ -5,7 +5,13 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from pincite.pipeline.documents.structure.false_markers import inner_list, is_an_initial, is_plausible, runs_on
+from pincite.pipeline.documents.structure.false_markers import (
+    inner_list,
+    is_an_initial,
+    is_plausible,
+    opens_an_extract,
+    runs_on,
+)
 from pincite.pipeline.documents.structure.instruments import instrument_at
 from pincite.pipeline.documents.structure.levels import STANDS_ALONE, Level, citation_form, place, rejoins
 from pincite.pipeline.documents.structure.markers import Marker, marker_at
@@ -51,7 +57,8 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
             markers[index] = inner
         marker = markers[position]
         if marker and not is_plausible(text, sentence, marker, last_decimal, provisions):
-            marker = None
+            later = markers[position + 1 : position + _LOOK_AHEAD]
+            marker = marker if not last_decimal and opens_an_extract(text, sentence, marker, later) else None
         if marker and is_an_initial(marker, path, markers[position + 1 : position + 40]):
             marker = None
         if not marker and provisions >= 2 and (marker := instrument_at(text, sentences, markers, position, attachment)):
@@ -72,8 +79,8 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
                     if not (_goes_on(path[-1], later) or (item.heading and _heads_text(text, clauses, path[-1]))):
                         close(len(path) - 1, previous_end)
             continue
-        if runs_on(text, sentence, marker):
-            if path and path[-1].style in dict(marker.readings):
+        if styles := runs_on(text, sentence, marker):
+            if path and path[-1].style in styles:
                 close(len(path) - 1, previous_end)
             continue
         while marker:

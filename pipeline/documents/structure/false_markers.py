@@ -2,6 +2,7 @@
 
 import re
 
+from pincite.pipeline.documents.spans import trim
 from pincite.pipeline.documents.structure.levels import STANDS_ALONE, Level
 from pincite.pipeline.documents.structure.markers import CAPTIONED, Marker, marker_at
 from pincite.pipeline.documents.structure.sentences import LONGEST_ENTRY, Sentence
@@ -44,6 +45,16 @@ def is_plausible(text: str, sentence: Sentence, marker: Marker, last: tuple[int,
     return worded and (number[0] <= (last[0] if last else 0) + 10 or sentence.heading or own_paragraph)
 
 
+def opens_an_extract(text: str, sentence: Sentence, marker: Marker, later: list[Marker | None]) -> bool:
+    """Whether a first number as high as "14.1" is a clause's: it opens the file, or the next one goes on from it."""
+    if marker.style != "decimal" or marker.bare or not any(map(str.isalpha, text[marker.end : sentence.end])):
+        return False
+    following = next((each for each in later if each and each.style == "decimal" and not each.bare), None)
+    if len(marker.numbers) > 1 and trim(text, 0, sentence.end)[0] == sentence.start:
+        return not following or following.numbers > marker.numbers
+    return following is not None and following.goes_on_from(marker.numbers)
+
+
 def _is_listed(text: str, sentence: Sentence) -> bool:
     """Whether an attachment's name stands in a list of them."""
     above = text[max(sentence.start - 200, 0) : sentence.start].rstrip().rpartition("\n")[2].lstrip()
@@ -60,12 +71,13 @@ def is_an_initial(marker: Marker, path: list[Level], later: list[Marker | None])
     return not led_up and not any(each and each.follows(marker) for each in later)
 
 
-def runs_on(text: str, sentence: Sentence, marker: Marker) -> bool:
-    """Whether the sentence holds the next item too, "(a) this, (b) that", so neither names it."""
-    return sentence.lead is not None and any(
-        (inner := marker_at(text, pause.end())) is not None and inner.follows(marker)
-        for pause in _INLINE_ITEM.finditer(text, marker.end, sentence.end)
-    )
+def runs_on(text: str, sentence: Sentence, marker: Marker) -> set[str]:
+    """The styles in which the sentence holds the next item too, "(a) this, (b) that", so that neither names it."""
+    if sentence.lead is None:
+        return set()
+    inner = (marker_at(text, pause.end()) for pause in _INLINE_ITEM.finditer(text, marker.end, sentence.end))
+    later = {reading for each in inner if each for reading in each.readings}
+    return {style for style, ordinal in marker.readings if (style, ordinal + 1) in later}
 
 
 def inner_list(

@@ -252,3 +252,26 @@ def test_a_page_header_that_runs_into_a_clause_does_not_hide_its_number():
     tops = "1.1 Flour is sold.", "Rye is too.", "1.2 Bills fall due.", "1.3 Risk passes.", "EXHIBIT A\n\nOats are free."
     doc = document("".join(f"\n\n{page}\n\nMay 3, 2021 {top}" for page, top in enumerate(tops, 1)))
     assert [cited(doc, each).clause for each in ("Rye", "Bills", "Risk", "Oats")] == ["1.1", "1.2", "1.3", "Exhibit A"]
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("14.1 The Buyer shall pay.", ["14.1"]),
+        ("14.1 The Buyer shall pay.\n\n18.3 The Seller shall deliver.", ["14.1", "18.3"]),
+        ("EXTRACT\n14.1 The Buyer shall pay.\n14.2 The Seller shall deliver.", ["14.1", "14.2"]),
+        ("14. The Buyer shall pay.\n15. The Seller shall deliver.", ["14", "15"]),
+        ("14.30 Meeting with the Buyer, who shall sign.\n\n1. The Buyer shall pay.", ["1"]),
+    ],
+)
+def test_an_extract_keeps_its_first_clause_number(text, numbers):
+    assert [each.number for each in document(text).clauses] == numbers
+
+
+def test_a_roman_list_within_a_sentence_leaves_its_lettered_item_open():
+    doc = document(
+        "5. Covenants. The Bank agrees as follows:\n\n(a) It shall keep books.\n\n"
+        "(b) It shall furnish: (i) its accounts, and (ii) its reports; and\n(iii) other papers.\n\n"
+        "(c) It shall pay its taxes."
+    )
+    assert [each.number for each in doc.clauses] == ["5", "5(a)", "5(b)", "5(b)(iii)", "5(c)"]

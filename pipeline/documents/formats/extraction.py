@@ -1,5 +1,6 @@
 """What every file reader takes and gives, and the limits that they share."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +14,7 @@ DEEPEST = 3  # Files within files.
 MAX_PAGES = 20_000
 MAX_CHARACTERS = 50_000_000
 OLE, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"  # How those containers begin.
+PAGE_NUMBER = re.compile(r"(?i)(?:\W|\d|page|of)*")  # A header or footer that says no more.
 STRUCK = "struck-out words are left out"
 UNSEEN = "words that are covered or cannot be seen are left out"
 TRACKED_CHANGES = "it has tracked changes, and is read as if all were accepted"
@@ -76,6 +78,12 @@ def joined(pieces: Iterable[tuple[str, Extraction]]) -> Extraction:
 def paragraphs(text: str, has_clauses: bool = True) -> Extraction:
     """Text whose lines are not the file's, and that is cited by paragraph."""
     return Extraction(text + "\n", SourceMap(parts=(Part(unit="paragraph", has_clauses=has_clauses),)))
+
+
+def margin(inner: Extraction) -> Extraction:
+    """A page's header or footer. It has no clauses, and a mere page number is left out."""
+    text = "" if PAGE_NUMBER.fullmatch(inner.text) else inner.text.strip()
+    return replace(paragraphs(text, has_clauses=False), notes=inner.notes)
 
 
 def by_page(inner: Extraction) -> Extraction:

@@ -13,15 +13,23 @@ RICH_TEXT = b"{\\rtf"  # How it begins.
 _TOKEN = re.compile(rb"\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n]+)", re.DOTALL)
 _DEEPEST = 256
 _NOT_TEXT = frozenset(
-    "fonttbl sp colortbl stylesheet info pict objdata header headerl headerr headerf footer footerl footerr footerf"
-    " fldinst annotation nonshppict nonesttables shprslt".split()
+    "fonttbl sp colortbl stylesheet info pict objdata fldinst annotation nonshppict nonesttables shprslt".split()
 )
+_MARGINS = {kind + pages: kind for kind in ("header", "footer") for pages in ("", "l", "r", "f")}
 _SHOWN_IF_KNOWN = frozenset(("htmltag", "shppict", "shpinst", "footnote"))  # Of the groups that a reader may pass over.
 _CHARACTERS = dict(zip("tab emdash endash bullet lquote rquote ldblquote rdblquote".split(), "\t—–•‘’“”", strict=True))
 _SYMBOLS = {b"~": "\xa0", b"_": "-", b"\\": "\\", b"{": "{", b"}": "}"}
 _TAGS = {"strike": "s", "striked": "s", "deleted": "del", "super": "sup", "v": "template"}
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256}
 _CODE_PAGES |= {186: 1257, 204: 1251, 222: 874, 238: 1250}  # By a font's character set.
+
+
+@dataclass(frozen=True)
+class RichText:
+    """As HTML. Each margin is a "header" or a "footer"."""
+
+    body: str
+    margins: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,7 @@ class _Group:
     for_rtf_only: bool = False
     in_table: bool = False
     in_a_note: bool = False
+    in_a_margin: bool = False
 
 
 @dataclass
@@ -45,6 +54,7 @@ class _Reader:
     written: list[str] = field(default_factory=list)
     paragraph: list[str] = field(default_factory=list)
     footnotes: list[str] = field(default_factory=list)
+    margins: list[tuple[str, list[str]]] = field(default_factory=list)
     code_pages: dict[int | None, int] = field(default_factory=lambda: {None: 1252})  # By font.
     undecoded: bytearray = field(default_factory=bytearray)
     to_skip: int = 0
@@ -72,7 +82,8 @@ class _Reader:
         text = text if group.markup else html.escape(text, quote=False)
         for tag in () if self.wraps_html else sorted(group.tags):
             text = f"<{tag}>{text}</{tag}>"
-        (self.footnotes if group.in_a_note else self.paragraph).append(text.replace("\uf0b7", "•"))
+        written = self.margins[-1][1] if group.in_a_margin else self.footnotes if group.in_a_note else self.paragraph
+        written.append(text.replace("\uf0b7", "•"))
 
     def end_paragraph(self, in_table: bool) -> None:
         opening = (
@@ -84,9 +95,12 @@ class _Reader:
 
     def obey(self, word: str, number: int | None) -> None:
         group, optional, self.optional = self.groups[-1], self.optional, False
-        if word == "pict" and not (group.silent or self.wraps_html):
+        if word == "pict" and not (group.silent or group.in_a_margin or self.wraps_html):
             self.paragraph.append("<img width=200 height=100>")  # So that the notes name it.
-        if word in _NOT_TEXT or (optional and word not in _SHOWN_IF_KNOWN):
+        if word in _MARGINS:
+            self.change(in_a_margin=True)
+            self.margins.append((_MARGINS[word], []))
+        elif word in _NOT_TEXT or (optional and word not in _SHOWN_IF_KNOWN):
             self.change(silent=True)
         elif word in _TAGS:
             self.change(tags=group.tags - {_TAGS[word]} if number == 0 else group.tags | {_TAGS[word]})
@@ -123,7 +137,9 @@ class _Reader:
                 self.change(for_rtf_only=number != 0)
 
     def _break(self, word: str) -> None:
-        if self.wraps_html:
+        if self.groups[-1].in_a_margin:
+            self.margins[-1][1].append("<br>" * (word in ("par", "line", "cell", "nestcell")))
+        elif self.wraps_html:
             self.write("\n" * (word in ("par", "line")))
         elif word == "footnote" or self.groups[-1].in_a_note:
             self.change(in_a_note=True)
@@ -143,7 +159,7 @@ class _Reader:
             self.open_tags = min(self.open_tags, 1)
 
 
-def rich_text_as_html(data: bytes) -> str:
+def read_rich_text(data: bytes) -> RichText:
     reader, at = _Reader(wraps_html=b"\\fromhtml1" in data[:300]), 0
     try:
         while (token := _TOKEN.search(data, at)) and (at == 0 or len(reader.groups) > 1):
@@ -172,9 +188,10 @@ def rich_text_as_html(data: bytes) -> str:
         raise UnreadableFile("its rich text is damaged, or in an unknown encoding") from None
     if not reader.wraps_html:
         reader.end_paragraph(in_table=False)
-    # A character outside the basic plane came as two halves.
-    return (
-        "".join(reader.written + reader.paragraph + reader.footnotes)
-        .encode("utf-16", "surrogatepass")
-        .decode("utf-16", "replace")
-    )
+    margins = dict.fromkeys((kind, _joined(pieces)) for kind, pieces in reader.margins)
+    return RichText(_joined(reader.written + reader.paragraph + reader.footnotes), tuple(margins))
+
+
+def _joined(pieces: list[str]) -> str:
+    """A character outside the basic plane came as two halves."""
+    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -11,17 +11,19 @@ from pincite.pipeline.documents.formats.docx.styles import Styles
 from pincite.pipeline.documents.formats.extraction import (
     DEEPEST,
     OLE,
+    PAGE_NUMBER,
     TRACKED_CHANGES,
     ZIP,
     Extraction,
     ReadOptions,
     joined,
+    margin,
     paragraphs,
 )
 from pincite.pipeline.documents.formats.html import read_markup
 from pincite.pipeline.documents.formats.html.archive import is_an_archive
 from pincite.pipeline.documents.formats.plain import decode
-from pincite.pipeline.documents.formats.rich_text import RICH_TEXT, rich_text_as_html
+from pincite.pipeline.documents.formats.rich_text import RICH_TEXT, read_rich_text
 from pincite.pipeline.documents.formats.tables import PARAGRAPH
 from pincite.pipeline.documents.formats.text import read_html
 from pincite.pipeline.documents.source_map import Part, SourceMap
@@ -29,7 +31,6 @@ from pincite.pipeline.errors import UnreadableFile
 
 _NOT_MERGED = Extraction("", unread_pages=(1,), notes=("a file that is merged into it is not read; save it in Word",))
 _CHANGES = "ins", "del", "moveFrom", "moveTo", "cellIns", "cellDel"
-_PAGE_NUMBER = re.compile(r"(?i)(?:\W|\d|page|of)*")
 _A_THIRD_OF_A_PAGE = 612 * 792 / 3  # Square points.
 _EMU = 12_700  # To the point.
 _POINTS = {"pt": 1, "in": 72}
@@ -59,7 +60,7 @@ def _read(package: Package, options: ReadOptions) -> Extraction:
         if key in notes
     }
     margins = [(kind, part) for kind in ("header", "footer") for part in package.parts(kind)]
-    running = {text: kind for kind, part in margins if not _PAGE_NUMBER.fullmatch(text := story.text(part))}
+    running = {text: kind for kind, part in margins if not PAGE_NUMBER.fullmatch(text := story.text(part))}
     starts = accumulate((len(block.text) + len(PARAGRAPH) for block in body), initial=0)
     outline = tuple((start, " ".join(b.text.split())) for b, start in zip(body, starts, strict=False) if b.heading)
     stories = package.document, *notes.values(), *(part for _, part in margins)
@@ -103,7 +104,9 @@ def _merged_file(package: Package, chunk: Element, options: ReadOptions) -> Extr
     if data.startswith(ZIP):
         return _read(Package(data, within=package), replace(options, depth=options.depth + 1))
     if data.lstrip().startswith(RICH_TEXT):
-        return read_markup(rich_text_as_html(data.lstrip()))
+        rich = read_rich_text(data.lstrip())
+        margins = ((kind, margin(read_markup(html))) for kind, html in rich.margins)
+        return joined([("", read_markup(rich.body)), *margins])
     if name.lower().endswith(".xml") or data.startswith(OLE):
         return _NOT_MERGED
     if name.lower().endswith(".txt") or not (b"<" in data or is_an_archive(data)):

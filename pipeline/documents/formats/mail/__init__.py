@@ -9,10 +9,18 @@ from email.message import EmailMessage
 
 from PIL import Image
 
-from pincite.pipeline.documents.formats.extraction import OLE, Extraction, ReadOptions, joined, paragraphs, plain_name
+from pincite.pipeline.documents.formats.extraction import (
+    OLE,
+    Extraction,
+    ReadOptions,
+    joined,
+    margin,
+    paragraphs,
+    plain_name,
+)
 from pincite.pipeline.documents.formats.html import declared_charset, read_markup
 from pincite.pipeline.documents.formats.html.archive import MALFORMED, tidied
-from pincite.pipeline.documents.formats.mail.outlook import as_internet_mail
+from pincite.pipeline.documents.formats.mail.outlook import MARGIN, as_internet_mail
 from pincite.pipeline.documents.formats.mail.quotes import unwrapped
 from pincite.pipeline.documents.formats.mail.signed import ENCRYPTED, SEALED, signed_content
 from pincite.pipeline.documents.formats.plain import decode
@@ -30,7 +38,7 @@ def read_mail(data: bytes, options: ReadOptions) -> Extraction:
         if not stated:
             raise UnreadableFile("damaged, or not an e-mail")
         parts = list(_shown(message, is_whole=True))
-        bodies = [("", _body(part)) for part in parts if _is_body(part)]
+        bodies = [_named_body(part) for part in parts if _is_body(part)]
         files = tuple(_attachments(parts))
     except MALFORMED:
         raise UnreadableFile("damaged, or not an e-mail") from None
@@ -75,6 +83,12 @@ def _content(part: EmailMessage) -> bytes:
         return b"".join(each.as_bytes() for each in part.get_payload() if isinstance(each, EmailMessage))
     content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
+
+
+def _named_body(part: EmailMessage) -> tuple[str, Extraction]:
+    if (kind := part.get_param(MARGIN)) in ("header", "footer"):
+        return f"page {kind}", margin(_body(part))
+    return "", _body(part)
 
 
 def _body(part: EmailMessage) -> Extraction:

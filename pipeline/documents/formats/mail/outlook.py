@@ -16,9 +16,10 @@ from compressed_rtf import decompress
 from pincite.pipeline.documents.formats.extraction import DEEPEST, MAX_BYTES
 from pincite.pipeline.documents.formats.mail.signed import SEALED
 from pincite.pipeline.documents.formats.plain import decode
-from pincite.pipeline.documents.formats.rich_text import rich_text_as_html
+from pincite.pipeline.documents.formats.rich_text import RichText, read_rich_text
 from pincite.pipeline.errors import UnreadableFile
 
+MARGIN = "x-page-margin"  # Marks the part that holds a page header or footer of the rich text.
 _LARGEST_RICH_TEXT = 10 * 2**20  # Compressed.
 _CLASS = 0x1A
 _SUBJECT = 0x37
@@ -99,10 +100,14 @@ def _message(stored: _Storage, folders: list[str], depth: int) -> EmailMessage:
     ]
     if len(attachments) == 1 and _is_signed(stored, attachments[0]):
         return _signed(message, attachments[0].binary(_DATA))
-    if html := decode(stored.binary(_HTML).rstrip(b"\0"), charset) or stored.text(_HTML) or _rich_text(stored):
-        message.set_content(html, subtype="html")
+    html = decode(stored.binary(_HTML).rstrip(b"\0"), charset) or stored.text(_HTML)
+    rich = RichText(html) if html else _rich_text(stored)
+    if rich.body:
+        message.set_content(rich.body, subtype="html")
     else:
         message.set_content(stored.text(_BODY))
+    for kind, html in rich.margins:
+        message.add_attachment(html, subtype="html", disposition="inline", params={MARGIN: kind})
     for attachment in attachments:
         _attach(message, attachment, folders, depth)
     if message.is_multipart():
@@ -111,17 +116,17 @@ def _message(stored: _Storage, folders: list[str], depth: int) -> EmailMessage:
     return message
 
 
-def _rich_text(stored: _Storage) -> str:
+def _rich_text(stored: _Storage) -> RichText:
     """The body as HTML, unless it was plain text. The plain copy of a rich body has struck words as live ones."""
     if not (compressed := stored.binary(_RICH_TEXT)):
-        return ""
+        return RichText("")
     if len(compressed) > _LARGEST_RICH_TEXT:
         raise UnreadableFile(f"its rich text is past the limit of {_LARGEST_RICH_TEXT // 2**20} MiB; save it as .eml")
     try:
         rich_text: bytes = decompress(compressed)
     except Exception:  # The library raises no narrower kind.
         raise UnreadableFile("its rich text is damaged") from None
-    return "" if b"\\fromtext" in rich_text[:300] and stored.text(_BODY) else rich_text_as_html(rich_text)
+    return RichText("") if b"\\fromtext" in rich_text[:300] and stored.text(_BODY) else read_rich_text(rich_text)
 
 
 def _is_signed(stored: _Storage, attachment: _Storage) -> bool:

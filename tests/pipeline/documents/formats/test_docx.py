@@ -298,3 +298,10 @@ def test_a_merged_file_that_cannot_be_read_counts_as_unread_and_endless_nesting_
         nested = merging("a.docx", nested)
     with pytest.raises(UnreadableFile, match="more than 3 deep"):
         read("docx", nested)
+
+
+def test_the_headers_of_merged_rich_text_follow_the_body():
+    piece = rb"{\rtf1{\header\intbl Draft\cell{\pict 00}\cell\row}{\footer 1\par}Pay in 45 days.\par}"
+    merged = read("docx", merging("a.rtf", piece))
+    assert merged.text == "Before.\n\nPay in 45 days.\n\nAfter.\n\nDraft\n"
+    assert ([part.name for part in merged.source_map.parts], merged.notes) == (["", "header"], ())

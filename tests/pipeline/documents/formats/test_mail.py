@@ -191,3 +191,13 @@ def test_a_signed_message_keeps_its_text_and_attachments(sealed):
     own = properties({0x1A: "IPM.Note.SMIME", 0x37: "Rent"})
     extraction = read("mail", compound_file(own | {"__attach_version1.0_#00000000": {"__substg1.0_37010102": data}}))
     assert (extraction.text, extraction.attachments) == ("Subject: Rent\n\nWe accept.\n", (("lease.txt", b"Lease"),))
+
+
+def test_the_page_headers_and_footers_of_rich_text_follow_the_body():
+    rich_text = (
+        rb"{\rtf1{\headerl Subject to {\strike no }contract\par}{\headerr Subject to {\strike no }contract\par}"
+        rb"{\footer Page 1\par}1. Pay {\footerf Draft\par}in 45 days.\par}"
+    )
+    doc = opened("mail", compound_file(properties({0x37: "Rent"}) | {"__substg1.0_10090102": compress(rich_text)}))
+    assert doc.text == "Subject: Rent\n\n1. Pay in 45 days.\n\nSubject to contract\n\nDraft\n"
+    assert [cited(doc, words).pincite for words in ("contract", "Draft")] == ["page header", "page footer"]

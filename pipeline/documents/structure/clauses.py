@@ -61,6 +61,8 @@ def find_clauses(text: str, sentences: list[Sentence]) -> list[Clause]:
             marker = marker if not last_decimal and opens_an_extract(text, sentence, marker, later) else None
         if marker and is_an_initial(marker, path, markers[position + 1 : position + 40]):
             marker = None
+        if marker and sentence.lead is not None and "\n" not in text[previous_end : sentence.start]:
+            marker = None if _interrupts(marker, path, markers[position + 1 : position + _LOOK_AHEAD]) else marker
         if not marker and provisions >= 2 and (marker := instrument_at(text, sentences, markers, position, attachment)):
             titles[marker.label] += 1
             if (copies := titles[marker.label] + (marker.label in text[: clauses[0].start])) > 1:
@@ -126,6 +128,14 @@ def _goes_on(item: Level, later: list[Marker | None]) -> bool:
         if marker.style in STANDS_ALONE and not marker.bare:
             break
     return False
+
+
+def _interrupts(marker: Marker, path: list[Level], later: list[Marker | None]) -> bool:
+    """Whether it is out of turn in a list that goes on without it, as "or (c)" is in the middle of item (a)."""
+    depth, _, ordinal = place(marker, path, upcoming="")
+    if depth >= len(path) or marker.style in STANDS_ALONE or ordinal == 1:
+        return False
+    return ordinal - path[depth].ordinal not in (0, 1) and _goes_on(path[depth], later)
 
 
 def _heads_text(text: str, clauses: list[Clause], item: Level) -> bool:

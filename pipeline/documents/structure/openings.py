@@ -19,7 +19,7 @@ _NAMED_AFTER = re.compile(rf"(?:#{{1,6}} +)?(?:\*\*)?(?i:the )?{_NTH} {_DIVISION
 _ORDINAL = re.compile(rf"(?:\*\*)?{_NTH}(?:\*\*)?(?::|\.|\s?[–—]| -|(?= +(?:The|That|This|I) ))")
 _CAPITAL = re.compile(r"[\s*]*[A-Z(]")
 # A section's number as OCR may leave it: behind a speck or a page number, or with a letter or a comma in it.
-_SMUDGED = re.compile(r"(?:\S{1,3} +)??(?P<number>[\dlI|]{1,2} ?[.,] ?[\dlIOS]{1,2})\.?(?= +[A-Z])")
+_SMUDGED = re.compile(r"(?:(?:(?i:section)|\S{1,3}) +)??(?P<number>[\dlI|]{1,2} ?[.,] ?[\dlIOS]{1,2})\.?(?= +[A-Z])")
 _DIGITS = str.maketrans("lI|OS,", "11105.", " ")
 _RUNS_ON = re.compile(r"[ *]*(?:[a-z,;)(]|$(?!\n)|(?:OF|HEREOF|SHALL|AND|IS)\b)")
 _STRAY = re.compile(r"(?:(?i:page) )?[-– ]*\d{1,3}[-– ]*(?:of \d+ *)?\n\s*")
@@ -46,14 +46,14 @@ def opening_markers(text: str, sentences: list[Sentence]) -> list[Marker | None]
 
 def _smudged(text: str, sentence: Sentence, last: Marker | None) -> Marker | None:
     """Only the very next number is taken for one. Missed, its section would be cited as the one before."""
-    if not last or len(last.numbers) != 2 or not (match := _SMUDGED.match(text, sentence.start)):
+    if not last or len(last.numbers) > 2 or not (match := _SMUDGED.match(text, sentence.start)):
         return None
     whole = marker_at(text, sentence.start)
     if not _opens_a_line(text, sentence) or (whole and not whole.bare and whole.end >= match.end("number")):
         return None
     label = match["number"].translate(_DIGITS)
     marker = Marker(label, (("decimal", int(label.partition(".")[2])),), match.end())
-    article, section = last.numbers
+    article, section = (*last.numbers, 0)[:2]
     return marker if marker.numbers == (article, section + 1) else None
 
 

@@ -275,3 +275,16 @@ def test_a_roman_list_within_a_sentence_leaves_its_lettered_item_open():
         "(c) It shall pay its taxes."
     )
     assert [each.number for each in doc.clauses] == ["5", "5(a)", "5(b)", "5(b)(iii)", "5(c)"]
+
+
+def test_a_reference_at_which_a_long_sentence_is_cut_opens_no_clause():
+    long = f"The statement was true {'and whole ' * 80}under Rule 424(b) or (c) when it was filed {'and read ' * 40}."
+    doc = document(f"4. Warranties. The Bank warrants that:\n\n(a) {long}\n\n(b) It is solvent.")
+    assert any(doc.text.startswith("(c)", each.start) for each in doc.sentences)
+    assert [each.number for each in doc.clauses] == ["4", "4(a)", "4(b)"]
+
+
+@pytest.mark.parametrize("typed", ["Section 5.l", "5.I."])
+def test_a_first_section_is_found_with_a_letter_typed_for_its_one(typed):
+    doc = document(f"5. Agent. The Agent is licensed.\n\n{typed} Covenants. The Bank shall keep books.")
+    assert cited(doc, "keep books").clause == "5.1"

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from pincite.pipeline.documents.structure.clauses import enclosing
 from pincite.pipeline.documents.structure.markers import Marker, marker_at
@@ -11,23 +13,79 @@ from pincite.pipeline.drafts.pieces import Piece, Side
 from pincite.pipeline.drafts.words import Edit
 
 _NEIGHBOURS = 300  # Pieces on each side, among which a clause has a sibling.
+_NEAREST = 4  # Numbers of its own style on each side. "(i)" and "(v)" may stand between "(b)" and "(c)".
 _REACH = 80  # Characters of a reference on each side of its number.
 _MID_SENTENCE = re.compile(r"(?:,|(?<!; )\b[a-z]+)[^\S\n]*\n?[^\S\n]*\Z")
-_ONLY_A_NUMBER = re.compile(r"(?:[\d.()\s]|\b(?:[a-z]{1,2}|[A-Z]|[ivxl]+|[IVXL]+)\b)+")
+_ONE_NUMBER = re.compile(r"\s*(?:\d+(?:\.\d+)*|[a-z]{1,2}|[A-Z]|[ivxl]+|[IVXL]+)(?:\s?\(\w{1,4}\))*\s*")
 
 
-def is_a_clause_number(side: Side, index: int) -> bool:
-    """Whether it belongs to a sequence. The "2.5" that opens "2.5 Times the Fees" does not, and is a figure."""
-    own = _marker(side, index)
-    if _is_a_wrapped_reference(side, side.pieces[index]):
+class _Place(NamedTuple):
+    """One way to read a number: "8.2" is (8, 2) among decimals, and "Exhibit C" is (3,) among exhibits."""
+
+    series: str
+    numbers: tuple[int, ...]
+
+
+def is_renumbered(old: Side, old_index: int, new: Side, new_index: int) -> bool:
+    """Whether a piece's number only counts it, at the same level, in both drafts. Any other number is a figure."""
+    sides = (old, old_index), (new, new_index)
+    depths = {len(enclosing(side.document.clauses, side.pieces[index].body)) for side, index in sides}
+    kinds = {
+        marker.label.split()[0]
+        for side, index in sides
+        for marker in _markers(side, index)
+        if marker.style == "attachment"
+    }
+    return len(depths - {0}) <= 1 and len(kinds) <= 1 and all(_only_counts(*each) for each in sides)
+
+
+def _only_counts(side: Side, index: int) -> bool:
+    piece, markers = side.pieces[index], _markers(side, index)
+    rest = side.text[markers[-1].end if markers else piece.start : piece.body]
+    if rest.strip() or _is_a_wrapped_reference(side, piece):
         return False
-    if own is None or own.style != "decimal":
-        return True
+    return all(
+        any(_is_in_sequence(place, _beyond(side, index, at, -1), _beyond(side, index, at, 1)) for place in _places(own))
+        for at, own in enumerate(markers)
+    )
+
+
+def _is_in_sequence(own: _Place, before: Iterator[_Place], after: Iterator[_Place]) -> bool:
     *above, last = own.numbers
-    akin = {(*above, last - 1), (*above, last + 1), (*above, last, 1), tuple(above)}
-    steps = (index + sign * step for step in range(1, _NEIGHBOURS) for sign in (-1, 1))
-    others = (_marker(side, other) for other in steps if 0 <= other < len(side.pieces))
-    return own.numbers == (1,) or any(other and other.style == "decimal" and other.numbers in akin for other in others)
+    if own.numbers == (1,):
+        return True
+    earlier = {(*above, last - 1), *([tuple(above)] if last == 1 else [])}
+    later = {(*above, last + 1), (*above, last, 1)}
+    for others, expected in ((before, earlier), (after, later)):
+        akin = (each.numbers for each in others if each.series == own.series)
+        nearest = islice((each for each in akin if len(each) <= len(own.numbers) or each in expected), _NEAREST)
+        if expected.intersection(nearest):
+            return True
+    return False
+
+
+def _beyond(side: Side, index: int, at: int, sign: int) -> Iterator[_Place]:
+    """The numbers before or after one of a piece's own, nearest first."""
+    for other in range(index, min(max(index + sign * _NEIGHBOURS, -1), len(side.pieces)), sign):
+        markers = _markers(side, other)
+        if other == index:
+            markers = markers[at + 1 :] if sign > 0 else markers[:at]
+        yield from (place for marker in markers[::sign] for place in _places(marker))
+
+
+def _places(marker: Marker) -> list[_Place]:
+    if marker.style == "decimal":
+        return [_Place("decimal", marker.numbers)]
+    if marker.readings[0][1]:
+        places = [_Place(style, (ordinal,)) for style, ordinal in marker.readings]
+        return [*places, _Place("decimal", places[0].numbers)] if marker.style == "article" else places
+    kind, _, number = marker.label.partition(" ")
+    letters = marker_at(f"({re.split('[.-]', number)[0]})", 0)
+    if not letters:
+        return []
+    return [
+        _Place(f"{kind} {style}", (ordinal, *marker.numbers[style == "1" :])) for style, ordinal in letters.readings
+    ]
 
 
 def _is_a_wrapped_reference(side: Side, piece: Piece) -> bool:
@@ -38,9 +96,14 @@ def _is_a_wrapped_reference(side: Side, piece: Piece) -> bool:
     return label[0].isalpha() or not piece.key[0].isupper()
 
 
-def _marker(side: Side, index: int) -> Marker | None:
-    piece = side.pieces[index]
-    return marker_at(side.document.text, piece.start) if piece.body > piece.start else None
+def _markers(side: Side, index: int) -> list[Marker]:
+    """A piece has several in "8.1 (a)", and where numbers stand on lines of their own above it."""
+    piece, markers = side.pieces[index], []
+    start = piece.start
+    while start < piece.body and (marker := marker_at(side.document.text, start)):
+        markers.append(marker)
+        start = piece.body - len(side.text[marker.end : piece.body].lstrip())
+    return markers
 
 
 class Renumbering:
@@ -66,7 +129,7 @@ class Renumbering:
     def explains(self, edit: Edit) -> bool:
         """Whether the edit only keeps a reference pointing at the same clause."""
         old, (start, end), said = self._old.text, edit.old, self._new.text[slice(*edit.new)]
-        if not (_ONLY_A_NUMBER.fullmatch(old, start, end) and _ONLY_A_NUMBER.fullmatch(said)):
+        if not (_ONE_NUMBER.fullmatch(old, start, end) and _ONE_NUMBER.fullmatch(said)):
             return False
         lead, tail = old[max(start - _REACH, 0) : start], old[end : end + _REACH]
         before, after = (list(cited_numbers(lead + each + tail, own_only=True)) for each in (old[start:end], said))

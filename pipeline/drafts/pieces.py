@@ -15,7 +15,7 @@ _REACH = 120  # Characters that hold those words.
 _MARGINS = ("header", "footer")
 _BULLETS = r"[•●▪◦■]|^[ \t]*[-*·](?=\s)"
 _MARKDOWN = r"^#{1,6}(?= )|\*\*|^[ |:]*---[-|: ]*$"
-_PAGE_NUMBER = re.compile(r"(?im)^[ \t\f]*(?:(page |- ?))?(\d{1,4})(?: of \d+| ?-)?[ \t]*$")
+_PAGE_NUMBER = re.compile(r"(?im)^[ \t\f]*(?:(page )|(- ?))?(?P<number>\d{1,4})(?(2) ?-|(?: of \d+)?)[ \t]*$")
 _NAMES_A_CLAUSE = re.compile(r"(?i)\b(?:section|clause|article)[^\S\n]*\n?[^\S\n]*\Z")
 # A dash may be a bullet in one draft only.
 _GUIDE = re.compile(rf"(?![-*·])(?:{WORD.pattern})")
@@ -41,6 +41,10 @@ class Side:
     pieces: list[Piece]
     margins: list[str]
 
+    @property
+    def is_printed(self) -> bool:
+        return len(self.document.source_map.words) > 0
+
     def label(self, piece: Piece) -> str:
         return spelling(self.text[piece.start : piece.body])
 
@@ -58,7 +62,7 @@ def _side(document: Document, same_format: bool) -> Side:
     text = plain(document.text)
     text = _blanked(text, sorted([*margins, *_layout(text, document, same_format)]))
     cuts = _cuts(document, text)
-    return Side(document, text, _pieces(text, cuts, len(text)), [document.words(*span) for span in margins])
+    return Side(document, text, _pieces(text, {0: 0} | cuts, len(text)), [document.words(*span) for span in margins])
 
 
 def _is_a_margin(name: str, start: int) -> bool:
@@ -81,10 +85,10 @@ def _layout(text: str, document: Document, same_format: bool) -> Iterator[tuple[
 def _page_numbers(text: str) -> Iterator[tuple[int, int]]:
     """A text file may keep them. A bare number is one only where the next or the last stands a page away."""
     found = list(_PAGE_NUMBER.finditer(text))
-    yield from (match.span() for match in found if match[1] and not match[0].endswith(f"-{match[2]}"))
+    yield from (match.span() for match in found if match[1] or match[2])
     apart = [each for each in found if not text[max(each.start() - 2, 0) : each.start()].strip()]
     for one, following in pairwise(apart):
-        if int(following[2]) == int(one[2]) + 1 and following.start() - one.end() > _SHORTEST_PAGE:
+        if int(following["number"]) == int(one["number"]) + 1 and following.start() - one.end() > _SHORTEST_PAGE:
             yield from (one.span(), following.span())
 
 
@@ -141,6 +145,8 @@ def _pieces(text: str, cuts: dict[int, int], last: int) -> list[Piece]:
         first = following - len(text[start:following].lstrip())
         pieces.append(Piece(first if lone is None else lone, max(body, first), body + len(words), key))
         lone = None
+    if lone is not None and (words := text[lone:last].rstrip()):  # With nothing below it, a number is words.
+        pieces.append(Piece(lone, lone, lone + len(words), spelling(words)))
     return pieces
 
 

@@ -8,15 +8,16 @@ from itertools import groupby
 from typing import Literal
 
 from pincite.pipeline.drafts.alignment import Link, align
-from pincite.pipeline.drafts.numbering import Renumbering, is_a_clause_number
+from pincite.pipeline.drafts.numbering import Renumbering, is_renumbered
 from pincite.pipeline.drafts.pieces import Piece, Side, sides_of
+from pincite.pipeline.drafts.printing import is_print
 from pincite.pipeline.drafts.sources import Draft
 from pincite.pipeline.drafts.words import Edit, Range, edits_between, plain, spelling, with_spacing
 
 # `left` is where a moved piece was. `layout` differs only in how it was printed. `reordered` is a table whose words
 # one format gives in another order.
 State = Literal["same", "changed", "inserted", "deleted", "moved", "left", "layout", "reordered"]
-_BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])[ -]+(?=[^\W\d])")
+_FIRM = 80  # Characters. A shorter piece may be paired with the wrong one of its likes.
 
 
 @dataclass(frozen=True)
@@ -43,16 +44,19 @@ def rows_of(old: Draft, new: Draft) -> Rows:
     before, after = sides_of(old.document, new.document, same_format)
     links = align(before.pieces, after.pieces)
     aligned = Rows(before, after, [], Renumbering(before, after, links))
-    printed = old.is_printed or new.is_printed
-    rows = [_row(aligned, link, printed, same_format) for link in links]
+    rows = [_row(aligned, link, same_format) for link in links]
     settled: list[Row] = []
     for differs, neighbours in groupby(rows, lambda row: row.state != "same"):
         run = list(neighbours)
-        settled += _without_layout(aligned, run, printed and not same_format) if differs else run
-    return replace(aligned, rows=settled)
+        settled += (
+            _without_layout(aligned, run, (before.is_printed or after.is_printed) and not same_format)
+            if differs
+            else run
+        )
+    return replace(aligned, rows=_with_both_ends(list(_without_rewrapping(aligned, settled))))
 
 
-def _row(aligned: Rows, link: Link, printed: bool, same_format: bool) -> Row:
+def _row(aligned: Rows, link: Link, same_format: bool) -> Row:
     before, after = aligned.old, aligned.new
     if link.old is None or link.new is None:
         old = None if link.old is None else before.pieces[link.old]
@@ -70,15 +74,14 @@ def _row(aligned: Rows, link: Link, printed: bool, same_format: bool) -> Row:
         return Row("layout", old, None) if floats else Row("left", old, new)
     edits, renumbered = list[Edit](), list[Edit]()
     if before.label(old) != after.label(new):
-        is_a_number = is_a_clause_number(before, link.old) and is_a_clause_number(after, link.new)
-        (renumbered if is_a_number else edits).append(
+        (renumbered if is_renumbered(before, link.old, after, link.new) else edits).append(
             with_spacing(before.text, after.text, Edit((old.start, old.body), (new.start, new.body)))
         )
     if old.key != new.key:
         for edit in edits_between(before.text, after.text, (old.body, old.end), (new.body, new.end)):
             if _with_layout(before, edit.old) == _with_layout(after, edit.new):
                 continue  # A dash is a bullet in the draft whose line it happens to open.
-            if not _is_print(before.text[slice(*edit.old)], after.text[slice(*edit.new)], printed, same_format):
+            if not is_print(before, after, edit, _has_a_table(aligned, [Row("same", old, new)])):
                 (renumbered if aligned.renumbering.explains(edit) else edits).append(edit)
     state: State = "moved" if link.moved and not floats else "changed" if edits else "same"
     return Row(state, old, new, tuple(edits), tuple(renumbered))
@@ -110,29 +113,54 @@ def _but_for_pages(key: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"page \d+(?: of \d+)?", "", key.lower())))
 
 
-def _is_print(old: str, new: str, printed: bool, same_format: bool) -> bool:
-    """Printing breaks words at the end of a line, and sets in capitals what Word only styles so."""
-    if not printed:
-        return False
-    old, new = (_BETWEEN_LETTERS.sub("", spelling(each)) for each in (old, new))
-    return old == new or (not same_format and (old == new.upper() or new == old.upper()))
-
-
 def _without_layout(aligned: Rows, run: list[Row], one_is_printed: bool) -> Sequence[Row]:
     """Neighbouring rows that differ one by one may be the same text, cut at other places."""
     own = [row for row in run if row.state != "layout"]
-    if len(own) < 2:
+    if not own:
         return run
     old = [word for row in own if row.old and row.state != "moved" for word in _words(aligned.old, row.old)]
     new = [word for row in own if row.new and row.state != "left" for word in _words(aligned.new, row.new)]
     state: State = "layout"
-    if old != new:
-        if not (one_is_printed and _has_a_table(aligned, own) and _letters(old) == _letters(new)):
+    if old != new and not _is_written_alike(aligned, own):
+        if not (one_is_printed and len(own) > 1 and _has_a_table(aligned, own) and _letters(old) == _letters(new)):
             return run
         state = "reordered"
-    return [
-        Row(state, None if row.state == "moved" else row.old, None if row.state == "left" else row.new) for row in run
-    ]
+    return [_settled(row, state) for row in run]
+
+
+def _settled(row: Row, state: State) -> Row:
+    return Row(state, None if row.state == "moved" else row.old, None if row.state == "left" else row.new)
+
+
+def _without_rewrapping(aligned: Rows, rows: list[Row]) -> Iterator[Row]:
+    """Contents pages and tables repeat their short pieces, so the whole stretch between two firm rows is compared."""
+    counts = Counter(piece.key for side in (aligned.old, aligned.new) for piece in side.pieces)
+    stretch: list[Row] = []
+    for index, row in enumerate(rows, 1):
+        stretch.append(row)
+        is_firm = row.state == "same" and row.old and len(row.old.key) >= _FIRM and counts[row.old.key] == 2
+        if is_firm or index == len(rows):
+            is_alike = any(each.state != "same" for each in stretch) and _is_written_alike(aligned, stretch)
+            yield from (_settled(each, "layout") if is_alike and each.state != "same" else each for each in stretch)
+            stretch = []
+
+
+def _with_both_ends(rows: list[Row]) -> list[Row]:
+    """Where one end of a move proved to be layout, the other end is a deletion or an insertion."""
+    ends = Counter(row.old for row in rows if row.state in ("left", "moved"))
+    alone: dict[State, State] = {"left": "deleted", "moved": "inserted"}
+    return [_settled(row, alone[row.state]) if row.state in alone and ends[row.old] == 1 else row for row in rows]
+
+
+def _is_written_alike(aligned: Rows, rows: list[Row]) -> bool:
+    """The same text may be read differently: a dash or a figure is layout only where a line happens to set it off."""
+    old = [row.old for row in rows if row.old and row.state != "moved"]
+    new = [row.new for row in rows if row.new and row.state != "left"]
+    return bool(old and new) and _with_layout(aligned.old, _span(old)) == _with_layout(aligned.new, _span(new))
+
+
+def _span(pieces: list[Piece]) -> Range:
+    return min(piece.start for piece in pieces), max(piece.end for piece in pieces)
 
 
 def _words(side: Side, piece: Piece) -> Iterator[str]:

@@ -22,10 +22,6 @@ class Draft:
     notes: tuple[str, ...] = ()
     tracked: bytes | None = field(default=None, repr=False)
 
-    @property
-    def is_printed(self) -> bool:
-        return self.format in ("pdf", "image")
-
     def before_tracked_changes(self, since: "Draft | None" = None) -> "Draft":
         """With its tracked changes rejected, but for those that the earlier draft already had."""
         assert self.tracked is not None

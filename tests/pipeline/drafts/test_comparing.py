@@ -1,5 +1,6 @@
 import io
 import random
+import textwrap
 
 import docx
 import pytest
@@ -107,6 +108,14 @@ def test_a_reference_counts_only_where_it_comes_to_mean_another_clause():
         ("1.500", "1,500"),
         ("Rate | 5 | | 7", "Rate | | 5 | 7"),
         ("7.5 Times the Fees is the cap.", "9.5 Times the Fees is the cap."),
+        ("Exhibit 10.17\n\nPrices are fixed.", "Exhibit 10.18\n\nPrices are fixed."),
+        ("Exhibit A\n\nPrices are fixed.", "Schedule A\n\nPrices are fixed."),
+        ("See this:\n\nExhibit B", "See this:\n\nExhibit D"),
+        ("Signed:\n\nJ. Smith, Director", "Signed:\n\nK. Smith, Director"),
+        ("Notice:\n\n(30) Business Days.", "Notice:\n\n(60) Business Days."),
+        ("The multiple is:\n\n2.5\n\nIt is fixed.", "The multiple is:\n\n2.3\n\nIt is fixed."),
+        ("4.1\n\n7.25\n\nThese are the rates.", "4.1\n\n9.25\n\nThese are the rates."),
+        ("Days of notice:\n- 30\nIt is fixed.", "Days of notice:\n- 60\nIt is fixed."),
     ],
 )
 def test_the_smallest_changes_are_not_taken_for_layout(old, new):
@@ -182,3 +191,66 @@ def test_a_word_contract_beside_its_own_pdf():
 def test_a_reference_that_opens_a_line_is_not_taken_for_a_clauses_number():
     text = CONTRACT.replace("2.2 The Supplier", "2.2 Subject to\nSection 2.1, the Supplier")
     assert len(after(("Section 2.1,", "Section 2.3,"), text=text).changes) == 1
+
+
+def test_exhibits_and_items_that_count_on_are_renumbered():
+    text = f"{CONTRACT}\nExhibit A\n\nPrices of the cleaning.\n\nExhibit B\n\nAddresses for all notices.\n"
+    comparison = after(
+        ("Exhibit B", "Exhibit C"),
+        ("Exhibit A", "Exhibit A\n\nSecurity rules.\n\nExhibit B"),
+        ("(b) damage", "(b) theft by a visitor; or\n\n(c) damage"),
+        text=text,
+    )
+    assert [change.kind for change in comparison.changes] == ["inserted"] * 2
+
+
+def test_an_item_that_becomes_a_clause_is_changed():
+    assert edits(after(("(b) damage", "3.2 Damage"))) == [("(b)", "3.2"), ("damage", "Damage")]
+
+
+def test_a_word_beside_a_renumbered_reference_is_changed():
+    text = CONTRACT.replace("Section 2.1.", "Section 2.1, and under Section 2.1 no fee is due.")
+    added = ("2.1 The C", "2.1 Invoices go by post.\n\n2.2 The C"), ("2.2 The S", "2.3 The S")
+    comparison = after(*added, ("Section 2.1", "Section 2.2"), ("no fee", "a fee"), text=text)
+    assert edits(comparison)[1:] == [("2.1 no", "2.2 a")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "lines", "changes"),
+    [
+        ("resign", ["re-sign"], 1),
+        ("re-sign", ["resign"], 1),
+        ("notable", ["not able"], 1),
+        ("notable", ["not", "able"], 1),
+        ("RESIGN", ["resign"], 1),
+        ("resign", ["RESIGN"], 0),
+        ("resign", ["re-", "sign"], 0),
+        ("counter-sign", ["counter-", "sign"], 0),
+        ("countersign", ["counter-", "sign"], 0),
+    ],
+)
+def test_a_pdf_hyphenates_only_at_the_end_of_a_line(typed, lines, changes):
+    sentence = "The director named in the first schedule to this agreement shall, when asked, {} within ten days."
+    printed = sentence.format("\n".join(lines)).split("\n")
+    pdf = samples.pdf([(72, 700 - 13 * place, line) for place, line in enumerate(printed)])
+    assert len(compare(draft(sentence.format(typed)), draft(pdf, "pdf")).changes) == changes
+
+
+def test_a_deleted_clause_that_is_paired_with_a_like_new_one_loses_no_word():
+    chance = random.Random(35)
+    old = agreement(chance, sections=6, terms=6)
+    new, made = edited(old, chance, chance.randint(0, 6))
+    changes = compare(draft(old.text()), draft(new.text())).changes
+    for kind, term in made:
+        assert kind == "inserted" or old.numbers[term] in {each.old.clause for each in changes if each.old.quote}
+        assert kind == "deleted" or new.numbers[term] in {each.new.clause for each in changes if each.new.quote}
+    assert all(part.old == part.new for each in changes for part in each.segments if part.state == "same")
+
+
+def test_a_rewrapped_contents_page_is_no_change():
+    titles = "TERM", "AUDIT", "PERSONNEL", "ASSETS"
+    contents = (f"SECTION {place}.0 {title:.<50}   Page {place + 4}" for place, title in enumerate(titles, 1))
+    lines = [*contents, "Words marked with asterisks, here and in the schedules, in this way ([ * * * ]) are omitted."]
+    old, new = ("\n\n".join([*each, CONTRACT]) for each in (lines, (textwrap.fill(line, 70) for line in lines)))
+    assert compare(draft(old), draft(new)).changes == ()
+    assert edits(compare(draft(old), draft(new.replace("1,500", "1,600")))) == [("1,500", "1,600")]

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import docx
 
+from pincite.pipeline.drafts import prompts
+from tests.capable import SUPPORTED, capable_models
 from tests.pipeline.drafts.drafts import CONTRACT
 from tests.samples import read
 from tests.service.calls import run_job, upload
+from tests.service.stand_ins import stand_in_models
 
 
 def test_documents_of_the_matter_are_compared_and_no_file_of_the_machine(api):
@@ -20,6 +23,26 @@ def test_documents_of_the_matter_are_compared_and_no_file_of_the_machine(api):
     Path("own.txt").write_text(CONTRACT)
     assert api.get("/comparison", params=pair | {"old": str(Path("own.txt").resolve())}).status_code == 404
     assert "name a second draft" in api.get("/comparison", params={"old": "v1.txt"}).json()["error"]["message"]
+
+
+def compared(api, **options):
+    upload(api, "v1.txt", CONTRACT)
+    upload(api, "v2.txt", CONTRACT.replace("$1,500", "$1,800"))
+    return api.get("/comparison", params={"old": "v1.txt", "new": "v2.txt"} | options).json()
+
+
+def test_the_reader_explains_only_when_asked(serve):
+    models, said = capable_models(), {"sentence": "The Fees rise to $1,800.", "favours": "them"}
+    models.reader.scripts |= {prompts.EXPLAINING: [said], prompts.CHECKING_A_SENTENCE: [SUPPORTED]}
+    api = serve(models)
+    assert compared(api)["changes"][0]["effect"] is None
+    (change,) = compared(api, explain=True, party="Birch Foods")["changes"]
+    assert (change["effect"], change["favours"]) == (said["sentence"], "them")
+
+
+def test_a_small_reader_does_not_explain(serve):
+    comparison = compared(serve(stand_in_models()), explain=True)
+    assert comparison["changes"][0]["effect"] is None and "too small" in comparison["warnings"][0]
 
 
 def test_a_mark_up_waits_for_its_review(api):

@@ -3,6 +3,8 @@ import io
 import docx
 from playwright.sync_api import expect
 
+from pincite.pipeline.drafts import prompts
+from tests.capable import SUPPORTED
 from tests.pipeline.drafts.drafts import CONTRACT
 from tests.samples import read
 from tests.service.calls import run_job, upload
@@ -25,6 +27,19 @@ def test_two_drafts_stand_side_by_side_and_are_stepped_through(visit, api):
     expect(page.locator("#step")).to_have_text("1 of 2")
     check_accessibility(page)
     assert "Texas" in read("docx", downloaded(page, "Export")).text
+
+
+def test_explain_adds_the_readers_sentence(visit, api, reader):
+    said = {"sentence": "The Fees rise to $1,800.", "favours": "unknown"}
+    reader.scripts |= {prompts.EXPLAINING: [said], prompts.CHECKING_A_SENTENCE: [SUPPORTED]}
+    upload(api, "v1.txt", CONTRACT)
+    upload(api, "v2.txt", CONTRACT.replace("$1,500", "$1,800"))
+    page = visit("compare?old=v1.txt&new=v2.txt")
+    expect(page.locator("#step")).to_have_text("1 of 1")
+    expect(page.locator("#changes")).not_to_contain_text(said["sentence"])
+    press(page, "Explain")
+    expect(page.locator("#changes")).to_contain_text(said["sentence"])
+    expect(page.locator("#sides ins")).to_have_text("1,800")
 
 
 def test_a_review_exports_a_mark_up(visit, api):

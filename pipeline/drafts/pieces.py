@@ -77,7 +77,7 @@ def _layout(text: str, document: Document, same_format: bool) -> Iterator[tuple[
     for mark in re.finditer(r"\[(\w+)]", text) if notes else ():
         if mark[1] in notes:
             start, end = mark.span()
-            yield from [(start, end)] if same_format else [(start, start + 1), (end - 1, end)]
+            yield from [(start + 1, end - 1)] if same_format else [(start, start + 1), (end - 1, end)]
     if document.source_map.parts[0].unit == "line" and not len(document.source_map.words):
         yield from _page_numbers(text)
 

@@ -122,7 +122,9 @@ def _without_layout(aligned: Rows, run: list[Row], one_is_printed: bool) -> Sequ
     new = [word for row in own if row.new and row.state != "left" for word in _words(aligned.new, row.new)]
     state: State = "layout"
     if old != new and not _is_written_alike(aligned, own):
-        if not (one_is_printed and len(own) > 1 and _has_a_table(aligned, own) and _letters(old) == _letters(new)):
+        if not (
+            one_is_printed and _has_a_table(aligned, own) and not _is_a_swap(own) and _letters(old) == _letters(new)
+        ):
             return run
         state = "reordered"
     return [_settled(row, state) for row in run]
@@ -135,14 +137,15 @@ def _settled(row: Row, state: State) -> Row:
 def _without_rewrapping(aligned: Rows, rows: list[Row]) -> Iterator[Row]:
     """Contents pages and tables repeat their short pieces, so the whole stretch between two firm rows is compared."""
     counts = Counter(piece.key for side in (aligned.old, aligned.new) for piece in side.pieces)
-    stretch: list[Row] = []
-    for index, row in enumerate(rows, 1):
-        stretch.append(row)
+    start = 0
+    for end, row in enumerate(rows, 1):
         is_firm = row.state == "same" and row.old and len(row.old.key) >= _FIRM and counts[row.old.key] == 2
-        if is_firm or index == len(rows):
-            is_alike = any(each.state != "same" for each in stretch) and _is_written_alike(aligned, stretch)
-            yield from (_settled(each, "layout") if is_alike and each.state != "same" else each for each in stretch)
-            stretch = []
+        if is_firm or end == len(rows):
+            differs = any(each.state != "same" for each in rows[start:end])
+            is_alike = differs and _is_written_alike(aligned, rows[max(start - 1, 0) : end])
+            for each in rows[start:end]:
+                yield _settled(each, "layout") if is_alike and each.state != "same" else each
+            start = end
 
 
 def _with_both_ends(rows: list[Row]) -> list[Row]:
@@ -168,9 +171,16 @@ def _words(side: Side, piece: Piece) -> Iterator[str]:
     yield from piece.key.split()
 
 
-def _letters(words: list[str]) -> Counter[str]:
-    """A narrow cell breaks its words anywhere, but each figure must be there whole."""
-    return Counter(each for word in words for each in (word.lower() if word.isalpha() else [word]))
+def _letters(words: list[str]) -> tuple[Counter[str], list[str]]:
+    """A narrow cell breaks its words anywhere, but the figures must be there whole and in their order."""
+    letters = Counter(each for word in words for each in (word.lower() if word.isalpha() else [word]))
+    return letters, [word for word in words if word[0].isdigit()]
+
+
+def _is_a_swap(rows: list[Row]) -> bool:
+    """Both drafts have the same rows, and words in two places have given way to others."""
+    replaced = sum(a < b and c < d for row in rows for (a, b), (c, d) in row.edits)
+    return replaced > 1 and all(row.old and row.new for row in rows)
 
 
 def _has_a_table(aligned: Rows, rows: list[Row]) -> bool:

@@ -254,3 +254,23 @@ def test_a_rewrapped_contents_page_is_no_change():
     old, new = ("\n\n".join([*each, CONTRACT]) for each in (lines, (textwrap.fill(line, 70) for line in lines)))
     assert compare(draft(old), draft(new)).changes == ()
     assert edits(compare(draft(old), draft(new.replace("1,500", "1,600")))) == [("1,500", "1,600")]
+
+
+@pytest.mark.parametrize("values", [("$100", "$200"), ("Buyer", "Seller")])
+def test_cells_that_are_swapped_between_a_table_and_a_pdf_are_changed(values):
+    def rows(cells):
+        return zip(("Cleaning of the kitchens", "Repair of all ovens"), cells, strict=True)
+
+    typed = "\n\n".join(f"{name} | {value}" for name, value in rows(values))
+    lines = [(72, 700 - 40 * place, f"{name} {value}") for place, (name, value) in enumerate(rows(values[::-1]))]
+    assert len(edits(compare(draft(typed), draft(samples.pdf(lines), "pdf")))) == 2
+
+
+def test_a_footnote_that_moves_to_another_clause_is_a_change():
+    def noted(first, second):
+        mark = '<w:r><w:footnoteReference w:id="2"/></w:r>'
+        body = f"<w:p>{run('1. Pay the Fees.')}{mark * first}</w:p><w:p>{run('2. Pay the Taxes.')}{mark * second}</w:p>"
+        note = f'<w:footnote w:id="2"><w:p>{run("Only in France.")}</w:p></w:footnote>'
+        return draft(samples.docx(body, footnotes=note), "docx")
+
+    assert edits(compare(noted(1, 0), noted(0, 1))) == [("[1]", ""), ("", "[1]")]

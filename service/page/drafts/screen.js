@@ -6,7 +6,7 @@ import { state } from "../core/state.js";
 import { button, empty, faint, gap, select, waitingFor, warnings } from "../parts/basics.js";
 import { ourNames, OurSide } from "../parts/party.js";
 import { exportButton } from "../reports/common.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useEffect, useLayoutEffect, useState } from "../vendor/hooks.js";
 import { h } from "../vendor/preact.js";
 import { SideBySide } from "./sides.js";
 
@@ -29,7 +29,8 @@ export function Compare() {
   const total = comparison?.changes.length ?? 0;
   const current = Math.min(Math.max(Number(address.change) || 1, 1), total);
   const show = (number) => number >= 1 && number <= total && change({ change: number }, { replace: true });
-  useEffect(() => {
+  // Before the paint, so that a quick key steps from the change that is shown.
+  useLayoutEffect(() => {
     const onKey = (event) => {
       const isTyping = event.target.closest("input, select, textarea, dialog") || event.ctrlKey || event.metaKey || event.altKey;
       if (event.key in STEPS && !isTyping) show(current + STEPS[event.key]);

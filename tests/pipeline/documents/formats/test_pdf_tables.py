@@ -177,3 +177,17 @@ def test_clauses_set_out_in_a_ruled_table_keep_their_numbers():
     rows = [["1.1", DUTIES[1][1] + "."], ["1.2", DUTIES[1][2] + "."]]
     doc = printed(table(rows, "grid", wrap=True))
     assert (doc.tables, cited(doc, "one week").clause) == ([], "1.2")
+
+
+def test_tick_boxes_and_their_options_are_one_column():
+    rows = [
+        ("Item", "Choice", "Fee"),
+        ("Support", "Daily", "$10"),
+        ("Backup", "Weekly", "$20"),
+        ("Audit", "Yearly", "$30"),
+    ]
+    page = []
+    for number, (item, option, fee) in enumerate(rows):
+        box = [(200, "["), (220, "]"), (245, option)] if number else [(200, option)]
+        page += [(x, 680 - 16 * number, text) for x, text in [(72, item), *box, (400, fee)]]
+    assert "Backup | [ ] Weekly | $20" in read("pdf", pdf(page)).text

@@ -23,6 +23,7 @@ _AMOUNT = re.compile(
 _YEAR = re.compile(r"(?:19|20)\d\d(?![\d,.%]| ?%)")
 _CLOSERS = frozenset((")", "%", ")%", "%)"))
 _NOTE = re.compile(r"(?:\([1-9a-z]\))+")  # A mark that refers to a note under the table.
+_TICK_BOX = re.compile(r"\[[xX]?]|\([xX]?\)")
 _LEADER = re.compile(r"\.{2,}$|…{2,}$|^\.+$")
 _DOT = 0.22  # Its width, in line heights.
 _UNFINISHED = re.compile(r"(?:\w-|[,&/]|\b(?:and|or|of|to|for|from|in|on|at|by|the|with)|\([^)]*)$")
@@ -86,7 +87,7 @@ def pieces_of(line: list[Run]) -> list[Run]:
             if before and _are_one_figure(before, word, height):
                 is_a_note = _NOTE.fullmatch(word.text) and not _SIGN.fullmatch(before.text)
                 groups[-1][1].append(replace(word, spaced=before.text[-1].isalpha() or bool(is_a_note)))
-            elif before and not _parts(before, word, height, led):
+            elif before and (_goes_with_a_box(groups[-1][1], word) or not _parts(before, word, height, led)):
                 groups[-1][1].append(word)
             else:
                 groups.append((run, [word]))
@@ -109,6 +110,14 @@ def _without_leader(word: Word) -> Word | None:
         return None
     right = max(word.right - len(dots[0]) * _DOT * word.height, word.left + dots.start() * _DOT * word.height)
     return replace(word, text=word.text[: dots.start()], right=min(right, word.right))
+
+
+def _goes_with_a_box(words: list[Word], word: Word) -> bool:
+    """A tick box is no column of its own: its halves stay together, and with the words of its option."""
+    if words[-1].text[-1] + word.text[0] in ("[]", "()"):
+        return True
+    is_a_box = len(words) <= 3 and _TICK_BOX.fullmatch("".join(each.text for each in words))
+    return bool(is_a_box) and word.text[0] not in "[(" and not is_amount(word.text)
 
 
 def _are_one_figure(before: Word, word: Word, height: float) -> bool:

@@ -144,12 +144,6 @@ def family_of(record: Record, amendments: Mapping[Record, BaseDocuments]) -> tup
     return record, *(each for turn in in_order(later) for each in turn)
 
 
-def families_in(scope: Sequence[Record], amendments: Mapping[Record, BaseDocuments]) -> list[list[Record]]:
-    """Each document that amends no other here, with its amendments."""
-    within = {r: bases for r, bases in amendments.items() if r in scope and set(bases.records) & set(scope)}
-    return [list(family_of(record, within)) for record in scope if record not in within]
-
-
 def dated(record: Record) -> Decimal | None:
     stated = sole_quantity(record.details.date or "")
     return stated.value if stated else None

@@ -70,11 +70,10 @@ class Finding:
     entry: int | None = None  # In the ledger.
     claims: tuple[Claim, ...] = ()
     warnings: tuple[str, ...] = ()
-    calculated: bool = False
     table: tuple[TableRow, ...] = ()
 
     def unsettled(self, reason: str) -> "Finding":
-        return replace(self, status="needs_review", answer=None, reason=reason, claims=(), calculated=False)
+        return replace(self, status="needs_review", answer=None, reason=reason, claims=())
 
     @property
     def statements(self) -> tuple[Claim, ...]:

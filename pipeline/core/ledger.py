@@ -60,6 +60,6 @@ class Ledger:
     ) -> Finding:
         """Enter a finding in the ledger, and give it back with its entry's number."""
         self.shown += finding.shown
-        kind = kind or ("calculation" if finding.calculated else None) or _KINDS.get(finding.status, "open")
+        kind = kind or _KINDS.get(finding.status, "open")
         remark = finding.reason or ("No passage came close." if finding.status == "not_found" else "")
         return replace(finding, entry=self.note(kind, question, finding.answer, finding.evidence, sources, remark))

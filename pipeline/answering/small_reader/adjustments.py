@@ -32,7 +32,6 @@ _SAYS_BY = re.compile(
     rf"|(?:{_UP}|{_DOWN})[\u3400-\u9fff]{{0,6}})\s*$"
 )
 _SAYS_MOVED = re.compile(r"(?i)\s+(?:is|are|was|were|has\s+been)\s+(?:hereby\s+)?(?:added|deducted|cut|removed)\b")
-_WANTS_THE_RESULT = re.compile(r"(?i)\b(?:total|after|including|with|now|current|final)\b|总|后|合计|共|目前|现在")
 
 
 def read_adjustment(words: str) -> tuple[Quantity, int] | None:
@@ -49,14 +48,3 @@ def read_adjustment(words: str) -> tuple[Quantity, int] | None:
     ]
     by_rule = re.search(r"(?i)\b(?:each|every|any|renew\w*)\b", words)
     return (steps[0], -1 if directions == {False} else 1) if len(steps) == 1 and not by_rule else None
-
-
-def seems_to_adjust(words: str) -> bool:
-    """Whether it tells of some figure going up or down, even in a way that cannot be worked out."""
-    moves = any(not match[0].lower().startswith(("suppl", "extend")) for match in _DIRECTION.finditer(words))
-    return moves and not HEDGED.search(words) and not re.search(r"(?i)\b(?:shall|will|must)\b", words)
-
-
-def asks_about_a_change(question: str) -> bool:
-    """As "How much was added?" does, and "What is the total after the increase?" does not."""
-    return bool(_DIRECTION.search(question)) and not _WANTS_THE_RESULT.search(question)
